@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BUILD ?= build
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+CXX_FILES = $(shell find bench bindings examples include metrics src tests \
+	-name '*.cpp' -o -name '*.h' -o -name '*.cu' -o -name '*.cuh')
+
+.PHONY: setup demo test lint format bench clean
+
+setup: .venv/.installed
+	@scripts/install_system_packages.sh
+	@test -f $(BUILD)/build.ninja || $(BIN)/cmake -S . -B $(BUILD) -G Ninja \
+		-DDEVMETRICS_DEVELOP=ON -DPython_EXECUTABLE=$(BIN)/python $(CMAKE_ARGS)
+	$(BIN)/cmake --build $(BUILD) --parallel $$(getconf _NPROCESSORS_ONLN)
+	@echo $(abspath $(BUILD))/python > \
+		"$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/devmetrics.pth"
+
+.venv/.installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --upgrade pip uv
+	@# uv is much faster, but does not read pip's settings for mirrors and proxies.
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --group dev || \
+		$(BIN)/python -m pip install --quiet --group dev
+	touch $@
+
+demo: setup
+	$(BIN)/python examples/write_photos.py $(BUILD)/photos
+	$(BUILD)/examples/eval_loop $(BUILD)/photos
+	$(BIN)/python examples/eval_loop.py
+	$(BIN)/python examples/custom_kernel.py
+
+test: setup
+	$(BIN)/ctest --test-dir $(BUILD) --output-on-failure --parallel 2
+	$(BIN)/python -m pytest -q
+
+lint: setup
+	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/python scripts/clang_tidy.py $(BUILD)
+
+format: .venv/.installed
+	$(BIN)/clang-format -i $(CXX_FILES)
+	$(BIN)/ruff check --fix-only --quiet .
+	$(BIN)/ruff format --quiet .
+
+bench: setup
+	$(BIN)/python bench/run.py $(BUILD) $(ONLY)
+	$(if $(ONLY),,$(BUILD)/bench/native)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,52 @@
+"""Timing and tables."""
+
+import math
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+Work = Callable[[], object]
+
+
+def best_seconds(
+    contenders: Mapping[str, Work], rounds: int = 3, seconds: float = 0.15
+) -> dict[str, float]:
+    """Each one's best time. They take turns, so that a noisy spell falls on all of them."""
+    best = dict.fromkeys(contenders, math.inf)
+    for _ in range(rounds):
+        for name, work in contenders.items():
+            calls, deadline = 1, time.perf_counter() + seconds
+            while (start := time.perf_counter()) < deadline:
+                for _ in range(calls):
+                    work()
+                elapsed = time.perf_counter() - start
+                best[name] = min(best[name], elapsed / calls)
+                if elapsed < 2e-4:  # too short for the clock
+                    calls *= 4
+    return best
+
+
+def figure(value: float) -> str:
+    """About three significant digits, and no exponent."""
+    return f"{value:,.{max(0, 2 - math.floor(math.log10(value)))}f}" if value > 0 else "0"
+
+
+def shape_name(shape: Sequence[int]) -> str:
+    return "×".join(map(str, shape))
+
+
+def print_table(title: str, rows: Sequence[Mapping[str, str | float]]) -> None:
+    """As Markdown."""
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    cells = [[row.get(name, "") for name in columns] for row in rows]
+    lines = [columns, *([c if isinstance(c, str) else figure(c) for c in row] for row in cells)]
+    widths = [max(len(line[i]) for line in lines) for i in range(len(columns))]
+    lines.insert(1, ["-" * width for width in widths])
+    print(f"\n{title}\n")
+    for line in lines:
+        print("| " + " | ".join(c.rjust(w) for c, w in zip(line, widths, strict=True)) + " |")
+
+
+def print_goal(what: str, value: float, *, least: float = 0, most: float = math.inf) -> None:
+    goal = f"at least {least:g}" if least else f"at most {most:g}"
+    verdict = "met" if least <= value <= most else "MISSED"
+    print(f"{what}: {figure(value)} (goal: {goal}; {verdict})", flush=True)

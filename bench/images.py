@@ -1,0 +1,105 @@
+"""SSIM and PSNR beside their peers, on the CPU."""
+
+import math
+import subprocess
+import sys
+from pathlib import Path
+from statistics import geometric_mean
+
+import ignite.metrics
+import pytorch_msssim
+import torch
+import torcheval.metrics
+import torchmetrics.image
+from skimage.metrics import structural_similarity
+
+import devmetrics
+from floors import SSIM_MULTIPLY_ADDS, fma_peak, read_once
+from harness import Work, best_seconds, print_goal, print_table, shape_name
+
+LARGE_SHAPES = [(12, 4, 256, 256), (8, 3, 512, 512), (1, 3, 1080, 1920)]
+SMALL_SHAPE = (4, 3, 32, 32)
+
+
+def noisy_pair(shape: tuple[int, ...]) -> tuple[torch.Tensor, torch.Tensor]:
+    y = torch.rand(shape)
+    return y.lerp(torch.rand(shape), 0.2), y
+
+
+def ssim_contenders(y_pred: torch.Tensor, y: torch.Tensor) -> dict[str, Work]:
+    ours, ignites = devmetrics.SSIM(), ignite.metrics.SSIM(1.0)
+    torchmetric = torchmetrics.image.StructuralSimilarityIndexMeasure(data_range=1.0)
+    planes = y_pred.flatten(0, 1).numpy(), y.flatten(0, 1).numpy()
+    return {
+        "devmetrics": lambda: ours.update(y_pred, y),
+        "ignite": lambda: ignites.update((y_pred, y)),
+        "torchmetrics": lambda: torchmetric.update(y_pred, y),
+        "pytorch-msssim": lambda: pytorch_msssim.ssim(y_pred, y, data_range=1.0),
+        "scikit-image": lambda: structural_similarity(
+            *planes, data_range=1, channel_axis=0, gaussian_weights=True
+        ),
+    }
+
+
+def bench_ssim(build: Path) -> None:
+    peak, multiply_adds = fma_peak(build)
+    rows: list[dict[str, str | float]] = []
+    speedups, over_floor = [], []
+    for shape in [*LARGE_SHAPES, SMALL_SHAPE]:
+        times = best_seconds({"FMA floor": peak, **ssim_contenders(*noisy_pair(shape))})
+        floor = times.pop("FMA floor") * math.prod(shape) * SSIM_MULTIPLY_ADDS / multiply_adds
+        speedups.append(times["ignite"] / times["devmetrics"])
+        over_floor.append(times["devmetrics"] / floor)
+        rows.append(
+            {
+                "shape": shape_name(shape),
+                **{name: 1e3 * seconds for name, seconds in times.items()},
+                "FMA floor": 1e3 * floor,
+                "ignite / ours": speedups[-1],
+                "ours / floor": over_floor[-1],
+            }
+        )
+    print_table("SSIM, float32, milliseconds an update", rows)
+    print_goal("\nLarge shapes, ignite / ours", geometric_mean(speedups[:-1]), least=50)
+    print_goal("Large shapes, ours / FMA floor", geometric_mean(over_floor[:-1]), most=3)
+
+
+def psnr_contenders(y_pred: torch.Tensor, y: torch.Tensor) -> dict[str, Work]:
+    ours, ignites = devmetrics.PSNR(), ignite.metrics.PSNR(1.0)
+    torchmetric = torchmetrics.image.PeakSignalNoiseRatio(data_range=1.0)
+    torchevals = torcheval.metrics.PeakSignalNoiseRatio(data_range=1.0)
+    return {
+        "devmetrics": lambda: ours.update(y_pred, y),
+        "ignite": lambda: ignites.update((y_pred, y)),
+        "torchmetrics": lambda: torchmetric.update(y_pred, y),
+        "torcheval": lambda: torchevals.update(y_pred, y),
+        "read floor": read_once(y_pred, y),
+    }
+
+
+def bench_psnr() -> None:
+    rows: list[dict[str, str | float]] = []
+    over_floor = []
+    for shape in LARGE_SHAPES:
+        times = best_seconds(psnr_contenders(*noisy_pair(shape)))
+        over_floor.append(times["devmetrics"] / times["read floor"])
+        milliseconds = {name: 1e3 * seconds for name, seconds in times.items()}
+        rows.append({"shape": shape_name(shape), **milliseconds, "ours / floor": over_floor[-1]})
+    print_table("PSNR, float32, milliseconds an update", rows)
+    print_goal("\nWorst shape, ours / read floor", max(over_floor), most=1.5)
+
+
+def bench_memory() -> None:
+    script = Path(__file__).with_name("peak_memory.py")
+    added = {
+        library: float(subprocess.check_output([sys.executable, script, library]))
+        for library in ("devmetrics", "ignite")
+    }
+    print_table("Peak memory added by SSIM on one 4K pair, MiB", [added])
+    print_goal("\nOurs, MiB", added["devmetrics"], most=16)
+
+
+def run(build: Path) -> None:
+    bench_ssim(build)
+    bench_psnr()
+    bench_memory()

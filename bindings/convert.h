@@ -1,0 +1,61 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+#include <pybind11/pybind11.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "devmetrics/options.h"
+
+// Arguments are converted by hand, not by pybind11's casters, so that an error names the argument.
+namespace devmetrics::python {
+
+namespace py = pybind11;
+
+/// An argument, for messages.
+struct Argument {
+  std::string_view function;
+  std::string_view name;
+};
+
+[[noreturn]] void throw_type_error(Argument argument, std::string_view wanted, py::handle got);
+
+// In torch_objects.cpp, the one file with torch's slow Python headers.
+bool is_tensor(py::handle object);
+const at::Tensor& unpack_tensor(py::handle tensor);
+py::object to_python(const at::Tensor& tensor);
+py::object to_python(c10::Device device);
+void read(py::handle object, Argument argument, c10::Device& out);
+void read(py::handle object, Argument argument, at::ScalarType& out);
+
+at::Tensor read_tensor(py::handle object, Argument argument);
+c10::Device read_device(py::handle object, Argument argument);
+
+void read(py::handle object, Argument argument, bool& out);
+void read(py::handle object, Argument argument, int64_t& out);
+void read(py::handle object, Argument argument, double& out);
+
+template <class T>
+void read(py::handle object, Argument argument, PerAxis<T>& out) {
+  const bool each = py::isinstance<py::sequence>(object) && !py::isinstance<py::str>(object);
+  std::vector<T> values;
+  for (const py::handle item :
+       each ? py::list(object.cast<py::object>()) : py::list(py::make_tuple(object))) {
+    read(item, argument, values.emplace_back());
+  }
+  out = each ? PerAxis<T>(std::move(values)) : PerAxis<T>(values.front());
+}
+
+template <class T>
+void read(py::handle object, Argument argument, std::optional<T>& out) {
+  if (object.is_none()) return out.reset();
+  T value{};
+  read(object, argument, value);
+  out = std::move(value);
+}
+
+py::dict to_python(const Settings& settings);
+
+}  // namespace devmetrics::python

@@ -1,0 +1,48 @@
+#include <c10/util/Exception.h>
+
+#include "devmetrics/build_info.h"
+#include "devmetrics/errors.h"
+#include "families.h"
+
+namespace py = pybind11;
+
+namespace {
+
+// torch's own translator belongs to another copy of pybind11, and never sees these.
+void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
+  try {
+    if (thrown) std::rethrow_exception(thrown);
+  } catch (const c10::ValueError& error) {
+    py::set_error(PyExc_ValueError, error.what_without_backtrace());
+  } catch (const c10::TypeError& error) {
+    py::set_error(PyExc_TypeError, error.what_without_backtrace());
+  } catch (const c10::IndexError& error) {
+    py::set_error(PyExc_IndexError, error.what_without_backtrace());
+  } catch (const c10::NotImplementedError& error) {
+    py::set_error(PyExc_NotImplementedError, error.what_without_backtrace());
+  } catch (const c10::OutOfMemoryError& error) {
+    py::set_error(py::module_::import("torch").attr("OutOfMemoryError"),
+                  error.what_without_backtrace());
+  } catch (const c10::Error& error) {
+    py::set_error(PyExc_RuntimeError, error.what_without_backtrace());
+  }
+}
+
+py::dict build_info() {
+  const devmetrics::BuildInfo info = devmetrics::build_info();
+  return py::dict(py::arg("version") = info.version, py::arg("torch_version") = info.torch_version,
+                  py::arg("simd") = info.simd);
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_native, module) {
+  py::register_local_exception_translator(translate);
+  py::register_local_exception<devmetrics::NotComputableError>(module, "NotComputableError",
+                                                               PyExc_RuntimeError)
+      .doc() = "The data seen so far gives the metric no value.";
+  module.def("build_info", build_info, "What this build was made for, and what it runs on.");
+  devmetrics::python::bind_placement(module);
+  devmetrics::python::bind_metric_base(module);
+  devmetrics::python::bind_images(module);
+}

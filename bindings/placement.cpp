@@ -1,0 +1,161 @@
+#include "call.h"
+#include "convert.h"
+#include "devmetrics/arbiter.h"
+#include "families.h"
+
+namespace devmetrics::python {
+namespace {
+
+bool is_placeable(py::handle object) { return is_tensor(object) || py::isinstance<Kernel>(object); }
+
+/// Places the first of `objects` as the kernel and the rest as inputs, each in its own place.
+c10::Device place_objects(const DeviceArbiter& arbiter, std::span<py::object> objects) {
+  std::vector<at::Tensor> inputs(objects.size() - 1);
+  for (size_t i = 1; i < objects.size(); ++i) {
+    if (py::isinstance<Kernel>(objects[i])) continue;
+    inputs[i - 1] = read_tensor(objects[i], {"place", "each input"});
+  }
+  const auto place = [&](const auto& kernel) {
+    return without_gil([&] { return arbiter.place_in(kernel, inputs); });
+  };
+  const at::Tensor kernel = py::isinstance<Kernel>(objects[0])
+                                ? place(objects[0].cast<const Kernel&>())
+                                : place(read_tensor(objects[0], {"place", "kernel"}));
+  objects[0] = to_python(kernel);
+  for (size_t i = 1; i < objects.size(); ++i) {
+    if (!inputs[i - 1].defined()) {
+      const auto& another = objects[i].cast<const Kernel&>();
+      inputs[i - 1] = without_gil([&] { return arbiter.replica(another, kernel.device()); });
+    }
+    objects[i] = to_python(inputs[i - 1]);
+  }
+  return kernel.device();
+}
+
+py::object call_placed(const DeviceArbiter& arbiter, const py::object& function,
+                       const py::tuple& positional, const py::dict& keywords) {
+  const py::list arguments(positional);
+  const py::dict named = keywords.attr("copy")();
+  std::vector<py::object> objects;
+  const auto for_each_placeable = [&](auto visit) {
+    for (size_t i = 0; i < positional.size(); ++i) {
+      if (is_placeable(positional[i])) visit(arguments[i]);
+    }
+    for (const auto& [name, value] : keywords) {
+      if (is_placeable(value)) visit(named[name]);
+    }
+  };
+  for_each_placeable([&](auto&& slot) { objects.emplace_back(slot); });
+  TORCH_CHECK_TYPE(!objects.empty(),
+                   "place: the wrapped function got no kernel; pass a tensor or a Kernel first");
+  const c10::DeviceGuard current(place_objects(arbiter, objects));
+  auto next = objects.begin();
+  for_each_placeable([&](auto&& slot) { std::forward<decltype(slot)>(slot) = *next++; });
+  return function(*arguments, **named);
+}
+
+py::object place(const DeviceArbiter& self, const py::object& kernel, const py::args& inputs) {
+  if (inputs.empty() && !is_placeable(kernel) && PyCallable_Check(kernel.ptr()) != 0) {
+    return py::module_::import("devmetrics._placed").attr("wrap")(self, kernel);
+  }
+  std::vector<py::object> objects{kernel};
+  for (const py::handle input : inputs)
+    objects.push_back(py::reinterpret_borrow<py::object>(input));
+  place_objects(self, objects);
+  py::tuple placed(objects.size());
+  for (size_t i = 0; i < objects.size(); ++i) placed[i] = objects[i];
+  return placed;
+}
+
+c10::Device device_of(py::handle object, Argument argument) {
+  if (is_tensor(object)) return unpack_tensor(object).device();
+  if (py::isinstance<Kernel>(object)) return object.cast<const Kernel&>().device();
+  return read_device(object, argument);
+}
+
+Decision explain(const DeviceArbiter& self, py::handle kernel, const py::args& inputs) {
+  std::vector<c10::Device> devices;
+  for (const py::handle input : inputs)
+    devices.push_back(device_of(input, {"explain", "each input"}));
+  return self.explain_devices(device_of(kernel, {"explain", "kernel"}), std::move(devices));
+}
+
+Kernel keep(const DeviceArbiter& self, py::handle tensor) {
+  const at::Tensor original = read_tensor(tensor, {"keep", "tensor"});
+  return without_gil([&] { return self.keep(original); });
+}
+
+py::object replica(const DeviceArbiter& self, const Kernel& kernel, py::handle device,
+                   py::handle dtype) {
+  const c10::Device target = read_device(device, {"replica", "device"});
+  std::optional<at::ScalarType> type;
+  read(dtype, {"replica", "dtype"}, type);
+  return to_python(without_gil([&] { return self.replica(kernel, target, type); }));
+}
+
+py::object resolve(py::handle device) {
+  return to_python(DeviceArbiter::resolve(read_device(device, {"resolve", "device"})));
+}
+
+void bind_ledger(py::module_& module) {
+  py::class_<Traffic>(module, "Traffic", "Copies in one direction.")
+      .def_readonly("copies", &Traffic::copies)
+      .def_readonly("bytes", &Traffic::bytes)
+      .def("__repr__", [](Traffic self) {
+        return c10::str("Traffic(copies=", self.copies, ", bytes=", self.bytes, ")");
+      });
+  py::class_<Ledger>(module, "Ledger", "What one arbiter had moved when this was taken.")
+      .def_readonly("host_to_device", &Ledger::host_to_device)
+      .def_readonly("device_to_host", &Ledger::device_to_host)
+      .def_readonly("device_to_device", &Ledger::device_to_device)
+      .def_readonly("skipped", &Ledger::skipped)
+      .def_property_readonly("copies", &Ledger::copies)
+      .def_property_readonly("bytes", &Ledger::bytes)
+      .def("__repr__", [](const Ledger& self) { return c10::str(self); });
+}
+
+void bind_policy(py::module_& module) {
+  py::class_<Decision>(module, "Decision", "What a policy makes of one set of devices.")
+      .def_property_readonly("device", [](const Decision& self) { return to_python(self.device); })
+      .def_readonly("moves_kernel", &Decision::moves_kernel)
+      .def_readonly("moves_inputs", &Decision::moves_inputs)
+      .def_readonly("warns", &Decision::warns)
+      .def_readonly("refused", &Decision::refused)
+      .def_readonly("reason", &Decision::reason)
+      .def("__repr__", [](const Decision& self) {
+        return (self.refused ? "refused; " : c10::str("runs on ", self.device, "; ")) + self.reason;
+      });
+  py::class_<Policy>(module, "Policy",
+                     "A table from where a kernel and its inputs are to where the work runs.")
+      .def(py::init());
+}
+
+}  // namespace
+
+void bind_placement(py::module_& module) {
+  bind_ledger(module);
+  bind_policy(module);
+  module.def("call_placed", call_placed);
+  py::class_<Kernel>(module, "Kernel",
+                     "A constant tensor that crosses to each device once; see DeviceArbiter.keep.")
+      .def_property_readonly("tensor", [](const Kernel& self) { return to_python(self.tensor()); })
+      .def_property_readonly("device", [](const Kernel& self) { return to_python(self.device()); });
+  py::class_<DeviceArbiter>(module, "DeviceArbiter",
+                            "Decides from a Policy what moves where, moves it, and counts it.")
+      .def(py::init<Policy>(), py::arg("policy") = Policy())
+      .def("place", place, py::arg("kernel"),
+           R"(The kernel and the inputs, as a tuple, on the device where the work runs.
+
+Given only a function, it is a decorator. The wrapper places the function's tensor arguments, the
+first as the kernel, and calls it with their device as the current one.)")
+      .def("keep", keep, py::arg("tensor"), "A Kernel that owns a copy of `tensor`.")
+      .def("replica", replica, py::arg("kernel"), py::arg("device"), py::arg("dtype") = py::none(),
+           "The kernel on `device`, in `dtype` or else its own. Each is made once.")
+      .def_static("resolve", resolve, py::arg("device"),
+                  "The device that a name means now. Raises ValueError if there is none.")
+      .def("explain", explain, py::arg("kernel"),
+           "What `place` would do with these tensors or devices, and why. Moves nothing.")
+      .def("ledger", &DeviceArbiter::ledger, "Copies and bytes by direction, and moves skipped.");
+}
+
+}  // namespace devmetrics::python

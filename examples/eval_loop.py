@@ -1,0 +1,23 @@
+"""Scores photographs against their JPEG copies."""
+
+import numpy as np
+import torch
+from photos import photo_pairs
+from PIL import Image
+
+import devmetrics
+
+
+def as_batch(image: Image.Image) -> torch.Tensor:
+    """uint8 and channels-last, as decoded. The kernels read it as it is."""
+    return torch.from_numpy(np.array(image)).permute(2, 0, 1)[None]
+
+
+print("From Python")
+ssim, psnr = devmetrics.SSIM(), devmetrics.PSNR()
+for name, degraded, original in photo_pairs():
+    y_pred, y = as_batch(degraded), as_batch(original)
+    ssim.update(y_pred, y)
+    psnr.update(y_pred, y)
+    print(f"  {name:<10} SSIM {devmetrics.SSIM().update(y_pred, y).compute():.4f}")
+print(f"  {'mean':<10} SSIM {ssim.compute():.4f}  PSNR {psnr.compute():.2f} dB")

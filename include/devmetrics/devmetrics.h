@@ -1,0 +1,10 @@
+#pragma once
+
+#include "devmetrics/arbiter.h"
+#include "devmetrics/build_info.h"
+#include "devmetrics/errors.h"
+#include "devmetrics/metrics/psnr.h"
+#include "devmetrics/metrics/ssim.h"
+
+/// Include the narrow headers instead if your program has its own `metrics`.
+namespace metrics = devmetrics::metrics;  // NOLINT(misc-unused-alias-decls)

@@ -1,0 +1,3 @@
+#pragma once
+
+#define DEVMETRICS_API __attribute__((visibility("default")))

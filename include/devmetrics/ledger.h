@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+
+#include "devmetrics/export.h"
+
+namespace devmetrics {
+
+struct Traffic {
+  int64_t copies = 0;
+  int64_t bytes = 0;
+
+  bool operator==(const Traffic&) const = default;
+};
+
+/// What one arbiter has moved since it was made.
+struct Ledger {
+  Traffic host_to_device;
+  Traffic device_to_host;
+  Traffic device_to_device;
+  int64_t skipped = 0;  ///< Tensors that were in place, and kernels whose replica was.
+
+  int64_t copies() const {
+    return host_to_device.copies + device_to_host.copies + device_to_device.copies;
+  }
+  int64_t bytes() const {
+    return host_to_device.bytes + device_to_host.bytes + device_to_device.bytes;
+  }
+};
+
+DEVMETRICS_API std::ostream& operator<<(std::ostream& out, const Ledger& ledger);
+
+}  // namespace devmetrics

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <iosfwd>
+#include <memory>
+#include <string>
+
+#include "devmetrics/arbiter.h"
+#include "devmetrics/errors.h"
+#include "devmetrics/export.h"
+#include "devmetrics/options.h"
+#include "devmetrics/state.h"
+
+namespace devmetrics {
+
+/// One update's inputs. The first dimension counts samples.
+struct Batch {
+  at::Tensor y_pred;
+  at::Tensor y;
+};
+
+/// What every metric shares: placement, state on each device, merging and deferred errors. A metric
+/// declares its state and supplies `check`, `accumulate` and `finish`.
+///
+/// All calls on one metric may come from several threads. A call that throws changes nothing.
+class DEVMETRICS_API Metric {
+ public:
+  Metric& operator=(const Metric&) = delete;
+  virtual ~Metric();
+
+  /// Adds a batch, on the device that the policy picks. Never waits for work queued there.
+  Metric& update(const at::Tensor& y_pred, const at::Tensor& y);
+
+  /// The value so far, on the host, after one wait for each device used. Throws NotComputableError
+  /// without data, and c10::ValueError if a device has seen bad values.
+  at::Tensor compute() const;
+
+  /// The value so far, left on the accelerator last used, with no wait. Bad values give NaN.
+  at::Tensor compute_tensor() const;
+
+  /// Forgets the data. The state is zeroed in place, so a captured CUDA graph stays valid.
+  Metric& reset();
+
+  /// Adds the data of a metric of the same kind and settings.
+  Metric& merge(const Metric& other);
+
+  /// An independent metric with the same settings and data. It shares the arbiter.
+  std::unique_ptr<Metric> clone() const { return copy(); }
+
+  /// Makes `device` the home, and gathers the state there.
+  Metric& to(c10::Device device);
+
+  /// The home: where inputs on the host are scored. Without an index it follows the current device.
+  c10::Device device() const;
+
+  const std::string& name() const;
+  const Settings& settings() const;
+  const DeviceArbiter& arbiter() const;
+
+ protected:
+  Metric(std::string name, Settings settings, c10::Device device);
+  Metric(const Metric& other);
+
+  /// Call only while constructing.
+  Slot declare(StateSpec spec);
+
+  /// Checks shapes and dtypes, before anything moves.
+  virtual void check(const Batch& batch) const = 0;
+
+  /// Adds a checked, non-empty batch, which is on the state's device, to State::kSamples and the
+  /// declared state. Throws before its first write or not at all. Autograd and autocast are off.
+  virtual void accumulate(const Batch& batch, State& state) const = 0;
+
+  /// The value of a state with at least one sample. The state is a copy.
+  virtual at::Tensor finish(const State& state) const = 0;
+
+  virtual std::unique_ptr<Metric> copy() const = 0;
+
+ private:
+  struct Core;
+  std::unique_ptr<Core> core_;
+};
+
+DEVMETRICS_API std::ostream& operator<<(std::ostream& out, const Metric& metric);
+
+/// Narrows Metric's return types for a metric whose value is one number.
+template <class Derived, class OptionsType, class Base = Metric>
+class ScalarMetric : public Base {
+ public:
+  using Options = OptionsType;
+
+  Derived& update(const at::Tensor& y_pred, const at::Tensor& y) {
+    return narrow(Base::update(y_pred, y));
+  }
+  double compute() const { return Base::compute().template item<double>(); }
+  Derived& reset() { return narrow(Base::reset()); }
+  Derived& merge(const Metric& other) { return narrow(Base::merge(other)); }
+  Derived clone() const { return static_cast<const Derived&>(*this); }
+  Derived& to(c10::Device device) { return narrow(Base::to(device)); }
+
+ protected:
+  const Options& options() const { return options_; }
+
+ private:
+  friend Derived;
+
+  ScalarMetric(std::string name, Options options)
+      : Base(std::move(name), settings_of(options), options.device), options_(std::move(options)) {}
+
+  static Derived& narrow(Metric& self) { return static_cast<Derived&>(self); }
+  std::unique_ptr<Metric> copy() const final {
+    return std::make_unique<Derived>(static_cast<const Derived&>(*this));
+  }
+
+  Options options_;
+};
+
+}  // namespace devmetrics

@@ -1,0 +1,193 @@
+#include "devmetrics/metric.h"
+
+#include <c10/core/impl/LocalDispatchKeySet.h>
+
+#include <array>
+#include <cmath>
+#include <mutex>
+#include <ostream>
+
+#include "core/partials.h"
+
+namespace devmetrics {
+namespace {
+
+void check_dense(const std::string& metric, const char* name, const at::Tensor& tensor) {
+  TORCH_CHECK_VALUE(tensor.defined(), metric, ": ", name, " is an undefined tensor");
+  TORCH_CHECK_TYPE(tensor.layout() == at::kStrided && !tensor.is_nested() && !tensor.is_quantized(),
+                   metric, ": ", name,
+                   " is sparse, nested or quantised; convert it to a plain dense tensor");
+  TORCH_CHECK_VALUE(!tensor.is_meta(), metric, ": ", name,
+                    " is on the meta device and has no values; pass a real tensor");
+}
+
+c10::Device checked_home(const std::string& metric, c10::Device device) {
+  TORCH_CHECK_VALUE(!DeviceArbiter::resolve(device).is_meta(), metric,
+                    ": device 'meta' holds no values; name a real device");
+  return device;
+}
+
+bool is_raised(const at::Tensor& flag_on_host) {
+  return *flag_on_host.const_data_ptr<int64_t>() != 0;
+}
+
+}  // namespace
+
+struct Metric::Core {
+  Core(std::string metric, Settings options, c10::Device device, DeviceArbiter placer)
+      : name(std::move(metric)),
+        settings(std::move(options)),
+        arbiter(std::move(placer)),
+        home(checked_home(name, device)) {}
+
+  /// Held for every use of the state, which must never join a graph or be cast down.
+  class Access {
+   public:
+    explicit Access(Core& core) : lock_(core.mutex) {}
+
+   private:
+    std::scoped_lock<std::mutex> lock_;
+    c10::impl::ExcludeDispatchKeyGuard plain_{c10::autograd_dispatch_keyset |
+                                              c10::autocast_dispatch_keyset};
+  };
+
+  void require_samples(bool has_samples) const {
+    if (has_samples) return;
+    throw NotComputableError(name + ": there is no data; call update() with at least one sample");
+  }
+
+  void give_warnings(const State& on_host) {
+    for (size_t i = 0; i < warned.size(); ++i) {
+      const StateSpec& spec = partials.specs()[i];
+      if (spec.kind != StateKind::kWarning || warned[i] || !is_raised(on_host[{i}])) continue;
+      warned[i] = true;
+      TORCH_WARN(name, ": ", spec.message);
+    }
+  }
+
+  void throw_faults(const State& on_host) const {
+    for (size_t i = 0; i < partials.specs().size(); ++i) {
+      const StateSpec& spec = partials.specs()[i];
+      TORCH_CHECK_VALUE(spec.kind != StateKind::kFault || !is_raised(on_host[{i}]), name, ": ",
+                        spec.message,
+                        ". This was found on a device after update() had returned; mend the data "
+                        "and call reset()");
+    }
+  }
+
+  const std::string name;
+  const Settings settings;
+  const DeviceArbiter arbiter;
+
+  std::mutex mutex;
+  c10::Device home;  // as it was named, so that index -1 keeps following the current device
+  Partials partials;
+  std::vector<bool> warned;  // one for each slot
+};
+
+Metric::Metric(std::string name, Settings settings, c10::Device device)
+    : core_(std::make_unique<Core>(std::move(name), std::move(settings), device, DeviceArbiter())) {
+}
+
+Metric::Metric(const Metric& other) {
+  Core& theirs = *other.core_;
+  const Core::Access access(theirs);
+  core_ = std::make_unique<Core>(theirs.name, theirs.settings, theirs.home, theirs.arbiter);
+  core_->partials = theirs.partials.clone();
+  core_->warned = theirs.warned;
+}
+
+Metric::~Metric() = default;
+
+Slot Metric::declare(StateSpec spec) {
+  const Slot slot = core_->partials.declare(std::move(spec));
+  core_->warned.resize(slot.index + 1);
+  return slot;
+}
+
+Metric& Metric::update(const at::Tensor& y_pred, const at::Tensor& y) {
+  check_dense(name(), "y_pred", y_pred);
+  check_dense(name(), "y", y);
+  Batch batch{y_pred, y};
+  check(batch);
+  if (y.dim() > 0 && y.size(0) == 0) return *this;
+
+  const Core::Access access(*core_);
+  std::array inputs{std::move(batch.y_pred), std::move(batch.y)};
+  const c10::Device device = core_->arbiter.place_inputs(core_->home, inputs);
+  batch = {std::move(inputs[0]), std::move(inputs[1])};
+  c10::OptionalDeviceGuard current;
+  if (!device.is_cpu()) current.reset_device(device);
+  core_->partials.update(device, [&](State& state) {
+    accumulate(batch, state);
+    if (device.is_cpu()) core_->give_warnings(state);
+  });
+  return *this;
+}
+
+at::Tensor Metric::compute() const {
+  const Core::Access access(*core_);
+  const State state = core_->partials.gathered(at::kCPU, core_->arbiter);
+  core_->throw_faults(state);
+  core_->require_samples(*state[State::kSamples].const_data_ptr<int64_t>() > 0);
+  core_->give_warnings(state);
+  return finish(state);
+}
+
+at::Tensor Metric::compute_tensor() const {
+  const Core::Access access(*core_);
+  Partials& partials = core_->partials;
+  core_->require_samples(partials.may_have_samples());
+  const State state = partials.gathered(partials.busiest_device(), core_->arbiter);
+  at::Tensor value = finish(state);
+  if (!value.is_floating_point()) return value;
+  at::Tensor spoilt = state[State::kSamples].eq(0);
+  for (size_t i = 0; i < partials.specs().size(); ++i) {
+    if (partials.specs()[i].kind == StateKind::kFault) spoilt.logical_or_(state[{i}]);
+  }
+  return value.masked_fill(spoilt, NAN);
+}
+
+Metric& Metric::reset() {
+  const Core::Access access(*core_);
+  core_->partials.reset();
+  return *this;
+}
+
+Metric& Metric::merge(const Metric& other) {
+  TORCH_CHECK_TYPE(name() == other.name(), name(), ": cannot merge a ", other.name(),
+                   "; other must be a ", name());
+  TORCH_CHECK_VALUE(settings() == other.settings(), name(), ": other has the options (",
+                    to_string(other.settings()), "), but this one has (", to_string(settings()),
+                    "); only metrics with equal options merge");
+  // A copy first, so that two locks are never held at once.
+  Partials theirs = [&] {
+    const Core::Access access(*other.core_);
+    return other.core_->partials.clone();
+  }();
+  const Core::Access access(*core_);
+  core_->partials.merge(theirs);
+  return *this;
+}
+
+Metric& Metric::to(c10::Device device) {
+  const Core::Access access(*core_);
+  core_->partials.gather(DeviceArbiter::resolve(checked_home(name(), device)), core_->arbiter);
+  core_->home = device;
+  return *this;
+}
+
+c10::Device Metric::device() const {
+  const Core::Access access(*core_);
+  return DeviceArbiter::resolve(core_->home);
+}
+
+const std::string& Metric::name() const { return core_->name; }
+const Settings& Metric::settings() const { return core_->settings; }
+const DeviceArbiter& Metric::arbiter() const { return core_->arbiter; }
+
+std::ostream& operator<<(std::ostream& out, const Metric& metric) {
+  return out << metric.name() << "(" << to_string(metric.settings()) << ")";
+}
+
+}  // namespace devmetrics

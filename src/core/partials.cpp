@@ -1,0 +1,127 @@
+#include "core/partials.h"
+
+#include <ATen/ops/zeros.h>
+#include <c10/core/InferenceMode.h>
+
+#include <algorithm>
+
+#include "ops/sum.h"
+#include "placement/devices.h"
+
+namespace devmetrics {
+
+Slot Partials::declare(StateSpec spec) {
+  TORCH_CHECK(partials_.empty(), "state '", spec.name, "' is declared after an update");
+  specs_.push_back(std::move(spec));
+  return {specs_.size() - 1};
+}
+
+bool Partials::may_have_samples() const {
+  return std::ranges::any_of(partials_, [](const Partial& each) { return each.written_at > 0; });
+}
+
+c10::Device Partials::busiest_device() const {
+  c10::Device device = at::kCPU;
+  int64_t latest = 0;
+  for (const Partial& partial : partials_) {
+    if (partial.state.device().is_cpu() || partial.written_at <= latest) continue;
+    latest = partial.written_at;
+    device = partial.state.device();
+  }
+  return device;
+}
+
+State Partials::gathered(c10::Device device, const DeviceArbiter& arbiter) {
+  State merged = zeros(device);
+  for (Partial& partial : partials_) {
+    if (partial.written_at == 0) continue;
+    follow_current_stream(partial);
+    std::vector<at::Tensor> tensors = partial.state.tensors_;
+    for (at::Tensor& tensor : tensors) tensor = ops::sum_fit_for(tensor, device);
+    merge_into(merged, arbiter.to(std::move(tensors), device));
+  }
+  return merged;
+}
+
+void Partials::gather(c10::Device device, const DeviceArbiter& arbiter) {
+  const auto is_elsewhere = [&](const Partial& each) { return each.state.device() != device; };
+  if (std::ranges::none_of(partials_, is_elsewhere)) return;
+  if (!may_have_samples()) {
+    std::erase_if(partials_, is_elsewhere);
+    return;
+  }
+  Partial merged{gathered(device, arbiter), placement::current_stream(device)};
+  note_write(merged);
+  partials_ = {std::move(merged)};
+}
+
+Partials Partials::clone() {
+  Partials copy;
+  copy.specs_ = specs_;
+  copy.merge(*this);
+  return copy;
+}
+
+void Partials::merge(Partials& other) {
+  for (Partial& theirs : other.partials_) {
+    if (theirs.written_at == 0) continue;
+    follow_current_stream(theirs);
+    update(theirs.state.device(), [&](State& ours) { merge_into(ours, theirs.state.tensors_); });
+  }
+}
+
+void Partials::reset() {
+  for (Partial& partial : partials_) {
+    follow_current_stream(partial);
+    for (const at::Tensor& tensor : partial.state.tensors_) tensor.zero_();
+    partial.written_at = 0;
+  }
+}
+
+State Partials::zeros(c10::Device device) const {
+  // Inference tensors could not be updated outside inference mode.
+  const c10::InferenceMode normal_tensors(false);
+  std::vector<at::Tensor> tensors;
+  tensors.reserve(specs_.size());
+  for (const StateSpec& spec : specs_) {
+    tensors.push_back(spec.kind == StateKind::kSum
+                          ? ops::zero_sum(device)
+                          : at::zeros({}, at::device(device).dtype(at::kLong)));
+  }
+  return State(std::move(tensors));
+}
+
+void Partials::merge_into(State& state, const std::vector<at::Tensor>& tensors) const {
+  for (size_t i = 0; i < specs_.size(); ++i) {
+    switch (specs_[i].kind) {
+      case StateKind::kCount:
+      case StateKind::kSum:
+        ops::merge_sums(state.tensors_[i], tensors[i]);
+        break;
+      case StateKind::kFault:
+      case StateKind::kWarning:
+        state.tensors_[i].logical_or_(tensors[i]);
+        break;
+    }
+  }
+}
+
+Partials::Partial& Partials::acquire(c10::Device device) {
+  for (Partial& partial : partials_) {
+    if (partial.state.device() != device) continue;
+    follow_current_stream(partial);
+    return partial;
+  }
+  return partials_.emplace_back(Partial{zeros(device), placement::current_stream(device)});
+}
+
+void Partials::follow_current_stream(Partial& partial) {
+  if (!partial.stream) return;
+  const std::optional<c10::Stream> now = placement::current_stream(partial.state.device());
+  if (!now || now == partial.stream) return;
+  placement::order_after(*partial.stream, *now);
+  for (const at::Tensor& tensor : partial.state.tensors_) placement::keep_alive_on(tensor, *now);
+  partial.stream = now;
+}
+
+}  // namespace devmetrics

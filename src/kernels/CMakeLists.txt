@@ -1,0 +1,23 @@
+devmetrics_layer(kernels SOURCES cpu/launch.cpp)
+
+# at::parallel_for is inline, and runs on one thread without this.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+target_link_libraries(devmetrics_kernels PRIVATE OpenMP::OpenMP_CXX)
+
+# Builds the CPU kernels for one SIMD level. They see no torch header.
+function(devmetrics_simd_level level)
+  set(target devmetrics_${level})
+  add_library(${target} OBJECT cpu/read.cpp cpu/squared_error.cpp cpu/ssim.cpp)
+  target_include_directories(${target} PRIVATE "${PROJECT_BINARY_DIR}/layers/kernels")
+  target_compile_definitions(${target} PRIVATE DEVMETRICS_LEVEL=${level})
+  target_compile_options(${target} PRIVATE -O3 -ffp-contract=fast -Wno-psabi ${ARGN})
+  target_sources(devmetrics PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+devmetrics_simd_level(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2 -DDEVMETRICS_WIDE_LEVEL -mavx2 -mfma -mf16c)
+  devmetrics_simd_level(avx2 ${avx2}
+    "$<$<CXX_COMPILER_ID:GNU>:-mno-avx256-split-unaligned-load;-mno-avx256-split-unaligned-store>")
+  devmetrics_simd_level(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+endif()

@@ -1,0 +1,155 @@
+#include "kernels/cpu/read.h"
+
+namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL {
+namespace {
+
+using Floats = Vector<float>;
+constexpr int kWidth = kLanes<float>;
+
+enum class Half : uint16_t {};
+enum class BFloat16 : uint16_t {};
+
+/// One vector of dense 8- or 16-bit integers, in 32-bit lanes.
+template <class Integer>
+DEVMETRICS_INLINE Vector<int32_t> load_integers(const void* source) {
+  Vector<int32_t> wide;
+#ifdef DEVMETRICS_WIDE_LEVEL
+  // One instruction each, of which GCC's __builtin_convertvector makes several.
+  const auto& narrow = *static_cast<const char (*)[kWidth * sizeof(Integer)]>(source);
+  constexpr bool kSigned = static_cast<Integer>(-1) < 0;
+  if constexpr (sizeof(Integer) == 1 && !kSigned)
+    asm("vpmovzxbd %1, %0" : "=v"(wide) : "m"(narrow));
+  if constexpr (sizeof(Integer) == 1 && kSigned) asm("vpmovsxbd %1, %0" : "=v"(wide) : "m"(narrow));
+  if constexpr (sizeof(Integer) == 2 && !kSigned)
+    asm("vpmovzxwd %1, %0" : "=v"(wide) : "m"(narrow));
+  if constexpr (sizeof(Integer) == 2 && kSigned) asm("vpmovsxwd %1, %0" : "=v"(wide) : "m"(narrow));
+#else
+  Vector<Integer, kWidth> narrow;
+  __builtin_memcpy(&narrow, source, sizeof(narrow));
+  wide = __builtin_convertvector(narrow, Vector<int32_t>);
+#endif
+  return wide;
+}
+
+DEVMETRICS_INLINE Vector<uint32_t> load_bits(const void* source) {
+  return __builtin_bit_cast(Vector<uint32_t>, load_integers<uint16_t>(source));
+}
+
+/// One vector of dense elements, as floats.
+template <class Integer>
+DEVMETRICS_INLINE Floats load_floats(const Integer* source) {
+  return __builtin_convertvector(load_integers<Integer>(source), Floats);
+}
+
+DEVMETRICS_INLINE Floats load_floats(const float* source) { return load(source); }
+
+DEVMETRICS_INLINE Floats load_floats(const BFloat16* source) {
+  return __builtin_bit_cast(Floats, load_bits(source) << 16);
+}
+
+DEVMETRICS_INLINE Floats load_floats(const Half* source) {
+#if defined(DEVMETRICS_WIDE_LEVEL) && defined(__AVX512F__)
+  return _mm512_maskz_cvtph_ps(0xFFFF,
+                               _mm256_loadu_si256(reinterpret_cast<const __m256i*>(source)));
+#elif defined(DEVMETRICS_WIDE_LEVEL)
+  return _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(source)));
+#else
+  // The exponent moves from a bias of 15 to one of 127. Subnormal halves are counted in units of
+  // 2^-24 instead, which holds even where the CPU flushes subnormal floats.
+  const Vector<uint32_t> bits = load_bits(source);
+  const Vector<uint32_t> magnitude = bits & 0x7FFF;
+  const Vector<uint32_t> shifted = magnitude << 13;
+  const Floats subnormal = __builtin_convertvector(magnitude, Floats) * 0x1p-24F;
+  Vector<uint32_t> result = magnitude >= 0x7C00 ? shifted | 0x7F800000 : shifted + (112U << 23);
+  result = magnitude < 0x400 ? __builtin_bit_cast(Vector<uint32_t>, subnormal) : result;
+  return __builtin_bit_cast(Floats, result | ((bits & 0x8000) << 16));
+#endif
+}
+
+/// Lane i takes element i * Stride of the vectors so far and `next`, the Index-th. That vector
+/// starts at element Start.
+template <int Stride, int Index, int Start, int... Lane>
+DEVMETRICS_INLINE Floats pick(Floats so_far, Floats next) {
+  if constexpr (sizeof...(Lane) < kWidth) {
+    return pick<Stride, Index, Start, Lane..., sizeof...(Lane)>(so_far, next);
+  } else if constexpr (Index == 1) {
+    return __builtin_shufflevector(
+        so_far, next,
+        (Lane * Stride < kWidth ? Lane * Stride
+                                : smaller(kWidth + (Lane * Stride) - Start, (2 * kWidth) - 1))...);
+  } else {
+    return __builtin_shufflevector(
+        so_far, next,
+        (Lane * Stride < Index * kWidth
+             ? Lane
+             : smaller(kWidth + (Lane * Stride) - Start, (2 * kWidth) - 1))...);
+  }
+}
+
+/// One vector of elements that lie Stride apart, as channels-last images have them.
+template <int Stride, int Index = Stride - 1, class Stored>
+DEVMETRICS_INLINE Floats load_interleaved(const Stored* source) {
+  if constexpr (Index == 0) {
+    return load_floats(source);
+  } else {
+    // The last load ends on the last wanted element, which may be the last of the tensor.
+    constexpr int kStart = smaller(Index * kWidth, ((kWidth - 1) * Stride) + 1 - kWidth);
+    return pick<Stride, Index, kStart>(load_interleaved<Stride, Index - 1>(source),
+                                       load_floats(source + kStart));
+  }
+}
+
+template <int Stride, class Stored>
+void widen_vectors(const Stored* source, int64_t count, float* out) {
+  for (int64_t i = 0; i < count; i += kWidth) {
+    const int64_t first = smaller(i, count - kWidth);
+    store(out + first, load_interleaved<Stride>(source + (first * Stride)));
+  }
+}
+
+/// For the dtypes that a float holds exactly.
+template <class T, class Stored>
+void widen_narrow(const void* data, int64_t offset, int64_t stride, int64_t count, T* out) {
+  const Stored* source = static_cast<const Stored*>(data) + offset;
+  if constexpr (sizeof(T) == sizeof(float)) {
+    if (count >= kWidth) {
+      if (stride == 1) return widen_vectors<1>(source, count, out);
+      if (stride == 2) return widen_vectors<2>(source, count, out);
+      if (stride == 3) return widen_vectors<3>(source, count, out);
+      if (stride == 4) return widen_vectors<4>(source, count, out);
+    }
+  }
+  for (int64_t first = 0; first < count; first += kWidth) {
+    const int64_t lanes = smaller<int64_t>(kWidth, count - first);
+    Stored gathered[kWidth] = {};
+    for (int64_t i = 0; i < lanes; ++i) gathered[i] = source[(first + i) * stride];
+    const Floats values = load_floats(gathered);
+    for (int64_t i = 0; i < lanes; ++i) out[first + i] = values[i];
+  }
+}
+
+template <class T, class Stored>
+void widen_wide(const void* data, int64_t offset, int64_t stride, int64_t count, T* out) {
+  const Stored* source = static_cast<const Stored*>(data) + offset;
+  for (int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(source[i * stride]);
+}
+
+}  // namespace
+
+template <class T>
+const T* widen_run(const View& view, int64_t offset, int64_t count, T* scratch) {
+  // In the order of Dtype.
+  static constexpr decltype(&widen_wide<T, double>) kReaders[] = {
+      widen_narrow<T, uint8_t>, widen_narrow<T, int8_t>,   widen_narrow<T, uint16_t>,
+      widen_narrow<T, int16_t>, widen_wide<T, int32_t>,    widen_wide<T, int64_t>,
+      widen_narrow<T, Half>,    widen_narrow<T, BFloat16>, widen_narrow<T, float>,
+      widen_wide<T, double>};
+  kReaders[static_cast<int>(view.dtype)](view.data, offset, view.strides[kViewRank - 1], count,
+                                         scratch);
+  return scratch;
+}
+
+template const float* widen_run(const View&, int64_t, int64_t, float*);
+template const double* widen_run(const View&, int64_t, int64_t, double*);
+
+}  // namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL

@@ -1,0 +1,199 @@
+#pragma once
+
+#include <cstddef>
+#include <new>
+
+#ifdef DEVMETRICS_WIDE_LEVEL
+#include <immintrin.h>
+#endif
+
+#include "kernels/common/view.h"
+#include "kernels/cpu/level.h"
+
+// The compiler's own vector types, at the width of the level being compiled. Everything that uses
+// them lives in that level's namespace, so the linker cannot swap one level's code for another's.
+namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL {
+
+#if defined(__AVX512F__) && defined(DEVMETRICS_WIDE_LEVEL)
+inline constexpr Level kLevel = Level::kAvx512;
+inline constexpr int kVectorBytes = 64;
+#elif defined(DEVMETRICS_WIDE_LEVEL)
+inline constexpr Level kLevel = Level::kAvx2;
+inline constexpr int kVectorBytes = 32;
+#else
+inline constexpr Level kLevel = Level::kPortable;
+inline constexpr int kVectorBytes = 16;
+#endif
+
+inline constexpr int kCacheLine = 64;
+
+template <class T>
+inline constexpr int kLanes = kVectorBytes / sizeof(T);
+
+// GCC drops a dependent vector_size from an alias, but not from a member typedef.
+// NOLINTBEGIN(modernize-use-using)
+template <class T, int Lanes>
+struct VectorOf {
+  typedef T Aligned __attribute__((vector_size(Lanes * sizeof(T))));
+  typedef T Unaligned __attribute__((vector_size(Lanes * sizeof(T)), aligned(alignof(T))));
+};
+// NOLINTEND(modernize-use-using)
+
+template <class T, int Lanes = kLanes<T>>
+using Vector = typename VectorOf<T, Lanes>::Aligned;
+
+template <class T, int Lanes = kLanes<T>>
+DEVMETRICS_INLINE Vector<T, Lanes> load(const T* source) {
+  Vector<T, Lanes> vector;
+  __builtin_memcpy(&vector, source, sizeof(vector));
+  return vector;
+}
+
+template <class T>
+DEVMETRICS_INLINE void store(T* destination, Vector<T> vector) {
+  // Not memcpy: a store through bytes would make the compiler reload every pointer and size.
+  *reinterpret_cast<typename VectorOf<T, kLanes<T>>::Unaligned*>(destination) = vector;
+}
+
+/// Stops the compiler from loading a value again for each use, which is slow when it is unaligned.
+template <class V>
+DEVMETRICS_INLINE V in_register(V vector) {
+#ifdef DEVMETRICS_WIDE_LEVEL
+  asm("" : "+v"(vector));
+#endif
+  return vector;
+}
+
+template <class T>
+DEVMETRICS_INLINE Vector<T> broadcast(T value) {
+  return value - Vector<T>{};
+}
+
+/// The lanewise extremes, `a` where either is NaN. GCC makes a compare and a blend of `?:` here.
+struct Lanewise {
+  template <class V>
+  DEVMETRICS_INLINE static V min(V a, V b) {
+#ifdef DEVMETRICS_WIDE_LEVEL
+    if constexpr (sizeof(a[0]) == sizeof(float))
+      asm("vminps %1, %2, %0" : "=v"(a) : "v"(a), "v"(b));
+    if constexpr (sizeof(a[0]) == sizeof(double))
+      asm("vminpd %1, %2, %0" : "=v"(a) : "v"(a), "v"(b));
+    return a;
+#else
+    return smaller(a, b);
+#endif
+  }
+
+  template <class V>
+  DEVMETRICS_INLINE static V max(V a, V b) {
+#ifdef DEVMETRICS_WIDE_LEVEL
+    if constexpr (sizeof(a[0]) == sizeof(float))
+      asm("vmaxps %1, %2, %0" : "=v"(a) : "v"(a), "v"(b));
+    if constexpr (sizeof(a[0]) == sizeof(double))
+      asm("vmaxpd %1, %2, %0" : "=v"(a) : "v"(a), "v"(b));
+    return a;
+#else
+    return larger(a, b);
+#endif
+  }
+};
+
+/// load(row + Shift), for a row on a vector's boundary with a whole vector to spare at its end.
+/// With AVX-512 every unaligned load spans two cache lines, and a shuffle is cheaper.
+template <int Shift, class T>
+DEVMETRICS_INLINE Vector<T> load_shifted(const T* row) {
+#if defined(DEVMETRICS_WIDE_LEVEL) && defined(__AVX512F__)
+  constexpr int kWords = Shift % kLanes<T> * (sizeof(T) / 4);
+  const T* first = row + (Shift / kLanes<T> * kLanes<T>);
+  if constexpr (kWords == 0) return load(first);
+  return __builtin_bit_cast(
+      Vector<T>,
+      _mm512_maskz_alignr_epi32(0xFFFF, __builtin_bit_cast(__m512i, load(first + kLanes<T>)),
+                                __builtin_bit_cast(__m512i, load(first)), kWords));
+#else
+  return in_register(load(row + Shift));
+#endif
+}
+
+/// `vector` with the lanes from `count` on set to zero, whatever they held.
+template <class T>
+DEVMETRICS_INLINE Vector<T> first_lanes(Vector<T> vector, int count) {
+  Vector<T> lane;
+  for (int i = 0; i < kLanes<T>; ++i) lane[i] = static_cast<T>(i);
+  return lane < broadcast(static_cast<T>(count)) ? vector : Vector<T>{};
+}
+
+/// The least and the greatest of the values seen.
+template <class T>
+struct Extremes {
+  Vector<T> least = broadcast(static_cast<T>(__builtin_inf()));
+  Vector<T> greatest = -least;
+
+  DEVMETRICS_INLINE void see(Vector<T> values) {
+    least = Lanewise::min(least, values);
+    greatest = Lanewise::max(greatest, values);
+  }
+
+  double min() const {
+    T result = least[0];
+    for (int i = 1; i < kLanes<T>; ++i) result = smaller<T>(result, least[i]);
+    return result;
+  }
+
+  double max() const {
+    T result = greatest[0];
+    for (int i = 1; i < kLanes<T>; ++i) result = larger<T>(result, greatest[i]);
+    return result;
+  }
+};
+
+/// A sum in double, lane by lane.
+struct DoubleSum {
+  static constexpr int kHalf = kLanes<double>;
+  Vector<double> low{};
+  Vector<double> high{};
+
+  struct Halves {
+    Vector<double> low;
+    Vector<double> high;
+  };
+
+  DEVMETRICS_INLINE static Halves widen(Vector<float> values) {
+    const auto wide = __builtin_convertvector(values, Vector<double, 2 * kHalf>);
+    Halves halves;
+    __builtin_memcpy(&halves, &wide, sizeof(halves));
+    return halves;
+  }
+
+  DEVMETRICS_INLINE void add(Vector<double> values) { low += values; }
+  DEVMETRICS_INLINE void add(Vector<float> values) {
+    const Halves halves = widen(values);
+    low += halves.low;
+    high += halves.high;
+  }
+
+  double total() const {
+    double result = 0;
+    for (int i = 0; i < kHalf; ++i) result += low[i] + high[i];
+    return result;
+  }
+};
+
+/// Uninitialised memory on a cache line's boundary. std::vector would bring shared inline code.
+template <class T>
+class Buffer {
+ public:
+  explicit Buffer(int64_t size)
+      : data_(static_cast<T*>(::operator new(size * sizeof(T), kAlignment))) {}
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() { ::operator delete(static_cast<void*>(data_), kAlignment); }
+
+  T* data() const { return data_; }
+
+ private:
+  static constexpr std::align_val_t kAlignment{kCacheLine};
+  T* data_;
+};
+
+}  // namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "kernels/common/squared_error.h"
+#include "kernels/common/ssim.h"
+#include "kernels/cpu/level.h"
+
+// How work is cut up, and each level's entry points. Tiles depend on the shape alone and are summed
+// in order, so the thread count never changes a result.
+namespace devmetrics::kernels::cpu {
+
+/// Part of an axis, in outputs.
+struct Extent {
+  int64_t first;
+  int size;
+};
+
+/// An axis cut into nearly equal pieces.
+struct Cut {
+  int64_t length;
+  int step;
+  int64_t pieces;
+
+  DEVMETRICS_INLINE Cut(int64_t length, int longest, int multiple = 1)
+      : length(length),
+        step(static_cast<int>(round_up(ceil_div(length, ceil_div(length, longest)), multiple))),
+        pieces(ceil_div(length, step)) {}
+
+  /// Takes this axis's piece out of a tile's number, and leaves the rest.
+  DEVMETRICS_INLINE Extent take(int64_t& number) const {
+    const int64_t first = number % pieces * step;
+    number /= pieces;
+    return {first, static_cast<int>(smaller<int64_t>(step, length - first))};
+  }
+};
+
+struct SsimTile {
+  int64_t image;
+  int64_t channel;
+  Extent slices;
+  Extent rows;
+  Extent columns;
+};
+
+/// Strips narrow enough for the filtered rows to stay in L1, and for a volume's slices in L2.
+struct SsimTiling {
+  int64_t channels;
+  Cut slices;
+  Cut rows;
+  Cut columns;
+
+  DEVMETRICS_INLINE explicit SsimTiling(const SsimProblem& problem)
+      : channels(problem.channels),
+        slices(problem.depth.outputs(), problem.depth.taps > 1 ? 128 : 1),
+        rows(problem.height.outputs(), problem.depth.taps > 1 ? 48 : 288, 4),
+        columns(problem.width.outputs(), problem.depth.taps > 1 || problem.in_double ? 64 : 128,
+                16) {}
+
+  DEVMETRICS_INLINE int64_t per_image() const {
+    return channels * slices.pieces * rows.pieces * columns.pieces;
+  }
+
+  DEVMETRICS_INLINE SsimTile tile(int64_t number) const {
+    const Extent tile_columns = columns.take(number);
+    const Extent tile_rows = rows.take(number);
+    const Extent tile_slices = slices.take(number);
+    return {number / channels, number % channels, tile_slices, tile_rows, tile_columns};
+  }
+};
+
+inline constexpr int64_t kSquaredErrorTile = 32768;
+
+/// Each writes sums[begin] to sums[end - 1], one for each tile.
+template <Level kAt>
+void ssim_tiles(const SsimProblem& problem, int64_t begin, int64_t end, ImageSum* sums);
+template <Level kAt>
+void squared_error_tiles(const SquaredErrorProblem& problem, int64_t begin, int64_t end,
+                         ImageSum* sums);
+
+}  // namespace devmetrics::kernels::cpu

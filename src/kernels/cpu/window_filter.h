@@ -1,0 +1,219 @@
+#pragma once
+
+#include "kernels/cpu/simd.h"
+#include "kernels/cpu/tiles.h"
+
+namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL {
+
+/// Symmetric taps. With their count known at compile time they live in registers; 0 means any.
+template <class T, int Count>
+class Taps {
+ public:
+  DEVMETRICS_INLINE Taps(const T* taps, int /*count*/) {
+    for (int k = 0; k <= Count / 2; ++k) half_[k] = broadcast(taps[k]);
+  }
+  DEVMETRICS_INLINE static constexpr int count() { return Count; }
+  DEVMETRICS_INLINE Vector<T> operator[](int k) const { return half_[smaller(k, Count - 1 - k)]; }
+
+ private:
+  Vector<T> half_[(Count / 2) + 1];
+};
+
+template <class T>
+class Taps<T, 0> {
+ public:
+  DEVMETRICS_INLINE Taps(const T* taps, int count) : taps_(taps), count_(count) {}
+  DEVMETRICS_INLINE int count() const { return count_; }
+  DEVMETRICS_INLINE Vector<T> operator[](int k) const { return broadcast(taps_[k]); }
+
+ private:
+  const T* taps_;
+  int count_;
+};
+
+/// The weighted sum of at(0) to at(count - 1).
+template <class T, int Count, class At>
+DEVMETRICS_INLINE Vector<T> weighted_sum(const Taps<T, Count>& taps, At at) {
+  const int last = taps.count() - 1;
+  Vector<T> sum = taps[last / 2] * at(last / 2);
+#pragma GCC unroll 5
+  for (int k = 0; k < last / 2; ++k) sum += taps[k] * (at(k) + at(last - k));
+  return sum;
+}
+
+/// Calls `visit(tap, a, b)` with each two vectors along a row that share a tap; not the middle one.
+template <int K = 0, class T, int Count, class Visit>
+DEVMETRICS_INLINE void for_each_pair(const T* row, const Taps<T, Count>& taps, Visit visit) {
+  if constexpr (Count == 0) {
+    const int last = taps.count() - 1;
+    for (int k = 0; k < last / 2; ++k) {
+      visit(taps[k], in_register(load(row + k)), in_register(load(row + last - k)));
+    }
+  } else if constexpr (K < Count / 2) {
+    visit(taps[K], load_shifted<K>(row), load_shifted<Count - 1 - K>(row));
+    for_each_pair<K + 1>(row, taps, visit);
+  }
+}
+
+/// Filters four signals over a tile in one pass: each row across, into a ring, then the ring down.
+///
+/// A filtered row holds its Moments vector by vector. A Source has `stage(slot, row)`, which reads
+/// a row, and `filter(slot, taps, out)`, which filters it across. Several rows are staged before
+/// any is filtered, since a load that straddles stores still in flight stalls.
+template <class T, int Count>
+class WindowFilter {
+ public:
+  using Filtered = Moments<Vector<T>>;
+  static constexpr int kRowsAtOnce = 4;
+
+  WindowFilter(const SsimProblem& problem, int widest)
+      : down_(static_cast<const T*>(problem.taps) + problem.depth.taps),
+        across_(down_ + problem.height.taps),
+        down_count_(problem.height.taps),
+        across_count_(problem.width.taps),
+        ring_rows_(down_count_ - 1 + kRowsAtOnce),
+        // The odd length keeps a column of the ring out of a single cache set.
+        row_length_(static_cast<int>(ceil_div(widest, kLanes<T>)) | 1),
+        ring_(int64_t{ring_rows_} * row_length_),
+        rows_(2 * int64_t{ring_rows_}) {
+    for (int k = 0; k < 2 * ring_rows_; ++k) {
+      rows_.data()[k] = ring_.data() + (int64_t{k % ring_rows_} * row_length_);
+    }
+  }
+
+  /// Calls `sink.take(row, column, moments)` for each vector of `height` rows of `width` outputs,
+  /// and `sink.flush()` every few rows. Source row 0 is the first that output row 0 reads.
+  template <class Source, class Sink>
+  void run(int height, int width, Source& source, Sink& sink) {
+    const int vectors = static_cast<int>(ceil_div(width, kLanes<T>));
+    int filtered = 0;
+    for (int row = 0; row < height; row += kRowsAtOnce) {
+      const int rows = smaller(kRowsAtOnce, height - row);
+      for (const int needed = row + rows + down_count_ - 1; filtered < needed;) {
+        const int count = smaller(kRowsAtOnce, needed - filtered);
+        for (int slot = 0; slot < count; ++slot) source.stage(slot, filtered + slot);
+        const Taps<T, Count> across(across_, across_count_);
+        Filtered* const* out = rows_.data() + (filtered % ring_rows_);
+        for (int slot = 0; slot < count; ++slot) source.filter(slot, across, vectors, out[slot]);
+        filtered += count;
+      }
+      Filtered* const* window = rows_.data() + (row % ring_rows_);
+      if (rows == kRowsAtOnce) {
+        filter_down<kRowsAtOnce>(window, row, vectors, sink);
+      } else {
+        for (int r = 0; r < rows; ++r) filter_down<1>(window + r, row + r, vectors, sink);
+      }
+      sink.flush();
+    }
+  }
+
+ private:
+  /// Neighbouring rows share all but one of their loads.
+  template <int Rows, class Sink>
+  void filter_down(Filtered* const* window, int first_row, int vectors, Sink& shared_sink) const {
+    const Taps<T, Count> taps(down_, down_count_);
+    Sink sink = shared_sink;  // a local copy can live in registers
+    for (int i = 0; i < vectors; ++i) {
+      Filtered out[Rows];
+      const auto filter = [&](Vector<T> Filtered::* moment) DEVMETRICS_INLINE_LAMBDA {
+#pragma GCC unroll 4
+        for (int r = 0; r < Rows; ++r) {
+          out[r].*moment = weighted_sum(taps, [&](int k) { return window[r + k][i].*moment; });
+        }
+      };
+      filter(&Filtered::s);
+      filter(&Filtered::ss);
+      filter(&Filtered::d);
+      filter(&Filtered::dd);
+#pragma GCC unroll 4
+      for (int r = 0; r < Rows; ++r) sink.take(first_row + r, i * kLanes<T>, out[r]);
+    }
+    shared_sink = sink;
+  }
+
+  const T* down_;
+  const T* across_;
+  int down_count_;
+  int across_count_;
+  int ring_rows_;
+  int row_length_;
+  Buffer<Filtered> ring_;
+  Buffer<Filtered*> rows_;  // the ring's rows twice over, so that any window of them is contiguous
+};
+
+/// Extends WindowFilter to volumes: filtered slices go into a ring, which is filtered in depth.
+template <class T, int Count>
+class VolumeFilter {
+ public:
+  using Filtered = Moments<Vector<T>>;
+
+  VolumeFilter(const SsimProblem& problem, int tallest, int widest)
+      : plane_(problem, widest),
+        taps_(static_cast<const T*>(problem.taps)),
+        count_(problem.depth.taps),
+        row_length_(static_cast<int>(ceil_div(widest, kLanes<T>))),
+        slice_length_((int64_t{tallest} * row_length_) | 1),
+        ring_(count_ > 1 ? count_ * slice_length_ : 0),
+        slices_(2 * int64_t{count_}) {
+    for (int k = 0; count_ > 1 && k < 2 * count_; ++k) {
+      slices_.data()[k] = ring_.data() + (k % count_ * slice_length_);
+    }
+  }
+
+  /// As WindowFilter::run, after `source.select(slice)` and `sink.select(slice)` for each slice.
+  template <class Source, class Sink>
+  void run(int depth, int height, int width, Source& source, Sink& sink) {
+    for (int slice = 0; slice < depth + count_ - 1; ++slice) {
+      source.select(slice);
+      if (count_ == 1) {
+        sink.select(slice);
+        plane_.run(height, width, source, sink);
+        continue;
+      }
+      SliceWriter writer{slices_.data()[slice % count_], row_length_};
+      plane_.run(height, width, source, writer);
+      if (const int done = slice - (count_ - 1); done >= 0) {
+        sink.select(done);
+        filter_deep(slices_.data() + (done % count_), height, width, sink);
+      }
+    }
+  }
+
+ private:
+  struct SliceWriter {
+    Filtered* slice;
+    int row_length;
+
+    DEVMETRICS_INLINE void take(int row, int column, const Filtered& moments) const {
+      slice[(row * row_length) + (column / kLanes<T>)] = moments;
+    }
+    DEVMETRICS_INLINE void flush() const {}
+  };
+
+  template <class Sink>
+  void filter_deep(Filtered* const* window, int height, int width, Sink& sink) const {
+    for (int row = 0; row < height; ++row) {
+      for (int column = 0; column < width; column += kLanes<T>) {
+        const int i = (row * row_length_) + (column / kLanes<T>);
+        Filtered sum{};
+        for (int k = 0; k < count_; ++k) {
+          const Filtered& moments = window[k][i];
+          sum = {sum.s + (taps_[k] * moments.s), sum.d + (taps_[k] * moments.d),
+                 sum.ss + (taps_[k] * moments.ss), sum.dd + (taps_[k] * moments.dd)};
+        }
+        sink.take(row, column, sum);
+      }
+      sink.flush();
+    }
+  }
+
+  WindowFilter<T, Count> plane_;
+  const T* taps_;
+  int count_;
+  int row_length_;
+  int64_t slice_length_;
+  Buffer<Filtered> ring_;
+  Buffer<Filtered*> slices_;
+};
+
+}  // namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL

@@ -1,0 +1,70 @@
+#include "ops/ssim_window.h"
+
+#include <ATen/ops/from_blob.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace devmetrics::ops {
+namespace {
+
+template <class T>
+std::array<T, 3> with_depth(std::span<const T> axes, T missing) {
+  std::array<T, 3> all{missing, missing, missing};
+  std::ranges::copy_backward(axes, all.end());
+  return all;
+}
+
+std::vector<double> gaussian(int64_t size, double sigma) {
+  std::vector<double> taps(size);
+  const int64_t middle = size / 2;
+  for (int64_t k = 0; k < size; ++k) {
+    const double distance = static_cast<double>(k - middle) / sigma;
+    taps[k] = std::exp(-0.5 * distance * distance);
+  }
+  const double sum = std::accumulate(taps.begin(), taps.end(), 0.0);
+  for (double& tap : taps) tap /= sum;
+  return taps;
+}
+
+/// Taps that sum to 1 + e put a bias of e times the squared mean into every variance. So each tap
+/// takes up what rounding its larger neighbour to float32 lost.
+void round_to_unit_sum(std::vector<double>& taps) {
+  const size_t middle = taps.size() / 2;
+  double lost = 0;
+  for (size_t step = 0; step <= middle; ++step) {
+    const double copies = step == 0 ? 1 : 2;
+    const double wanted = taps[middle + step] + (lost / copies);
+    const double rounded = static_cast<float>(std::max(wanted, 0.0));
+    lost = (wanted - rounded) * copies;
+    taps[middle + step] = taps[middle - step] = rounded;
+  }
+}
+
+at::Tensor make_taps(const std::array<int64_t, 3>& sizes, std::span<const double> sigmas,
+                     at::ScalarType dtype) {
+  const std::array<double, 3> sigma = with_depth(sigmas, HUGE_VAL);  // an endless Gaussian is a box
+  std::vector<double> all;
+  for (size_t axis = 0; axis < sizes.size(); ++axis) {
+    std::vector<double> taps = gaussian(sizes[axis], sigma[axis]);
+    if (dtype == at::kFloat) round_to_unit_sum(taps);
+    all.insert(all.end(), taps.begin(), taps.end());
+  }
+  return at::from_blob(all.data(), {std::ssize(all)}, at::kDouble).to(dtype, false, /*copy=*/true);
+}
+
+}  // namespace
+
+SsimWindow::SsimWindow(std::span<const int64_t> sizes, std::span<const double> sigmas,
+                       const DeviceArbiter& arbiter)
+    : sizes_(with_depth<int64_t>(sizes, 1)),
+      arbiter_(arbiter),
+      doubles_(arbiter.keep(make_taps(sizes_, sigmas, at::kDouble))),
+      floats_(arbiter.keep(make_taps(sizes_, sigmas, at::kFloat))) {}
+
+at::Tensor SsimWindow::taps(c10::Device device, at::ScalarType dtype) const {
+  return arbiter_.replica(dtype == at::kDouble ? doubles_ : floats_, device);
+}
+
+}  // namespace devmetrics::ops

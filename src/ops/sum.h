@@ -1,0 +1,20 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+// Running sums. One is a float64 or int64 tensor; on a device without float64 it is a float32
+// tensor with a leading dimension of two, the rounded sum and what the rounding lost.
+namespace devmetrics::ops {
+
+/// float64, or float32 where there is none.
+at::ScalarType widest_float(c10::Device device);
+
+at::Tensor zero_sum(c10::Device device);
+void add_to_sum(const at::Tensor& sum, const at::Tensor& value);
+void merge_sums(const at::Tensor& sum, const at::Tensor& other);
+at::Tensor value_of_sum(const at::Tensor& sum);
+
+/// The same sum in a form that `device` can hold. It stays where it is.
+at::Tensor sum_fit_for(const at::Tensor& sum, c10::Device device);
+
+}  // namespace devmetrics::ops

@@ -1,0 +1,2 @@
+devmetrics_layer(placement
+  SOURCES arbiter.cpp counters.cpp devices.cpp policy.cpp replicas.cpp transfer.cpp)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <c10/core/Device.h>
+
+#include <atomic>
+
+#include "devmetrics/ledger.h"
+
+namespace devmetrics::placement {
+
+/// The live side of a Ledger.
+class Counters {
+ public:
+  void count_copy(c10::Device from, c10::Device to, int64_t bytes);
+  void count_skipped(int64_t tensors) { skipped_.fetch_add(tensors, std::memory_order_relaxed); }
+  Ledger snapshot() const;
+
+ private:
+  struct Direction {
+    std::atomic<int64_t> copies = 0;
+    std::atomic<int64_t> bytes = 0;
+
+    Traffic snapshot() const { return {copies.load(), bytes.load()}; }
+  };
+
+  Direction host_to_device_;
+  Direction device_to_host_;
+  Direction device_to_device_;
+  std::atomic<int64_t> skipped_ = 0;
+};
+
+}  // namespace devmetrics::placement

@@ -1,0 +1,102 @@
+#include "placement/devices.h"
+
+#include <ATen/ops/empty.h>
+#include <c10/core/Event.h>
+#include <c10/core/impl/VirtualGuardImpl.h>
+
+#include <mutex>
+#include <unordered_map>
+
+#include "devmetrics/arbiter.h"
+
+namespace devmetrics {
+namespace placement {
+namespace {
+
+struct Abilities {
+  bool float64 = false;
+  std::optional<c10::Stream> upload_stream;
+};
+
+// torch has no query for either that every back end answers, so each is tried.
+Abilities probe(c10::Device device) {
+  Abilities abilities;
+  try {
+    abilities.float64 = at::empty({1}, at::device(device).dtype(at::kDouble)).defined();
+  } catch (const c10::OutOfMemoryError&) {
+    throw;
+  } catch (const c10::Error&) {
+    abilities.float64 = false;
+  }
+  if (!device.is_cuda() && !device.is_xpu() && !device.is_privateuseone()) return abilities;
+  try {
+    // The high-priority pool, because users' side streams come from the other.
+    abilities.upload_stream = c10::impl::VirtualGuardImpl(device.type())
+                                  .getStreamFromGlobalPool(device, /*isHighPriority=*/true);
+  } catch (const c10::Error&) {
+    abilities.upload_stream.reset();
+  }
+  return abilities;
+}
+
+const Abilities& abilities_of(c10::Device device) {
+  static std::mutex mutex;
+  static std::unordered_map<c10::Device, Abilities> known;
+  {
+    const std::scoped_lock lock(mutex);
+    if (const auto found = known.find(device); found != known.end()) return found->second;
+  }
+  // Not under the lock: an op may need the GIL, whose holder may be waiting here.
+  const Abilities probed = probe(device);
+  const std::scoped_lock lock(mutex);
+  return known.try_emplace(device, probed).first->second;
+}
+
+}  // namespace
+
+bool supports_float64(c10::Device device) {
+  return device.is_cpu() || device.is_cuda() || abilities_of(device).float64;
+}
+
+std::optional<c10::Stream> current_stream(c10::Device device) {
+  if (device.is_cpu()) return std::nullopt;
+  if (!device.is_cuda() && !abilities_of(device).upload_stream) return std::nullopt;
+  return c10::impl::VirtualGuardImpl(device.type()).getStream(device);
+}
+
+c10::Stream upload_stream(c10::Device device) {
+  const std::optional<c10::Stream> stream = abilities_of(device).upload_stream;
+  TORCH_INTERNAL_ASSERT(stream.has_value(), device, " has no streams");
+  return *stream;
+}
+
+void order_after(c10::Stream earlier, c10::Stream later) {
+  if (earlier == later) return;
+  c10::Event event(earlier.device_type());
+  event.record(earlier);
+  event.block(later);
+}
+
+void keep_alive_on(const at::Tensor& tensor, c10::Stream stream) {
+  if (!tensor.has_storage()) return;
+  c10::impl::VirtualGuardImpl(stream.device_type())
+      .recordDataPtrOnStream(tensor.storage().data_ptr(), stream);
+}
+
+}  // namespace placement
+
+c10::Device DeviceArbiter::resolve(c10::Device device) {
+  if (device.is_cpu() || device.is_meta()) return device.type();
+  const c10::DeviceType type = device.type();
+  TORCH_CHECK_VALUE(c10::impl::hasDeviceGuardImpl(type), "device '", device,
+                    "' is not available: this torch has no ", c10::DeviceTypeName(type, true),
+                    " back end loaded. Install a torch that has it, or name another device");
+  const c10::impl::VirtualGuardImpl backend(type);
+  const int count = backend.deviceCount();
+  TORCH_CHECK_VALUE(count > 0 && device.index() < count, "device '", device,
+                    "' does not exist: torch sees ", count, " ", c10::DeviceTypeName(type, true),
+                    " device(s). Name one that exists, or 'cpu'");
+  return device.has_index() ? device : backend.getDevice();
+}
+
+}  // namespace devmetrics

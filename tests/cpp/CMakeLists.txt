@@ -1,0 +1,26 @@
+add_library(test_support STATIC reference.cpp support.cpp)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC devmetrics simulator GTest::gmock GTest::gtest_main)
+
+# Each program is one CTest test, since loading torch takes longer than most of its cases.
+add_executable(api_test arbiter_test.cpp metric_test.cpp simulator_test.cpp)
+target_link_libraries(api_test PRIVATE test_support)
+add_test(NAME api COMMAND api_test --gtest_brief=1)
+
+add_executable(kernel_test kernel_test.cpp)
+target_link_libraries(kernel_test PRIVATE test_support)
+foreach(level default avx2 avx512)
+  add_test(NAME kernels_${level} COMMAND kernel_test --gtest_brief=1)
+  set_tests_properties(kernels_${level} PROPERTIES
+    ENVIRONMENT "ATEN_CPU_CAPABILITY=${level};OMP_WAIT_POLICY=passive"
+    SKIP_RETURN_CODE 77)
+endforeach()
+
+foreach(level avx2 avx512)
+  if(TARGET devmetrics_${level})
+    add_test(NAME no_shared_code_in_${level}
+      COMMAND "${CMAKE_COMMAND}" -DNM=${CMAKE_NM} -DLEVEL=${level}
+              "-DOBJECTS=$<TARGET_OBJECTS:devmetrics_${level}>"
+              -P "${CMAKE_CURRENT_SOURCE_DIR}/NoSharedCode.cmake")
+  endif()
+endforeach()

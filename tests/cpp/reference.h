@@ -1,0 +1,29 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include "devmetrics/metrics/ssim.h"
+
+namespace devmetrics::testing {
+
+/// The textbook formulas in float64, in plain loops that share nothing with the library.
+double reference_ssim(const at::Tensor& y_pred, const at::Tensor& y,
+                      const metrics::SSIMOptions& options);
+double reference_psnr(const at::Tensor& y_pred, const at::Tensor& y, double data_range);
+
+/// A seeded problem with awkward sizes, and any dtypes and layouts.
+struct RandomCase {
+  /// Sides reach `longest`, though never all at once.
+  RandomCase(uint64_t seed, int64_t longest, c10::Device device);
+
+  /// Relative to the score, or to 1 if that is larger.
+  double tolerance() const;
+  std::string describe() const;
+
+  metrics::SSIMOptions options;
+  double data_range;
+  at::Tensor y_pred;
+  at::Tensor y;
+};
+
+}  // namespace devmetrics::testing

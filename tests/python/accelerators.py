@@ -1,0 +1,68 @@
+"""One face for the simulator and for real CUDA, so that the same tests run on both."""
+
+import contextlib
+
+import pytest
+import torch
+
+import simulator
+
+
+class Accelerator:
+    def device(self, index=None):
+        if index is not None and index >= self.module.device_count():
+            pytest.skip(f"needs {index + 1} devices")
+        return torch.device(self.type, index)
+
+    def set_device(self, index):
+        self.module.set_device(self.device(index).index)
+
+    def stream(self):
+        """A side stream that starts after the work so far; `with` makes it current."""
+        stream = torch.Stream(self.device(0))
+        stream.wait_stream(torch.accelerator.current_stream(0))
+        return stream
+
+
+class Simulated(Accelerator):
+    type = "sim"
+
+    def __init__(self):
+        self.module = simulator.load()
+
+    @contextlib.contextmanager
+    def session(self):
+        self.module.set_device(0)
+        self.module.take_counts()
+        yield self
+        self.module.fail_after(-1)
+        assert self.module.take_hazards() == 0, "a race between streams, or an early free"
+
+    @contextlib.contextmanager
+    def forbid_waits(self, *, and_copies=False):
+        self.module.take_counts()
+        yield
+        counts = self.module.take_counts()
+        assert counts.waits == 0
+        if and_copies:
+            assert (counts.copies, counts.copy_waits) == (0, 0)
+
+
+class Cuda(Accelerator):
+    type = "cuda"
+    module = torch.cuda
+
+    @contextlib.contextmanager
+    def session(self):
+        torch.cuda.set_device(0)
+        yield self
+        torch.cuda.synchronize()
+
+    @contextlib.contextmanager
+    def forbid_waits(self, *, and_copies=False):
+        """Copies are not seen here: tests check the ledger too."""
+        torch.cuda.set_sync_debug_mode("error")
+        try:
+            yield
+        finally:
+            torch.cuda.set_sync_debug_mode("default")

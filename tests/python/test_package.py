@@ -1,0 +1,44 @@
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import torch
+
+import devmetrics
+from registry import ENTRIES
+
+
+def test_every_metric_is_in_the_contract_suite():
+    assert {kind.__name__ for kind in devmetrics.Metric.__subclasses__()} == {
+        entry.name for entry in ENTRIES
+    }
+
+
+def test_build_info_names_the_running_torch():
+    assert torch.__version__.startswith(devmetrics.build_info()["torch_version"])
+
+
+def test_kernels_release_the_gil():
+    """With thread switches all but off, this thread runs again only if update() lets it."""
+    image, finished = torch.rand(4, 3, 512, 512), []
+    metric = devmetrics.SSIM(kernel_size=31)
+    worker = threading.Thread(
+        target=lambda: finished.append([metric.update(image, image) for _ in range(10)])
+    )
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        worker.start()
+        ran_alongside = not finished
+        worker.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert ran_alongside
+
+
+def test_a_device_without_float64(sim):
+    script = Path(__file__).with_name("without_float64.py")
+    environment = {**os.environ, "SIM_NO_FLOAT64": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, script], env=environment, check=True)

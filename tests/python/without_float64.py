@@ -1,0 +1,30 @@
+"""Run by test_package.py, in a process whose simulator has no float64."""
+
+import math
+
+import pytest
+import torch
+
+import devmetrics
+import simulator
+from registry import ENTRIES, image_pair
+
+simulator.load()
+with pytest.raises(TypeError):
+    torch.zeros(1, dtype=torch.float64, device="sim")
+
+for entry in ENTRIES:
+    y_pred, y = entry.data(4)
+    metric = entry.make().update(y_pred[:1], y[:1]).update(y_pred[1:].to("sim"), y[1:].to("sim"))
+    expected = pytest.approx(entry.expected(y_pred, y), rel=1e-6)
+    assert metric.compute() == expected
+    assert metric.compute_tensor().item() == expected
+    assert metric.to("sim:1").compute() == expected
+
+# A plain float32 total would be off by about 1e-5 of the score by now.
+batch = [image.to("sim") for image in image_pair((1, 1, 4, 4))]
+once, often = devmetrics.PSNR().update(*batch), devmetrics.PSNR()
+for _ in range(2000):
+    often.update(*batch)
+assert often.compute() == pytest.approx(once.compute(), rel=1e-7)
+assert often.update(batch[1], batch[1]).update(*batch).compute() == math.inf
