@@ -9,13 +9,13 @@ from statistics import geometric_mean
 import ignite.metrics
 import pytorch_msssim
 import torch
-import torcheval.metrics
 import torchmetrics.image
 from skimage.metrics import structural_similarity
 
 import devmetrics
 from floors import SSIM_MULTIPLY_ADDS, fma_peak, read_once
 from harness import Work, best_seconds, print_goal, print_table, shape_name
+from peers import import_torcheval
 
 LARGE_SHAPES = [(12, 4, 256, 256), (8, 3, 512, 512), (1, 3, 1080, 1920)]
 SMALL_SHAPE = (4, 3, 32, 32)
@@ -67,7 +67,7 @@ def bench_ssim(build: Path) -> None:
 def psnr_contenders(y_pred: torch.Tensor, y: torch.Tensor) -> dict[str, Work]:
     ours, ignites = devmetrics.PSNR(), ignite.metrics.PSNR(1.0)
     torchmetric = torchmetrics.image.PeakSignalNoiseRatio(data_range=1.0)
-    torchevals = torcheval.metrics.PeakSignalNoiseRatio(data_range=1.0)
+    torchevals = import_torcheval().PeakSignalNoiseRatio(data_range=1.0)
     return {
         "devmetrics": lambda: ours.update(y_pred, y),
         "ignite": lambda: ignites.update((y_pred, y)),
