@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BUILD ?= build
 BIN := $(CURDIR)/.venv/bin
+SYSTEM_PATH := $(PATH)
 export PATH := $(BIN):$(PATH)
 
 CXX_FILES = $(shell find bench bindings examples include metrics src tests \
 	-name '*.cpp' -o -name '*.h' -o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: setup demo test lint format bench clean
+.PHONY: setup demo test lint format bench gpu-check clean
 
 setup: .venv/.installed
 	@scripts/install_system_packages.sh
@@ -50,5 +51,9 @@ bench: setup
 	$(BIN)/python bench/run.py $(BUILD) $(ONLY)
 	$(if $(ONLY),,$(BUILD)/bench/native)
 
+# Uses $(PYTHON) as it is, and needs no network.
+gpu-check:
+	PATH="$(SYSTEM_PATH)" $(PYTHON) scripts/gpu_check.py $(BUILD)-gpu
+
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(BUILD)-gpu

@@ -1,4 +1,5 @@
 #include <c10/util/Exception.h>
+#include <pybind11/stl.h>
 
 #include "devmetrics/build_info.h"
 #include "devmetrics/errors.h"
@@ -31,7 +32,8 @@ void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-v
 py::dict build_info() {
   const devmetrics::BuildInfo info = devmetrics::build_info();
   return py::dict(py::arg("version") = info.version, py::arg("torch_version") = info.torch_version,
-                  py::arg("simd") = info.simd);
+                  py::arg("simd") = info.simd,
+                  py::arg("cuda_architectures") = info.cuda_architectures);
 }
 
 }  // namespace

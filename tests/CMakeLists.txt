@@ -1,2 +1,3 @@
 add_subdirectory(simulator)
+add_subdirectory(emulator)
 add_subdirectory(cpp)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "devmetrics/export.h"
 
@@ -10,6 +11,8 @@ struct BuildInfo {
   std::string version;
   std::string torch_version;  ///< The one built against.
   std::string simd;           ///< The level in use: "avx512", "avx2" or "portable".
+  /// Such as "sm_90" for machine code and "compute_80" for PTX. Empty if built without nvcc.
+  std::vector<std::string> cuda_architectures;
 };
 
 DEVMETRICS_API BuildInfo build_info();

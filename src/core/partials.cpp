@@ -17,14 +17,15 @@ Slot Partials::declare(StateSpec spec) {
 }
 
 bool Partials::may_have_samples() const {
-  return std::ranges::any_of(partials_, [](const Partial& each) { return each.written_at > 0; });
+  return std::ranges::any_of(partials_, &Partial::may_have_samples);
 }
 
 c10::Device Partials::busiest_device() const {
   c10::Device device = at::kCPU;
-  int64_t latest = 0;
+  int64_t latest = -1;
   for (const Partial& partial : partials_) {
-    if (partial.state.device().is_cpu() || partial.written_at <= latest) continue;
+    if (partial.state.device().is_cpu() || !partial.may_have_samples()) continue;
+    if (partial.written_at <= latest) continue;
     latest = partial.written_at;
     device = partial.state.device();
   }
@@ -34,7 +35,7 @@ c10::Device Partials::busiest_device() const {
 State Partials::gathered(c10::Device device, const DeviceArbiter& arbiter) {
   State merged = zeros(device);
   for (Partial& partial : partials_) {
-    if (partial.written_at == 0) continue;
+    if (!partial.may_have_samples()) continue;
     follow_current_stream(partial);
     std::vector<at::Tensor> tensors = partial.state.tensors_;
     for (at::Tensor& tensor : tensors) tensor = ops::sum_fit_for(tensor, device);
@@ -50,9 +51,12 @@ void Partials::gather(c10::Device device, const DeviceArbiter& arbiter) {
     std::erase_if(partials_, is_elsewhere);
     return;
   }
-  Partial merged{gathered(device, arbiter), placement::current_stream(device)};
-  note_write(merged);
-  partials_ = {std::move(merged)};
+  // Into the partial that is there, if there is one, since a graph may point at it.
+  const State merged = gathered(device, arbiter);
+  update(device, [&](State& state) {
+    for (size_t i = 0; i < specs_.size(); ++i) state.tensors_[i].copy_(merged.tensors_[i]);
+  });
+  std::erase_if(partials_, is_elsewhere);
 }
 
 Partials Partials::clone() {
@@ -64,7 +68,7 @@ Partials Partials::clone() {
 
 void Partials::merge(Partials& other) {
   for (Partial& theirs : other.partials_) {
-    if (theirs.written_at == 0) continue;
+    if (!theirs.may_have_samples()) continue;
     follow_current_stream(theirs);
     update(theirs.state.device(), [&](State& ours) { merge_into(ours, theirs.state.tensors_); });
   }
@@ -112,13 +116,22 @@ Partials::Partial& Partials::acquire(c10::Device device) {
     follow_current_stream(partial);
     return partial;
   }
-  return partials_.emplace_back(Partial{zeros(device), placement::current_stream(device)});
+  const std::optional<c10::Stream> stream = placement::current_stream(device);
+  // Each replay would zero it again.
+  TORCH_CHECK(!stream || !placement::is_capturing(*stream), "the metric has no state on ", device,
+              " yet, and it cannot be made while a graph is being captured; call update() and "
+              "reset() once before the capture");
+  return partials_.emplace_back(Partial{zeros(device), stream});
 }
 
 void Partials::follow_current_stream(Partial& partial) {
   if (!partial.stream) return;
   const std::optional<c10::Stream> now = placement::current_stream(partial.state.device());
-  if (!now || now == partial.stream) return;
+  if (placement::is_capturing(*now)) {
+    partial.in_graph = true;
+    return;  // a graph cannot wait for work outside it; replays are the caller's to order
+  }
+  if (now == partial.stream) return;
   placement::order_after(*partial.stream, *now);
   for (const at::Tensor& tensor : partial.state.tensors_) placement::keep_alive_on(tensor, *now);
   partial.stream = now;

@@ -53,6 +53,9 @@ class Partials {
     State state;
     std::optional<c10::Stream> stream;  // of the latest use
     int64_t written_at = 0;             // 0 if it is all zeros
+    bool in_graph = false;              // then a replay may write to it at any time
+
+    bool may_have_samples() const { return written_at > 0 || in_graph; }
   };
 
   State zeros(c10::Device device) const;

@@ -1,4 +1,4 @@
-devmetrics_layer(kernels SOURCES cpu/launch.cpp)
+devmetrics_layer(kernels SOURCES cpu/launch.cpp registry.cpp)
 
 # at::parallel_for is inline, and runs on one thread without this.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -20,4 +20,19 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   devmetrics_simd_level(avx2 ${avx2}
     "$<$<CXX_COMPILER_ID:GNU>:-mno-avx256-split-unaligned-load;-mno-avx256-split-unaligned-store>")
   devmetrics_simd_level(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+endif()
+
+set(cuda_sources cuda/fold_images.cu cuda/kernels.cu cuda/squared_error.cu cuda/ssim.cu)
+list(TRANSFORM cuda_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+set(DEVMETRICS_CUDA_SOURCES ${cuda_sources} CACHE INTERNAL "Also built for the CPU, by the tests")
+
+if(DEVMETRICS_CUDA_ARCHITECTURES)
+  add_library(devmetrics_cuda STATIC ${cuda_sources})
+  target_include_directories(devmetrics_cuda PRIVATE "${PROJECT_BINARY_DIR}/layers/kernels")
+  # With warnings as errors, a register spill or an array in local memory fails the build.
+  target_compile_options(devmetrics_cuda PRIVATE
+    -lineinfo --threads=0 -Xptxas=-warn-spills,-warn-lmem-usage)
+  target_compile_definitions(devmetrics_kernels PRIVATE DEVMETRICS_CUDA)
+  target_link_libraries(devmetrics PRIVATE $<BUILD_LOCAL_INTERFACE:devmetrics_cuda>)
+  target_link_options(devmetrics PRIVATE LINKER:--exclude-libs,ALL)
 endif()

@@ -1,6 +1,13 @@
 devmetrics_layer(ops
-  SOURCES build_info.cpp image_checks.cpp image_tally.cpp psnr.cpp ssim.cpp ssim_aten.cpp
-          ssim_window.cpp sum.cpp views.cpp
+  SOURCES build_info.cpp device_launch.cpp image_checks.cpp image_tally.cpp psnr.cpp ssim.cpp
+          ssim_aten.cpp ssim_window.cpp sum.cpp views.cpp
   USES devmetrics_kernels devmetrics_placement)
-set_source_files_properties(build_info.cpp PROPERTIES
-  COMPILE_DEFINITIONS DEVMETRICS_VERSION="${PROJECT_VERSION}")
+
+# "90-real" is machine code, "90-virtual" is PTX, and "90" is both.
+set(targets ${DEVMETRICS_CUDA_ARCHITECTURES})
+list(TRANSFORM targets REPLACE "^([0-9]+[af]?)$" "sm_\\1 compute_\\1")
+list(TRANSFORM targets REPLACE "^(.*)-real$" "sm_\\1")
+list(TRANSFORM targets REPLACE "^(.*)-virtual$" "compute_\\1")
+list(JOIN targets " " targets)
+set_property(SOURCE build_info.cpp PROPERTY COMPILE_DEFINITIONS
+  DEVMETRICS_VERSION="${PROJECT_VERSION}" DEVMETRICS_CUDA_TARGETS="${targets}")

@@ -2,14 +2,19 @@
 
 #include <torch/headeronly/version.h>
 
+#include <iterator>
+#include <sstream>
+
 #include "kernels/cpu/launch.h"
 
 namespace devmetrics {
 
 BuildInfo build_info() {
+  std::istringstream targets(DEVMETRICS_CUDA_TARGETS);
   return {.version = DEVMETRICS_VERSION,
           .torch_version = TORCH_VERSION,
-          .simd = kernels::cpu::level_name()};
+          .simd = kernels::cpu::level_name(),
+          .cuda_architectures = {std::istream_iterator<std::string>(targets), {}}};
 }
 
 }  // namespace devmetrics

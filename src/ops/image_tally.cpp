@@ -25,6 +25,20 @@ void add_sums(const ImageTally& tally, const ScoredPair& pair, std::span<const I
   if (pair.scoring.exceeds_range(batch)) *tally.range_exceeded.mutable_data_ptr<int64_t>() = 1;
 }
 
+void add_sums(const ImageTally& tally, const ScoredPair& pair, const DeviceLaunch& launch,
+              const ImageSum* tiles, int64_t tiles_per_image) {
+  launch.run(
+      &kernels::DeviceKernels::fold_images,
+      kernels::ImageFold{.tiles = tiles,
+                         .images = pair.y.size(0),
+                         .tiles_per_image = tiles_per_image,
+                         .scoring = pair.scoring,
+                         .count = tally.images.mutable_data_ptr<int64_t>(),
+                         .total = tally.total.mutable_data_ptr<double>(),
+                         .not_finite = tally.not_finite.mutable_data_ptr<int64_t>(),
+                         .range_exceeded = tally.range_exceeded.mutable_data_ptr<int64_t>()});
+}
+
 void add_sums(const ImageTally& tally, const ScoredPair& pair, const at::Tensor& sums) {
   const ImageScoring& scoring = pair.scoring;
   const at::Tensor not_finite = sums.isfinite().all().logical_not();

@@ -48,9 +48,10 @@ c10::SmallVector<Dimension, kViewRank> longest_runs(const at::Tensor& x, const a
   return runs;
 }
 
+/// Nothing if the pair has to take the ATen form.
 std::optional<SquaredErrorProblem> describe(const at::Tensor& x, const at::Tensor& y,
                                             double scale) {
-  if (!is_plain_memory(x) || !is_plain_memory(y)) return std::nullopt;
+  if (!is_plain_memory(x) || !is_plain_memory(y) || !has_kernels(y.device())) return std::nullopt;
   const auto runs = longest_runs(x, y);
   if (runs.size() >= kViewRank) return std::nullopt;
   SquaredErrorProblem problem{
@@ -93,8 +94,11 @@ void add_psnr(const at::Tensor& y_pred, const at::Tensor& y, std::optional<doubl
                          .terms = static_cast<double>(image_size),
                          .data_range = range}};
   const std::optional<SquaredErrorProblem> problem = describe(y_pred, y, 1 / range);
-  if (problem && y.is_cpu()) return add_sums(tally, pair, kernels::cpu::run(*problem));
-  add_sums(tally, pair, squared_error_aten(y_pred, y, 1 / range));
+  if (!problem) return add_sums(tally, pair, squared_error_aten(y_pred, y, 1 / range));
+  if (y.is_cpu()) return add_sums(tally, pair, kernels::cpu::run(*problem));
+  const DeviceLaunch launch(y.device(), kOp);
+  add_on_device(tally, pair, launch, &kernels::DeviceKernels::squared_error, *problem,
+                launch.kernels().squared_error_tiles_per_image(*problem));
 }
 
 }  // namespace devmetrics::ops

@@ -118,10 +118,15 @@ void Ssim::add(const at::Tensor& y_pred, const at::Tensor& y, const ImageTally& 
                          .terms = static_cast<double>(terms),
                          .data_range = data_range_for(y, spec_.data_range)}};
   const c10::Device device = y.device();
-  if (device.is_cpu() && is_plain_memory(y_pred) && is_plain_memory(y)) {
+  if (is_plain_memory(y_pred) && is_plain_memory(y) && has_kernels(device)) {
     problem.x = image_view(y_pred);
     problem.y = image_view(y);
-    return add_sums(tally, pair, run_on_cpu(problem));
+    if (device.is_cpu()) return add_sums(tally, pair, run_on_cpu(problem));
+    const DeviceLaunch launch(device, spec_.op);
+    const at::Tensor taps = window_.taps(device, problem.in_double ? at::kDouble : at::kFloat);
+    problem.taps = taps.const_data_ptr();
+    return add_on_device(tally, pair, launch, &kernels::DeviceKernels::ssim, problem,
+                         launch.kernels().ssim_tiles_per_image(problem));
   }
   const at::ScalarType widest = widest_float(device);
   const at::Tensor taps = window_.taps(device, problem.in_double ? widest : at::kFloat);

@@ -1,2 +1,3 @@
 devmetrics_layer(placement
-  SOURCES arbiter.cpp counters.cpp devices.cpp policy.cpp replicas.cpp transfer.cpp)
+  SOURCES arbiter.cpp counters.cpp devices.cpp policy.cpp replicas.cpp transfer.cpp
+  USES devmetrics_kernels)

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "devmetrics/arbiter.h"
+#include "kernels/registry.h"
 
 namespace devmetrics {
 namespace placement {
@@ -68,6 +69,16 @@ c10::Stream upload_stream(c10::Device device) {
   const std::optional<c10::Stream> stream = abilities_of(device).upload_stream;
   TORCH_INTERNAL_ASSERT(stream.has_value(), device, " has no streams");
   return *stream;
+}
+
+bool is_capturing(c10::Stream stream) {
+  if (const kernels::DeviceKernels* fused = kernels::kernels_of(stream.device_type())) {
+    return fused->is_capturing(stream.native_handle());
+  }
+  return [](auto any) {  // torch 2.11 cannot tell
+    if constexpr (requires { any.is_capturing(); }) return any.is_capturing();
+    return false;
+  }(stream);
 }
 
 void order_after(c10::Stream earlier, c10::Stream later) {

@@ -16,6 +16,9 @@ std::optional<c10::Stream> current_stream(c10::Device device);
 /// The stream that uploads use, so that waiting for one does not wait for queued kernels.
 c10::Stream upload_stream(c10::Device device);
 
+/// Whether work on the stream is being captured into a graph instead of run.
+bool is_capturing(c10::Stream stream);
+
 /// Work queued on `later` from now on starts after what `earlier` holds now. The host goes on.
 void order_after(c10::Stream earlier, c10::Stream later);
 

@@ -18,6 +18,13 @@ constexpr int64_t kStagingLimit = int64_t{1} << 20;
 
 int64_t size_in_bytes(const at::Tensor& tensor) { return tensor.numel() * tensor.element_size(); }
 
+// A graph would replay the copy from staging memory that has long been reused.
+void refuse_capture(c10::Stream stream) {
+  TORCH_CHECK(!is_capturing(stream), "a tensor has to be copied to ", stream.device(),
+              ", which cannot be captured in a graph; put the inputs there, and run the same call "
+              "once before the capture");
+}
+
 bool can_stage(const at::Tensor& tensor) {
   return size_in_bytes(tensor) <= kStagingLimit && tensor.layout() == at::kStrided &&
          !tensor.is_nested() && !tensor.is_quantized() &&
@@ -40,6 +47,7 @@ at::Tensor upload_and_wait(const at::Tensor& tensor, c10::Stream consumer) {
 at::Tensor upload(const at::Tensor& tensor, c10::Device device) {
   const std::optional<c10::Stream> stream = current_stream(device);
   if (!stream) return tensor.to(device, tensor.scalar_type());
+  refuse_capture(*stream);
   return can_stage(tensor) ? upload_staged(tensor, device) : upload_and_wait(tensor, *stream);
 }
 
@@ -101,6 +109,7 @@ void move_all(std::span<at::Tensor> tensors, c10::Device device, Counters& count
 
 at::Tensor copy_complete(const at::Tensor& tensor, c10::Device device, Counters& counters) {
   const std::optional<c10::Stream> stream = current_stream(device);
+  if (stream) refuse_capture(*stream);
   at::Tensor copy;
   if (stream && tensor.is_cpu()) {
     copy = upload_and_wait(tensor, *stream);

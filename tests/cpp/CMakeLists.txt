@@ -24,3 +24,16 @@ foreach(level avx2 avx512)
               -P "${CMAKE_CURRENT_SOURCE_DIR}/NoSharedCode.cmake")
   endif()
 endforeach()
+
+add_executable(cuda_emulated_test cuda_emulated_test.cpp)
+target_link_libraries(cuda_emulated_test PRIVATE test_support emulator_asan)
+foreach(order Forwards Backwards)
+  add_test(NAME cuda_emulated_${order}
+    COMMAND cuda_emulated_test --gtest_brief=1 --gtest_filter=${order}/*)
+  # torch is not built with ASan, and leaks its singletons on purpose.
+  set_tests_properties(cuda_emulated_${order} PROPERTIES LABELS cuda-emulated ENVIRONMENT
+    "ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0;OMP_NUM_THREADS=1")
+endforeach()
+
+add_test(NAME torch_architectures
+  COMMAND "${CMAKE_COMMAND}" -P "${CMAKE_CURRENT_SOURCE_DIR}/TorchArchitecturesTest.cmake")

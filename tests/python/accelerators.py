@@ -27,11 +27,14 @@ class Accelerator:
 class Simulated(Accelerator):
     type = "sim"
 
+    forms = ("aten", "fused")
+
     def __init__(self):
         self.module = simulator.load()
 
     @contextlib.contextmanager
-    def session(self):
+    def session(self, form):
+        self.module.use_cuda_kernels(form == "fused")
         self.module.set_device(0)
         self.module.take_counts()
         yield self
@@ -51,9 +54,12 @@ class Simulated(Accelerator):
 class Cuda(Accelerator):
     type = "cuda"
     module = torch.cuda
+    forms = ("fused",)
 
     @contextlib.contextmanager
-    def session(self):
+    def session(self, form):
+        if not torch.cuda.is_available():
+            pytest.skip("needs a GPU")
         torch.cuda.set_device(0)
         yield self
         torch.cuda.synchronize()

@@ -1,10 +1,6 @@
 import pytest
-from hypothesis import settings
 
 from accelerators import Cuda, Simulated
-
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
-settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
@@ -21,10 +17,19 @@ def pytest_configure(config):
     config.accelerator = Cuda() if config.getoption("accelerator") == "cuda" else Simulated()
 
 
+def pytest_generate_tests(metafunc):
+    """Device tests run once for each form of the ops, and those with `device` on the host too."""
+    forms = metafunc.config.accelerator.forms
+    if "form" in metafunc.fixturenames:
+        metafunc.parametrize(
+            "form", ("host", *forms) if "device" in metafunc.fixturenames else forms
+        )
+
+
 @pytest.fixture
-def accelerator(request):
+def accelerator(request, form):
     """The accelerator, with its first device current."""
-    with request.config.accelerator.session() as accelerator:
+    with request.config.accelerator.session(form) as accelerator:
         yield accelerator
 
 
@@ -36,6 +41,6 @@ def sim(accelerator):
     return accelerator.module
 
 
-@pytest.fixture(params=["host", "accelerator"])
-def device(request, accelerator):
-    return accelerator.device(0) if request.param == "accelerator" else "cpu"
+@pytest.fixture
+def device(request, form):
+    return "cpu" if form == "host" else request.getfixturevalue("accelerator").device(0)

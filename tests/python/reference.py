@@ -1,7 +1,7 @@
 """Textbook formulas in float64 NumPy, which share nothing with the library."""
 
 import numpy as np
-from scipy import ndimage
+from numpy.lib.stride_tricks import sliding_window_view
 
 
 def as_float64(tensor):
@@ -18,7 +18,9 @@ def ssim_map(
         for axis, (size, spread) in enumerate(zip(sizes, sigmas, strict=True), start=2):
             offsets = np.arange(size) - size // 2
             weights = np.exp(-(offsets**2) / (2 * spread**2)) if gaussian else np.ones(size)
-            values = ndimage.correlate1d(values, weights / weights.sum(), axis, mode="mirror")
+            padding = [(size // 2 * (dim == axis),) * 2 for dim in range(values.ndim)]
+            windows = sliding_window_view(np.pad(values, padding, "reflect"), size, axis)
+            values = windows @ (weights / weights.sum())
         return values
 
     mean_a, mean_b = mean(a), mean(b)

@@ -2,14 +2,13 @@
 
 import gc
 import math
+import random
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 import devmetrics
 from registry import ENTRIES
@@ -35,11 +34,12 @@ def spoilt(batch, which, value=math.nan):
     return tuple(batch)
 
 
-@given(cuts=st.lists(st.integers(0, 7), max_size=5), seed=st.integers(0, 99))
-def test_any_split_into_batches(entry, cuts, seed):
+@pytest.mark.parametrize("seed", range(6))
+def test_any_split_into_batches(entry, device, seed):
+    cuts = random.Random(seed).choices(range(8), k=seed)
     data, metric = entry.data(7, seed), entry.make()
     for start, stop in pairwise([0, *sorted(cuts), 7]):
-        metric.update(*part(data, start, stop))
+        metric.update(*on(device, part(data, start, stop)))
     assert metric.compute() == near(entry.expected(*data))
 
 

@@ -4,6 +4,7 @@ import sys
 import threading
 from pathlib import Path
 
+import pytest
 import torch
 
 import devmetrics
@@ -38,7 +39,8 @@ def test_kernels_release_the_gil():
     assert ran_alongside
 
 
-def test_a_device_without_float64(sim):
+@pytest.mark.skipif("config.accelerator.type != 'sim'", reason="needs the simulator")
+def test_a_device_without_float64():
     script = Path(__file__).with_name("without_float64.py")
     environment = {**os.environ, "SIM_NO_FLOAT64": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
     subprocess.run([sys.executable, script], env=environment, check=True)

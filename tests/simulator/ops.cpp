@@ -102,11 +102,11 @@ void copy_on_devices(const Tensor& from, const Tensor& to) {
   const int destination = stream_of(to);
   ++(source == destination ? timeline->counts.ops : timeline->counts.device_to_device);
   // As on CUDA, the copy is ordered with the current streams of both.
-  timeline->block(destination, timeline->record(source));
+  if (source != destination) timeline->block(destination, timeline->record(source));
   timeline->step(destination, /*is_kernel=*/source == destination);
   timeline->touch(from.const_data_ptr(), destination, /*writes=*/false);
   timeline->touch(to.const_data_ptr(), destination, /*writes=*/true);
-  timeline->block(source, timeline->record(destination));
+  if (source != destination) timeline->block(source, timeline->record(destination));
   copy_now(alias(from), alias(to));
 }
 

@@ -4,6 +4,8 @@
 #include <c10/core/Stream.h>
 
 #include <cstdint>
+#include <functional>
+#include <vector>
 
 #include "devmetrics/export.h"
 
@@ -32,6 +34,13 @@ struct Counts {
   int64_t copies() const { return host_to_device + device_to_host + device_to_device; }
 };
 
+/// Runs a kernel from outside torch as one step of a stream, given by its native handle. The step
+/// uses the allocations that `addresses` point into.
+DEVMETRICS_API void launch(void* stream, const std::vector<const void*>& addresses,
+                           const std::function<void()>& kernel);
+
+DEVMETRICS_API bool is_capturing(void* stream);
+
 }  // namespace sim
 
 extern "C" {
@@ -42,6 +51,10 @@ DEVMETRICS_API void sim_take_counts(sim::Counts* out);
 /// Since the last call: uses of memory on two streams with no order between them, and memory given
 /// back to the allocator while another stream could still use it.
 DEVMETRICS_API int64_t sim_take_hazards();
+
+/// Marks the current stream as being captured into a graph, or no longer. Its work still runs, but
+/// as on CUDA it may not wait for another stream, nor the host for it.
+DEVMETRICS_API void sim_set_capturing(bool capturing);
 
 DEVMETRICS_API int sim_current_device();
 DEVMETRICS_API void sim_set_device(int index);

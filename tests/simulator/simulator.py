@@ -43,6 +43,8 @@ def load():
         function.restype = ctypes.c_int64
         setattr(sim, name, function)
     sim.fail_after = lambda allocations: native.sim_fail_after(ctypes.c_int64(allocations))
+    emulator = ctypes.CDLL(str(BUILD / "tests/emulator/libemulator.so"))
+    sim.use_cuda_kernels = emulator.emulator_enable
     sim.current_device, sim.set_device = native.sim_current_device, native.sim_set_device
     sim.is_available = sim.is_initialized = lambda: True
     sim.device_count = lambda: 2

@@ -40,7 +40,10 @@ Clock Timeline::record(int stream) {
   return clocks_[stream];
 }
 
-void Timeline::block(int stream, const Clock& event) { join(clocks_[stream], event); }
+void Timeline::block(int stream, const Clock& event) {
+  TORCH_CHECK(stream != capturing_stream, "a captured stream waits for work outside the graph");
+  join(clocks_[stream], event);
+}
 
 void Timeline::complete(const Clock& event) {
   join(host_, event);
@@ -53,6 +56,7 @@ bool Timeline::is_pending(const Clock& event) const {
 }
 
 void Timeline::count_wait(int stream) {
+  TORCH_CHECK(stream != capturing_stream, "the host waits for a captured stream");
   const bool is_default = stream % kStreamsPerDevice == 0;
   ++(is_default || runs_kernels_[stream] ? counts.waits : counts.copy_waits);
 }
@@ -67,7 +71,8 @@ void Timeline::run_deferred(const Clock& until) {
 }
 
 void Timeline::allocated(void* data, size_t bytes, int stream) {
-  blocks_.emplace(static_cast<const char*>(data), Block{.bytes = bytes, .owner = stream});
+  blocks_.emplace(static_cast<const char*>(data),
+                  Block{.memory = {static_cast<const char*>(data), bytes}, .owner = stream});
 }
 
 void Timeline::freed(void* data) {
@@ -94,15 +99,52 @@ void Timeline::keep_alive(const void* address, int stream) {
   if (Block* block = find(address)) block->kept_alive[stream] = true;
 }
 
+std::string_view Timeline::allocation_at(const void* address) {
+  const Block* block = find(address);
+  return block != nullptr ? block->memory : std::string_view();
+}
+
 Timeline::Block* Timeline::find(const void* address) {
   const auto* byte = static_cast<const char*>(address);
   auto found = blocks_.upper_bound(byte);
   if (found == blocks_.begin()) return nullptr;
   --found;
-  return byte < found->first + found->second.bytes ? &found->second : nullptr;
+  return byte < found->first + found->second.memory.size() ? &found->second : nullptr;
+}
+
+namespace {
+
+int number_of_handle(void* stream) { return static_cast<int>(reinterpret_cast<intptr_t>(stream)); }
+
+}  // namespace
+
+void launch(void* stream, const std::vector<const void*>& addresses,
+            const std::function<void()>& kernel) {
+  const int number = number_of_handle(stream);
+  TORCH_CHECK(number / kStreamsPerDevice == sim_current_device(),
+              "a launch on a stream of a device that is not the current one");
+  const auto timeline = Timeline::get();
+  ++timeline->counts.launches;
+  timeline->step(number, /*is_kernel=*/true);
+  // What a kernel wrote shows in what changed.
+  std::vector<std::string> before;
+  before.reserve(addresses.size());
+  for (const void* address : addresses) before.emplace_back(timeline->allocation_at(address));
+  kernel();
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    timeline->touch(addresses[i], number, timeline->allocation_at(addresses[i]) != before[i]);
+  }
+}
+
+bool is_capturing(void* stream) {
+  return Timeline::get()->capturing_stream == number_of_handle(stream);
 }
 
 }  // namespace sim
+
+void sim_set_capturing(bool capturing) {
+  sim::Timeline::get()->capturing_stream = capturing ? sim::number_of(sim::current_stream(-1)) : -1;
+}
 
 void sim_take_counts(sim::Counts* out) { *out = std::exchange(sim::Timeline::get()->counts, {}); }
 int64_t sim_take_hazards() { return std::exchange(sim::Timeline::get()->hazards, 0); }

@@ -5,6 +5,7 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <string_view>
 
 #include "simulator.h"
 
@@ -49,10 +50,13 @@ class Timeline {
   /// The stream's latest step uses the allocation that holds `address`, if any does.
   void touch(const void* address, int stream, bool writes);
   void keep_alive(const void* address, int stream);
+  /// The allocation that holds `address`, or nothing.
+  std::string_view allocation_at(const void* address);
   int64_t live_allocations() const { return std::ssize(blocks_); }
 
   Counts counts;
   int64_t hazards = 0;
+  int capturing_stream = -1;
 
  private:
   struct Deferred {
@@ -62,7 +66,7 @@ class Timeline {
   };
 
   struct Block {
-    size_t bytes;
+    std::string_view memory;
     int owner;
     Clock writes{};
     Clock uses{};

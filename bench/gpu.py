@@ -1,0 +1,118 @@
+"""SSIM and PSNR beside their peers on a GPU: gpu.py BUILD [DEVICE].
+
+With `cpu` as the device it is a rehearsal on small images, which shows only that the script runs.
+"""
+
+import ctypes
+import importlib
+import math
+import sys
+import time
+from pathlib import Path
+from statistics import geometric_mean
+from types import ModuleType
+
+import torch
+import torchmetrics.image
+
+import devmetrics
+from floors import SSIM_MULTIPLY_ADDS, fma_peak
+from harness import Work, print_goal, print_table, shape_name
+
+SHAPES = [(5, 1, 1500, 1500), (8, 3, 512, 512), (1, 3, 1080, 1920), (1, 3, 2160, 3840)]
+REHEARSAL_SHAPES = [(1, 3, 48, 64)]
+
+
+def optional_peer(name: str) -> ModuleType | None:
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        print(f"{name} is left out: {error}")
+        return None
+
+
+class Bench:
+    def __init__(self, build: Path, device: str) -> None:
+        self.device, self.on_gpu = device, device != "cpu"
+        self.ignite = optional_peer("ignite.metrics")
+        self.fused_ssim = optional_peer("fused_ssim") if self.on_gpu else None
+
+        source = torch.empty(2**28 if self.on_gpu else 2**16, device=device)
+        target = torch.empty_like(source)
+        self.bytes_a_second = 2 * source.nbytes / self.seconds(lambda: target.copy_(source))
+        peak, count = self.cuda_peak(build) if self.on_gpu else fma_peak(build)
+        self.multiply_adds_a_second = count / self.seconds(peak)
+        print(
+            f"{self.bytes_a_second / 1e12:.3g} TB/s, {self.multiply_adds_a_second / 1e12:.3g} T FMA/s"
+        )
+
+    @staticmethod
+    def cuda_peak(build: Path) -> tuple[Work, int]:
+        multiply_adds = ctypes.CDLL(str(build / "bench/libcuda_peak.so")).multiply_adds
+        multiply_adds.restype = ctypes.c_int64
+        count = multiply_adds()
+        if count == 0:
+            raise RuntimeError("the peak-rate kernel did not launch")
+        return multiply_adds, count
+
+    def seconds(self, work: Work, calls: int = 20) -> float:
+        """Wall time a call, with calls queued back to back, so launch overhead counts."""
+        best = math.inf
+        for _ in range(4):
+            self.synchronize()
+            start = time.perf_counter()
+            for _ in range(calls):
+                work()
+            self.synchronize()
+            best = min(best, (time.perf_counter() - start) / calls)
+        return best
+
+    def synchronize(self) -> None:
+        if self.on_gpu:
+            torch.cuda.synchronize()
+
+    def contenders(self, name: str, y_pred: torch.Tensor, y: torch.Tensor) -> dict[str, Work]:
+        ours = getattr(devmetrics, name)()
+        kinds = {"SSIM": "StructuralSimilarityIndexMeasure", "PSNR": "PeakSignalNoiseRatio"}
+        torchmetric = getattr(torchmetrics.image, kinds[name])(data_range=1.0).to(self.device)
+        works: dict[str, Work] = {
+            "devmetrics": lambda: ours.update(y_pred, y),
+            "torchmetrics": lambda: torchmetric.update(y_pred, y),
+        }
+        if self.ignite:
+            ignites = getattr(self.ignite, name)(1.0, device=self.device)
+            works["ignite"] = lambda: ignites.update((y_pred, y))
+        if name == "SSIM" and (peer := self.fused_ssim):
+            works["fused-ssim"] = lambda: peer.fused_ssim(y_pred, y, train=False)
+        return works
+
+    def pair(self, shape: tuple[int, ...]) -> tuple[torch.Tensor, torch.Tensor]:
+        y = torch.rand(shape, device=self.device)
+        return y.lerp(torch.rand_like(y), 0.2), y
+
+    def run_updates(self, name: str, multiply_adds: int) -> None:
+        rows: list[dict[str, str | float]] = []
+        over_floor, speedups = [], []
+        for shape in SHAPES if self.on_gpu else REHEARSAL_SHAPES:
+            y_pred, y = self.pair(shape)
+            times = {
+                who: self.seconds(work) for who, work in self.contenders(name, y_pred, y).items()
+            }
+            times["floor"] = max(
+                2 * y.nbytes / self.bytes_a_second,
+                multiply_adds * y.numel() / self.multiply_adds_a_second,
+            )
+            over_floor.append(times["devmetrics"] / times["floor"])
+            if "fused-ssim" in times:
+                speedups.append(times["fused-ssim"] / times["devmetrics"])
+            rows.append({"shape": shape_name(shape), **{k: 1e3 * t for k, t in times.items()}})
+        print_table(f"{name} on {self.device}, float32, milliseconds an update", rows)
+        print_goal(f"\n{name}, ours / floor", geometric_mean(over_floor), most=3)
+        if speedups:
+            print_goal(f"{name}, fused-ssim / ours", geometric_mean(speedups), least=2)
+
+
+if __name__ == "__main__":
+    bench = Bench(Path(sys.argv[1]).resolve(), sys.argv[2] if len(sys.argv) > 2 else "cuda")
+    bench.run_updates("SSIM", SSIM_MULTIPLY_ADDS)
+    bench.run_updates("PSNR", 1)

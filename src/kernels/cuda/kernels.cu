@@ -1,0 +1,37 @@
+#include "kernels/cuda/kernels.h"
+#include "kernels/cuda/launch.cuh"
+
+namespace devmetrics::kernels::cuda {
+namespace {
+
+/// Built for the same architectures as the real kernels.
+__global__ void empty_kernel() {}
+
+Error probe() {
+  cudaFuncAttributes attributes{};
+  return error_text(cudaFuncGetAttributes(&attributes, empty_kernel));
+}
+
+bool is_capturing(void* stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  // It fails when another stream's capture forbids this one; the next launch reports that.
+  return cudaStreamIsCapturing(static_cast<cudaStream_t>(stream), &status) == cudaSuccess &&
+         status != cudaStreamCaptureStatusNone;
+}
+
+}  // namespace
+
+const DeviceKernels& all_kernels() {
+  static constexpr DeviceKernels kAll{
+      .probe = probe,
+      .is_capturing = is_capturing,
+      .ssim_tiles_per_image = ssim_tiles_per_image,
+      .ssim = ssim,
+      .squared_error_tiles_per_image = squared_error_tiles_per_image,
+      .squared_error = squared_error,
+      .fold_images = fold_images,
+  };
+  return kAll;
+}
+
+}  // namespace devmetrics::kernels::cuda

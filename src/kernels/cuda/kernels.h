@@ -1,0 +1,20 @@
+#pragma once
+
+#include "kernels/common/device_kernels.h"
+
+// See DeviceKernels.
+namespace devmetrics::kernels::cuda {
+
+using Error = DeviceKernels::Error;
+
+const DeviceKernels& all_kernels();
+
+int64_t ssim_tiles_per_image(const SsimProblem& problem);
+Error ssim(const SsimProblem& problem, ImageSum* tiles, void* stream);
+
+int64_t squared_error_tiles_per_image(const SquaredErrorProblem& problem);
+Error squared_error(const SquaredErrorProblem& problem, ImageSum* tiles, void* stream);
+
+Error fold_images(const ImageFold& fold, void* stream);
+
+}  // namespace devmetrics::kernels::cuda

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "kernels/common/image_sum.h"
+#include "kernels/cuda/launch.cuh"
+
+namespace devmetrics::kernels::cuda {
+
+inline constexpr int kWarp = 32;
+
+/// One thread's share of an ImageSum. Most GPUs are slow in double, so it keeps narrower types.
+template <class Sum, class Value>
+struct ThreadSum {
+  Sum sum = 0;
+  Value y_min = static_cast<Value>(INFINITY);
+  Value y_max = -static_cast<Value>(INFINITY);
+
+  __device__ __forceinline__ void see(Value y) {
+    y_min = fmin(y_min, y);
+    y_max = fmax(y_max, y);
+  }
+
+  /// Adds up the block's shares in a fixed order. Every thread must call it. It ends with a
+  /// barrier, so shared memory is free for the next tile.
+  template <int Threads>
+  __device__ __forceinline__ void write_block_total(ImageSum* out) {
+    constexpr unsigned kAll = ~0U;
+    __shared__ ImageSum warps[Threads / kWarp];
+    for (int distance = kWarp / 2; distance > 0; distance /= 2) {
+      sum += __shfl_down_sync(kAll, sum, distance);
+      y_min = fmin(y_min, __shfl_down_sync(kAll, y_min, distance));
+      y_max = fmax(y_max, __shfl_down_sync(kAll, y_max, distance));
+    }
+    if (thread_index() % kWarp == 0) warps[thread_index() / kWarp] = {sum, y_min, y_max};
+    __syncthreads();
+    if (thread_index() == 0) {
+      ImageSum total = warps[0];
+      for (int warp = 1; warp < Threads / kWarp; ++warp) total.add(warps[warp]);
+      *out = total;
+    }
+    __syncthreads();
+  }
+};
+
+}  // namespace devmetrics::kernels::cuda

@@ -1,0 +1,28 @@
+#include "ops/device_launch.h"
+
+#include <ATen/ops/empty.h>
+#include <c10/core/impl/VirtualGuardImpl.h>
+
+#include "kernels/registry.h"
+
+namespace devmetrics::ops {
+
+bool has_kernels(c10::Device device) {
+  return device.is_cpu() || kernels::usable_kernels(device) != nullptr;
+}
+
+DeviceLaunch::DeviceLaunch(c10::Device device, std::string_view op)
+    : kernels_(kernels::kernels_of(device.type())),
+      device_(device),
+      stream_(c10::impl::VirtualGuardImpl(device.type()).getStream(device).native_handle()),
+      op_(op) {}
+
+at::Tensor DeviceLaunch::allocate(size_t bytes) const {
+  return at::empty({static_cast<int64_t>(bytes)}, at::device(device_).dtype(at::kByte));
+}
+
+void DeviceLaunch::check(kernels::DeviceKernels::Error error) const {
+  TORCH_CHECK(error == nullptr, op_, ": a kernel failed to launch on ", device_, ": ", error);
+}
+
+}  // namespace devmetrics::ops

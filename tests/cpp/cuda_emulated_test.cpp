@@ -1,0 +1,170 @@
+// The CUDA kernels' own source, reached from update() on the simulator, under ASan.
+#include <c10/core/StreamGuard.h>
+#include <cuda_runtime.h>
+
+#include <numeric>
+
+#include "devmetrics/devmetrics.h"
+#include "kernels/registry.h"
+#include "reference.h"
+#include "support.h"
+
+namespace devmetrics::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class Emulated : public SimulatorTest, public ::testing::WithParamInterface<bool> {
+ protected:
+  void SetUp() override {
+    SimulatorTest::SetUp();
+    emulator_enable(true);
+    emulator_reverse(GetParam());
+  }
+
+  at::Tensor y = random_tensor({2, 2, 20, 120}).to(sim::device(0));
+  at::Tensor y_pred = y.lerp(random_tensor(y.sizes(), 1).to(y.device()), 0.2);
+  double expected = reference_ssim(y_pred, y, {});
+};
+
+INSTANTIATE_TEST_SUITE_P(Forwards, Emulated, ::testing::Values(false));
+INSTANTIATE_TEST_SUITE_P(Backwards, Emulated, ::testing::Values(true));
+
+TEST_P(Emulated, MatchesFloat64OnAwkwardInputs) {
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    const RandomCase input(seed + (GetParam() ? 40 : 0), 130, sim::device(1));
+    if (input.y.dim() == 5 && input.y.numel() / input.y.size(-1) > 1000) continue;  // for time
+    SCOPED_TRACE(input.describe());
+    sim::take_counts();
+    metrics::SSIM ssim(input.options);
+    metrics::PSNR psnr({.data_range = input.data_range});
+    ssim.update(input.y_pred, input.y);
+    psnr.update(input.y_pred, input.y);
+    EXPECT_EQ(sim::take_counts().launches, 4);
+    EXPECT_NEAR(ssim.compute(), reference_ssim(input.y_pred, input.y, input.options),
+                input.tolerance());
+    EXPECT_NEAR(psnr.compute() / reference_psnr(input.y_pred, input.y, input.data_range), 1,
+                input.tolerance());
+  }
+}
+
+TEST_P(Emulated, MatchesFloat64InEverySpecialisedKernel) {
+  for (const at::ScalarType dtype : {at::kFloat, at::kByte, at::kHalf, at::kBFloat16}) {
+    const at::Tensor a = y_pred.narrow(0, 0, 1).mul(255).to(dtype);
+    const at::Tensor b = y.narrow(0, 0, 1).mul(255).to(dtype);
+    for (const int64_t size : {7, 11}) {
+      const metrics::SSIMOptions options{.data_range = 255, .kernel_size = size};
+      EXPECT_NEAR(metrics::SSIM(options).update(a, b).compute(), reference_ssim(a, b, options),
+                  1e-6);
+      EXPECT_EQ(metrics::SSIM(options).update(a, a).compute(), 1);
+    }
+    EXPECT_NEAR(metrics::PSNR({.data_range = 255}).update(a, b).compute(),
+                reference_psnr(a, b, 255), 1e-6);
+  }
+}
+
+TEST_P(Emulated, FoldsMoreImagesThanABlockHasThreads) {
+  const at::Tensor a = random_tensor({530, 3}).to(y.device());
+  const at::Tensor b = random_tensor({530, 3}, 1).to(y.device());
+  EXPECT_NEAR(metrics::PSNR().update(a, b).compute(), reference_psnr(a, b, 1), 1e-6);
+}
+
+TEST_P(Emulated, GivesTheSameBitsInEitherOrder) {
+  const double first = metrics::SSIM().update(y_pred, y).compute();
+  emulator_reverse(!GetParam());
+  EXPECT_EQ(metrics::SSIM().update(y_pred, y).compute(), first);
+}
+
+TEST_P(Emulated, WarmUpdateIsTwoLaunchesAndNothingElse) {
+  metrics::SSIM ssim;
+  metrics::PSNR psnr;
+  for (Metric* metric : std::initializer_list<Metric*>{&ssim, &psnr}) {
+    metric->update(y_pred, y);
+    sim::take_counts();
+    metric->update(y_pred, y);
+    const sim::Counts counts = sim::take_counts();
+    EXPECT_EQ(counts.launches, 2);
+    EXPECT_EQ(counts.ops + counts.copies() + counts.waits + counts.copy_waits, 0);
+  }
+}
+
+TEST_P(Emulated, AFailedLaunchOrAllocationLeavesTheState) {
+  metrics::SSIM ssim;
+  ssim.update(y_pred, y);
+  for (const int launch : {0, 1}) {
+    emulator_fail_after(launch);
+    EXPECT_THAT(message_of<c10::Error>([&] { ssim.update(y, y); }), HasSubstr("planted failure"));
+  }
+  sim_fail_after(0);
+  EXPECT_THROW(ssim.update(y, y), c10::OutOfMemoryError);
+  sim_fail_after(-1);
+  EXPECT_NEAR(ssim.compute(), expected, 1e-6);
+}
+
+TEST_P(Emulated, ADeviceWithoutCodeTakesTheATenFormWithOneWarning) {
+  emulator_fail_after(0);
+  EXPECT_NEAR(metrics::SSIM().update(y_pred, y).update(y_pred, y).compute(), expected, 1e-6);
+  EXPECT_EQ(sim::take_counts().launches, 0);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("TORCH_CUDA_ARCH_LIST")));
+}
+
+TEST_P(Emulated, CudaWithoutNvccWarnsOnce) {
+  kernels::register_kernels(at::kCUDA, nullptr);
+  for (const char* device : {"cuda:0", "cuda:0", "cuda:1"}) {
+    EXPECT_EQ(kernels::usable_kernels(c10::Device(device)), nullptr);
+  }
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("without nvcc")));
+}
+
+TEST_P(Emulated, OnlyAWarmUpdateOfResidentInputsMayBeCaptured) {
+  metrics::SSIM warm;
+  warm.update(y_pred, y).reset();
+  const at::Tensor on_host = y.cpu();
+  const at::Tensor doubles = y.to(at::kDouble);
+  c10::Stream(c10::Stream::DEFAULT, y.device()).synchronize();  // as torch does before a capture
+  {
+    const c10::StreamGuard side(new_stream());
+    sim_set_capturing(true);
+    const auto refusal = [](auto call) { return message_of<c10::Error>(call); };
+    EXPECT_THAT(refusal([&] { metrics::PSNR().update(y_pred, y); }),
+                HasSubstr("before the capture"));
+    EXPECT_THAT(refusal([&] { warm.update(y_pred, on_host); }), HasSubstr("before the capture"));
+    EXPECT_THAT(refusal([&] { warm.update(doubles, doubles); }), HasSubstr("before the capture"));
+    warm.update(y_pred, y);
+    sim_set_capturing(false);
+    side.current_stream().synchronize();
+  }
+  EXPECT_NEAR(warm.compute(), expected, 1e-6);
+  // A replay could follow unseen, so the device is asked whether there is data.
+  EXPECT_TRUE(warm.reset().compute_tensor().isnan().item<bool>());
+  EXPECT_THROW(warm.compute(), NotComputableError);
+}
+
+// The emulator must catch the mistakes that the tests above rely on it to catch.
+
+void rotate(int* values, bool with_barrier) {
+  __shared__ int staged[64];
+  staged[threadIdx.x] = values[threadIdx.x];
+  if (with_barrier) __syncthreads();
+  values[threadIdx.x] = staged[(threadIdx.x + 1) % 64];
+}
+
+bool rotates_correctly(size_t size, bool with_barrier, int first) {
+  std::vector<int> values(size);
+  std::iota(values.begin(), values.end(), first);
+  std::vector<int> wanted = values;
+  std::ranges::rotate(wanted, wanted.begin() + 1);
+  const cudaLaunchConfig_t config{.gridDim = {1}, .blockDim = {64}, .stream = nullptr};
+  cudaLaunchKernelEx(&config, rotate, values.data(), with_barrier);
+  return values == wanted;
+}
+
+TEST_P(Emulated, CatchesARemovedBarrierAndAnOverrun) {
+  EXPECT_TRUE(rotates_correctly(64, true, 100));
+  EXPECT_FALSE(rotates_correctly(64, false, 200));
+  EXPECT_DEATH(rotates_correctly(63, true, 300), "heap-buffer-overflow");
+}
+
+}  // namespace
+}  // namespace devmetrics::testing
