@@ -42,9 +42,7 @@ class Bench:
         self.bytes_a_second = 2 * source.nbytes / self.seconds(lambda: target.copy_(source))
         peak, count = self.cuda_peak(build) if self.on_gpu else fma_peak(build)
         self.multiply_adds_a_second = count / self.seconds(peak)
-        print(
-            f"{self.bytes_a_second / 1e12:.3g} TB/s, {self.multiply_adds_a_second / 1e12:.3g} T FMA/s"
-        )
+        print(f"{self.bytes_a_second / 1e12:.3g} TB/s, {self.multiply_adds_a_second:.3g} FMA/s")
 
     @staticmethod
     def cuda_peak(build: Path) -> tuple[Work, int]:

@@ -5,6 +5,12 @@
 
 namespace devmetrics::python {
 
+inline void read(py::handle object, Argument argument, std::optional<DeviceArbiter>& out) {
+  if (object.is_none()) return out.reset();
+  if (!py::isinstance<DeviceArbiter>(object)) throw_type_error(argument, "a DeviceArbiter", object);
+  out = object.cast<DeviceArbiter>();
+}
+
 /// Options from keywords, by the struct's own list of fields.
 template <class Options>
 Options read_options(std::string_view function, const py::args& positional,
@@ -18,6 +24,7 @@ Options read_options(std::string_view function, const py::args& positional,
   };
   Options::fields(options, take);
   take("device", options.device);
+  take("arbiter", options.arbiter);
   TORCH_CHECK_TYPE(positional.empty(), function, ": pass options by keyword; they are ", names);
   TORCH_CHECK_TYPE(unread.empty(), function, ": there is no option '",
                    py::str(unread.begin()->first).cast<std::string>(), "'; the options are ",

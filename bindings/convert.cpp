@@ -7,11 +7,6 @@ void throw_type_error(Argument argument, std::string_view wanted, py::handle got
                                 ", but is of type ", Py_TYPE(got.ptr())->tp_name));
 }
 
-at::Tensor read_tensor(py::handle object, Argument argument) {
-  if (!is_tensor(object)) throw_type_error(argument, "a torch.Tensor", object);
-  return unpack_tensor(object);
-}
-
 c10::Device read_device(py::handle object, Argument argument) {
   c10::Device device = c10::kCPU;
   read(object, argument, device);

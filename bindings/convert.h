@@ -30,7 +30,6 @@ py::object to_python(c10::Device device);
 void read(py::handle object, Argument argument, c10::Device& out);
 void read(py::handle object, Argument argument, at::ScalarType& out);
 
-at::Tensor read_tensor(py::handle object, Argument argument);
 c10::Device read_device(py::handle object, Argument argument);
 
 void read(py::handle object, Argument argument, bool& out);

@@ -2,9 +2,16 @@
 
 #include <pybind11/pybind11.h>
 
+namespace devmetrics {
+class DeviceArbiter;
+}
+
 namespace devmetrics::python {
 
+void bind_policy(pybind11::module_& module);
 void bind_placement(pybind11::module_& module);
+void bind_moves(pybind11::module_& module, pybind11::class_<DeviceArbiter>& arbiter);
+void bind_watch(pybind11::module_& module);
 void bind_metric_base(pybind11::module_& module);
 void bind_images(pybind11::module_& module);
 

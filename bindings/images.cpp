@@ -17,7 +17,8 @@ Options, by keyword:
     gaussian (True): otherwise a box.
     k1 (0.01), k2 (0.03): the stabilising constants, as fractions of data_range.
     ndims (2): 2 or 3.
-    device ("cpu"): where inputs on the host are scored.)");
+    device ("cpu"): where inputs on the host are scored.
+    arbiter: the DeviceArbiter to use; unset, one of its own.)");
 
   bind_metric<metrics::PSNR>(module, "PSNR", R"(Peak signal-to-noise ratio, in decibels.
 
@@ -25,7 +26,8 @@ The mean over images of 10 log10(data_range² / MSE). Inputs are (B, ...).
 
 Options, by keyword:
     data_range: the span of possible values; unset, 1 for floats and 255 for uint8.
-    device ("cpu"): where inputs on the host are scored.)");
+    device ("cpu"): where inputs on the host are scored.
+    arbiter: the DeviceArbiter to use; unset, one of its own.)");
 }
 
 }  // namespace devmetrics::python

@@ -3,6 +3,7 @@
 #include "call.h"
 #include "convert.h"
 #include "families.h"
+#include "foreign.h"
 
 namespace devmetrics::python {
 namespace {
@@ -20,8 +21,8 @@ Metric& update(Metric& self, py::object y_pred, py::object y) {
     y_pred = pair[0];
     y = pair[1];
   }
-  const Batch batch{read_tensor(y_pred, {self.name(), "y_pred"}),
-                    read_tensor(y, {self.name(), "y"})};
+  const Batch batch{read_array(self.arbiter(), y_pred, {self.name(), "y_pred"}),
+                    read_array(self.arbiter(), y, {self.name(), "y"})};
   without_gil([&] { self.update(batch.y_pred, batch.y); });
   return self;
 }

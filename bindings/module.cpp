@@ -44,7 +44,9 @@ PYBIND11_MODULE(_native, module) {
                                                                PyExc_RuntimeError)
       .doc() = "The data seen so far gives the metric no value.";
   module.def("build_info", build_info, "What this build was made for, and what it runs on.");
+  devmetrics::python::bind_policy(module);
   devmetrics::python::bind_placement(module);
+  devmetrics::python::bind_watch(module);
   devmetrics::python::bind_metric_base(module);
   devmetrics::python::bind_images(module);
 }

@@ -2,25 +2,28 @@
 #include "convert.h"
 #include "devmetrics/arbiter.h"
 #include "families.h"
+#include "foreign.h"
 
 namespace devmetrics::python {
 namespace {
 
-bool is_placeable(py::handle object) { return is_tensor(object) || py::isinstance<Kernel>(object); }
+bool is_placeable(py::handle object) {
+  return is_tensor(object) || py::isinstance<Kernel>(object) || has_dlpack(object);
+}
 
 /// Places the first of `objects` as the kernel and the rest as inputs, each in its own place.
 c10::Device place_objects(const DeviceArbiter& arbiter, std::span<py::object> objects) {
   std::vector<at::Tensor> inputs(objects.size() - 1);
   for (size_t i = 1; i < objects.size(); ++i) {
     if (py::isinstance<Kernel>(objects[i])) continue;
-    inputs[i - 1] = read_tensor(objects[i], {"place", "each input"});
+    inputs[i - 1] = read_array(arbiter, objects[i], {"place", "each input"});
   }
   const auto place = [&](const auto& kernel) {
     return without_gil([&] { return arbiter.place_in(kernel, inputs); });
   };
   const at::Tensor kernel = py::isinstance<Kernel>(objects[0])
                                 ? place(objects[0].cast<const Kernel&>())
-                                : place(read_tensor(objects[0], {"place", "kernel"}));
+                                : place(read_array(arbiter, objects[0], {"place", "kernel"}));
   objects[0] = to_python(kernel);
   for (size_t i = 1; i < objects.size(); ++i) {
     if (!inputs[i - 1].defined()) {
@@ -70,6 +73,7 @@ py::object place(const DeviceArbiter& self, const py::object& kernel, const py::
 c10::Device device_of(py::handle object, Argument argument) {
   if (is_tensor(object)) return unpack_tensor(object).device();
   if (py::isinstance<Kernel>(object)) return object.cast<const Kernel&>().device();
+  if (has_dlpack(object)) return device_of_array(object, argument);
   return read_device(object, argument);
 }
 
@@ -81,7 +85,7 @@ Decision explain(const DeviceArbiter& self, py::handle kernel, const py::args& i
 }
 
 Kernel keep(const DeviceArbiter& self, py::handle tensor) {
-  const at::Tensor original = read_tensor(tensor, {"keep", "tensor"});
+  const at::Tensor original = read_array(self, tensor, {"keep", "tensor"});
   return without_gil([&] { return self.keep(original); });
 }
 
@@ -108,41 +112,32 @@ void bind_ledger(py::module_& module) {
       .def_readonly("host_to_device", &Ledger::host_to_device)
       .def_readonly("device_to_host", &Ledger::device_to_host)
       .def_readonly("device_to_device", &Ledger::device_to_device)
+      .def_readonly("same_device", &Ledger::same_device)
+      .def_property_readonly("reasons",
+                             [](const Ledger& self) {
+                               return py::dict(py::arg("device") = self.reasons.device,
+                                               py::arg("dtype") = self.reasons.dtype,
+                                               py::arg("contiguity") = self.reasons.contiguity);
+                             })
       .def_readonly("skipped", &Ledger::skipped)
       .def_property_readonly("copies", &Ledger::copies)
       .def_property_readonly("bytes", &Ledger::bytes)
       .def("__repr__", [](const Ledger& self) { return c10::str(self); });
 }
 
-void bind_policy(py::module_& module) {
-  py::class_<Decision>(module, "Decision", "What a policy makes of one set of devices.")
-      .def_property_readonly("device", [](const Decision& self) { return to_python(self.device); })
-      .def_readonly("moves_kernel", &Decision::moves_kernel)
-      .def_readonly("moves_inputs", &Decision::moves_inputs)
-      .def_readonly("warns", &Decision::warns)
-      .def_readonly("refused", &Decision::refused)
-      .def_readonly("reason", &Decision::reason)
-      .def("__repr__", [](const Decision& self) {
-        return (self.refused ? "refused; " : c10::str("runs on ", self.device, "; ")) + self.reason;
-      });
-  py::class_<Policy>(module, "Policy",
-                     "A table from where a kernel and its inputs are to where the work runs.")
-      .def(py::init());
-}
-
 }  // namespace
 
 void bind_placement(py::module_& module) {
   bind_ledger(module);
-  bind_policy(module);
   module.def("call_placed", call_placed);
   py::class_<Kernel>(module, "Kernel",
                      "A constant tensor that crosses to each device once; see DeviceArbiter.keep.")
       .def_property_readonly("tensor", [](const Kernel& self) { return to_python(self.tensor()); })
       .def_property_readonly("device", [](const Kernel& self) { return to_python(self.device()); });
-  py::class_<DeviceArbiter>(module, "DeviceArbiter",
-                            "Decides from a Policy what moves where, moves it, and counts it.")
-      .def(py::init<Policy>(), py::arg("policy") = Policy())
+  py::class_<DeviceArbiter> arbiter(
+      module, "DeviceArbiter", "Decides from a Policy what moves where, moves it, and counts it.");
+  bind_moves(module, arbiter);
+  arbiter.def(py::init<Policy>(), py::arg("policy") = Policy())
       .def("place", place, py::arg("kernel"),
            R"(The kernel and the inputs, as a tuple, on the device where the work runs.
 

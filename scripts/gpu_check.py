@@ -96,9 +96,7 @@ def main(build: Path) -> int:
 
     print(f"\ntorch {torch.__version__}, {torch.cuda.get_device_name() if has_gpu else 'no GPU'}")
     for name, verdict, seconds, last_line in check.rows:
-        print(
-            f"{name:<16} {verdict:<9} {seconds:4.0f} s  {last_line[:64] if name != 'benchmark' else ''}"
-        )
+        print(f"{name:<16} {verdict:<9} {seconds:4.0f} s  {last_line[:64]}")
     if not has_gpu:
         print("There is no GPU: no CUDA kernel ran, and the parts above were rehearsed on the CPU.")
         return 2

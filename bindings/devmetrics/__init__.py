@@ -13,8 +13,10 @@ from devmetrics._native import (
     NotComputableError,
     Policy,
     Traffic,
+    Transfers,
     build_info,
 )
+from devmetrics._watch import Watch, transfer_guard, watch
 
 __version__: str = build_info()["version"]
 
@@ -29,5 +31,9 @@ __all__ = [
     "NotComputableError",
     "Policy",
     "Traffic",
+    "Transfers",
+    "Watch",
     "build_info",
+    "transfer_guard",
+    "watch",
 ]

@@ -1,10 +1,12 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias, TypeVar, overload
 
 import torch
 from typing_extensions import Self
 
 _Device: TypeAlias = torch.device | str | int
+_Array: TypeAlias = Any  # a tensor, or anything with DLPack or the buffer protocol
+_Nest = TypeVar("_Nest")
 _Result = TypeVar("_Result")
 
 class NotComputableError(RuntimeError): ...
@@ -26,6 +28,8 @@ class Ledger:
     host_to_device: Traffic
     device_to_host: Traffic
     device_to_device: Traffic
+    same_device: Traffic
+    reasons: dict[str, int]
     skipped: int
     copies: int
     bytes: int
@@ -38,7 +42,46 @@ class Decision:
     refused: bool
     reason: str
 
-class Policy: ...
+class Policy:
+    class Row:
+        kernel: str
+        inputs: str
+        run_on: str
+        reason: str
+        warn: bool
+        def __init__(
+            self, kernel: str, inputs: str, run_on: str, reason: str = ..., warn: bool = False
+        ) -> None: ...
+
+    rows: list[Row]
+    def __init__(self, rows: Sequence[Row] = ()) -> None: ...
+    @staticmethod
+    def follow_inputs() -> Policy: ...
+    @staticmethod
+    def strict() -> Policy: ...
+
+class Transfers:
+    op: str
+    source: torch.device
+    destination: torch.device
+    blocking: bool
+    where: str
+    count: int
+    bytes: int
+
+class OpenWatch:
+    def close(self) -> None: ...
+    def transfers(self) -> list[Transfers]: ...
+    def table(self) -> str: ...
+
+class OpenGuard:
+    def __init__(self, level: str, /) -> None: ...
+    def close(self) -> None: ...
+    def dismiss(self) -> None: ...
+
+class Uploader:
+    def start(self, batch: _Nest, /) -> tuple[_Nest, bool]: ...
+    def deliver(self) -> None: ...
 
 class Kernel:
     tensor: torch.Tensor
@@ -47,12 +90,10 @@ class Kernel:
 class DeviceArbiter:
     def __init__(self, policy: Policy = ...) -> None: ...
     @overload
-    def place(
-        self, kernel: Kernel | torch.Tensor, *inputs: Kernel | torch.Tensor
-    ) -> tuple[torch.Tensor, ...]: ...
+    def place(self, kernel: Kernel | torch.Tensor, *inputs: _Array) -> tuple[torch.Tensor, ...]: ...
     @overload
     def place(self, kernel: Callable[..., _Result]) -> Callable[..., _Result]: ...
-    def keep(self, tensor: torch.Tensor) -> Kernel: ...
+    def keep(self, tensor: _Array) -> Kernel: ...
     def replica(
         self, kernel: Kernel, device: _Device, dtype: torch.dtype | None = None
     ) -> torch.Tensor: ...
@@ -61,13 +102,35 @@ class DeviceArbiter:
     def explain(
         self, kernel: Kernel | torch.Tensor | _Device, *inputs: torch.Tensor | _Device
     ) -> Decision: ...
+    def to(
+        self,
+        x: _Nest,
+        device: _Device | None = None,
+        dtype: torch.dtype | None = None,
+        contiguous: bool = False,
+    ) -> _Nest: ...
+    def will_copy(
+        self,
+        x: object,
+        device: _Device | None = None,
+        dtype: torch.dtype | None = None,
+        contiguous: bool = False,
+    ) -> bool: ...
+    def borrow(
+        self,
+        x: _Array,
+        device: _Device | None = None,
+        dtype: torch.dtype | None = None,
+        contiguous: bool = False,
+    ) -> torch.Tensor: ...
+    def prefetch(self, batches: Iterable[_Nest], device: _Device) -> Iterator[_Nest]: ...
     def ledger(self) -> Ledger: ...
 
 class Metric:
     @overload
-    def update(self, y_pred: torch.Tensor, y: torch.Tensor) -> Self: ...
+    def update(self, y_pred: _Array, y: _Array) -> Self: ...
     @overload
-    def update(self, y_pred: Sequence[torch.Tensor]) -> Self: ...
+    def update(self, y_pred: Sequence[_Array]) -> Self: ...
     def compute(self) -> float: ...
     def compute_tensor(self) -> torch.Tensor: ...
     def reset(self) -> Self: ...
@@ -93,7 +156,14 @@ class SSIM(Metric):
         gaussian: bool = True,
         ndims: int = 2,
         device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class PSNR(Metric):
-    def __init__(self, *, data_range: float | None = None, device: _Device = "cpu") -> None: ...
+    def __init__(
+        self,
+        *,
+        data_range: float | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...

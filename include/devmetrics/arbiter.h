@@ -13,11 +13,61 @@
 #include <vector>
 
 #include "devmetrics/export.h"
+#include "devmetrics/foreign_memory.h"
 #include "devmetrics/kernel.h"
 #include "devmetrics/ledger.h"
+#include "devmetrics/nest.h"
 #include "devmetrics/policy.h"
+#include "devmetrics/target.h"
+
+namespace torch::nn {
+class Module;
+}
+namespace torch::jit {
+struct Module;
+}
 
 namespace devmetrics {
+
+class DeviceArbiter;
+
+template <class Batches>
+class Prefetch;
+
+namespace detail {
+
+class Uploader;
+
+/// Resolves the device, and checks the dtype.
+DEVMETRICS_API Target make_target(std::optional<c10::Device> device,
+                                  std::optional<at::ScalarType> dtype, bool contiguous,
+                                  bool is_nest);
+
+/// Replaces the tensors that do not meet the target. `passed_over` others were found to meet it.
+DEVMETRICS_API void move(const DeviceArbiter& arbiter, std::span<at::Tensor> tensors,
+                         const Target& target, int64_t passed_over = 0);
+
+/// A copy in torch's own, aligned memory.
+DEVMETRICS_API at::Tensor copy_to_align(const DeviceArbiter& arbiter, const at::Tensor& tensor);
+
+template <class T>
+concept BareModule = std::derived_from<T, torch::nn::Module> || std::same_as<T, torch::jit::Module>;
+
+/// A module, or a holder or pointer of one.
+template <class T>
+concept ModuleLike =
+    BareModule<T> || BareModule<std::remove_cvref_t<decltype(*std::declval<T&>())>>;
+
+template <class T>
+auto& module_of(T& module) {
+  if constexpr (BareModule<std::remove_const_t<T>>) {
+    return module;
+  } else {
+    return *module;
+  }
+}
+
+}  // namespace detail
 
 template <class T>
 concept TensorLike = std::same_as<std::remove_cvref_t<T>, at::Tensor>;
@@ -78,17 +128,70 @@ class DEVMETRICS_API DeviceArbiter {
   }
   Decision explain_devices(c10::Device kernel, std::vector<c10::Device> inputs) const;
 
-  /// `tensor` on `device`; the same tensor if it is there.
-  at::Tensor to(const at::Tensor& tensor, c10::Device device) const;
+  /// A tensor or a nest (see nest.h) on `device`, each tensor copied once or not at all. nullopt
+  /// keeps the device or dtype; in a nest, `dtype` casts only floats. Tied tensors stay tied, small
+  /// ones cross together, and a move to the host waits once for each device that it leaves.
+  template <class Nest>
+    requires(!detail::ModuleLike<Nest>)
+  Nest to(Nest nest, std::optional<c10::Device> device,
+          std::optional<at::ScalarType> dtype = std::nullopt, bool contiguous = false) const {
+    const detail::Target target = detail::make_target(device, dtype, contiguous, !TensorLike<Nest>);
+    detail::change_tensors(nest, [&](auto tensors) { detail::move(*this, tensors, target); });
+    return nest;
+  }
 
-  /// Each tensor on `device`. Going to the host, the list waits once for each device it leaves.
-  std::vector<at::Tensor> to(std::vector<at::Tensor> tensors, c10::Device device) const;
+  /// Moves a torch::nn or TorchScript module in place, with its gradients; or, if that fails,
+  /// leaves it as it was. A torch::nn module's unregistered members cannot be seen, and stay.
+  template <detail::ModuleLike Module>
+  Module& to(Module& module, std::optional<c10::Device> device,
+             std::optional<at::ScalarType> dtype = std::nullopt, bool contiguous = false) const {
+    move_module(detail::module_of(module), detail::make_target(device, dtype, contiguous, true));
+    return module;
+  }
+
+  /// Whether `to` would copy anything, given the same arguments.
+  template <class T>
+  bool will_copy(const T& x, std::optional<c10::Device> device,
+                 std::optional<at::ScalarType> dtype = std::nullopt,
+                 bool contiguous = false) const {
+    const detail::Target target = detail::make_target(device, dtype, contiguous, !TensorLike<T>);
+    bool copies = false;
+    auto nest = [&] {
+      if constexpr (detail::ModuleLike<T>) {
+        return tensors_of(detail::module_of(x));
+      } else {
+        return x;
+      }
+    }();
+    detail::for_each_tensor(nest, [&](const at::Tensor& each) { copies |= target.copies(each); });
+    return copies;
+  }
+
+  /// A tensor over foreign memory. It copies only for device, dtype or layout, and the ledger says
+  /// which; a tensor cannot have negative strides. Do not write to read-only memory through it.
+  at::Tensor borrow(const ForeignMemory& memory, std::optional<c10::Device> device = std::nullopt,
+                    std::optional<at::ScalarType> dtype = std::nullopt,
+                    bool contiguous = false) const;
+
+  /// Ranges over nests on `device`, while the next one uploads on a side stream. The loader may
+  /// reuse a batch's buffers when it is advanced. Defined in prefetch.h.
+  template <class Batches>
+  Prefetch<Batches> prefetch(Batches&& batches, c10::Device device) const;
 
   Ledger ledger() const;
   const Policy& policy() const;
 
  private:
+  friend class detail::Uploader;
+  friend void detail::move(const DeviceArbiter&, std::span<at::Tensor>, const detail::Target&,
+                           int64_t);
+  friend at::Tensor detail::copy_to_align(const DeviceArbiter&, const at::Tensor&);
   struct Shared;
+
+  void move_module(torch::nn::Module& module, const detail::Target& target) const;
+  void move_module(torch::jit::Module& module, const detail::Target& target) const;
+  static std::vector<at::Tensor> tensors_of(const torch::nn::Module& module);
+  static std::vector<at::Tensor> tensors_of(const torch::jit::Module& module);
 
   static c10::Device device_of(c10::Device device) { return device; }
   static c10::Device device_of(const KernelLike auto& holder) { return holder.device(); }

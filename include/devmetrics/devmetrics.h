@@ -5,6 +5,8 @@
 #include "devmetrics/errors.h"
 #include "devmetrics/metrics/psnr.h"
 #include "devmetrics/metrics/ssim.h"
+#include "devmetrics/prefetch.h"
+#include "devmetrics/watch.h"
 
 /// Include the narrow headers instead if your program has its own `metrics`.
 namespace metrics = devmetrics::metrics;  // NOLINT(misc-unused-alias-decls)

@@ -20,6 +20,12 @@ struct Batch {
   at::Tensor y;
 };
 
+/// The options that every metric has, and that are not settings.
+struct Placement {
+  c10::Device device = c10::kCPU;
+  std::optional<DeviceArbiter> arbiter{};  ///< Unset, the metric has one of its own.
+};
+
 /// What every metric shares: placement, state on each device, merging and deferred errors. A metric
 /// declares its state and supplies `check`, `accumulate` and `finish`.
 ///
@@ -59,7 +65,7 @@ class DEVMETRICS_API Metric {
   const DeviceArbiter& arbiter() const;
 
  protected:
-  Metric(std::string name, Settings settings, c10::Device device);
+  Metric(std::string name, Settings settings, const Placement& placement);
   Metric(const Metric& other);
 
   /// Call only while constructing.
@@ -106,7 +112,8 @@ class ScalarMetric : public Base {
   friend Derived;
 
   ScalarMetric(std::string name, Options options)
-      : Base(std::move(name), settings_of(options), options.device), options_(std::move(options)) {}
+      : Base(std::move(name), settings_of(options), {options.device, options.arbiter}),
+        options_(std::move(options)) {}
 
   static Derived& narrow(Metric& self) { return static_cast<Derived&>(self); }
   std::unique_ptr<Metric> copy() const final {

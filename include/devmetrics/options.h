@@ -53,7 +53,7 @@ Setting to_setting(const std::optional<T>& value) {
 }  // namespace detail
 
 /// An options struct lists its settings once, in `fields(self, visit)`. Printing, comparing and the
-/// Python keywords all come from that list. `device` is not a setting.
+/// Python keywords all come from that list. `device` and `arbiter` are not settings.
 template <class Options>
 Settings settings_of(const Options& options) {
   Settings settings;

@@ -50,7 +50,16 @@ class DEVMETRICS_API Policy {
   };
 
   /// The default table.
-  Policy();
+  Policy() : Policy(std::vector<Row>()) {}
+
+  /// The default table, after `rows`.
+  explicit Policy(std::vector<Row> rows);
+
+  /// Inputs never move: the kernel goes to them, even to the host.
+  static Policy follow_inputs();
+
+  /// What would move inputs is an error.
+  static Policy strict();
 
   /// The first row that matches decides.
   const std::vector<Row>& rows() const { return rows_; }

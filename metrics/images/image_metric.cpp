@@ -4,8 +4,8 @@
 
 namespace devmetrics::metrics::detail {
 
-ImageMetric::ImageMetric(std::string name, Settings settings, c10::Device device)
-    : Metric(std::move(name), std::move(settings), device),
+ImageMetric::ImageMetric(std::string name, Settings settings, const Placement& placement)
+    : Metric(std::move(name), std::move(settings), placement),
       total_(declare({"total", StateKind::kSum})),
       not_finite_(declare({"not_finite", StateKind::kFault,
                            "y_pred or y held NaN, infinity, or values so much larger than "

@@ -1,5 +1,6 @@
 #include "devmetrics/metric.h"
 
+#include <ATen/record_function.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
 
 #include <array>
@@ -26,6 +27,20 @@ c10::Device checked_home(const std::string& metric, c10::Device device) {
                     ": device 'meta' holds no values; name a real device");
   return device;
 }
+
+/// Names a call in torch's profiler.
+class Profiled {
+ public:
+  Profiled(const std::string& metric, const char* method) {
+    if (auto callbacks = at::getStepCallbacksUnlessEmpty(at::RecordScope::FUNCTION)) {
+      record_ = std::make_unique<at::RecordFunction>(std::move(*callbacks));
+      record_->before("devmetrics::" + metric + "." + method, c10::ArrayRef<const c10::IValue>());
+    }
+  }
+
+ private:
+  std::unique_ptr<at::RecordFunction> record_;
+};
 
 bool is_raised(const at::Tensor& flag_on_host) {
   return *flag_on_host.const_data_ptr<int64_t>() != 0;
@@ -85,9 +100,9 @@ struct Metric::Core {
   std::vector<bool> warned;  // one for each slot
 };
 
-Metric::Metric(std::string name, Settings settings, c10::Device device)
-    : core_(std::make_unique<Core>(std::move(name), std::move(settings), device, DeviceArbiter())) {
-}
+Metric::Metric(std::string name, Settings settings, const Placement& placement)
+    : core_(std::make_unique<Core>(std::move(name), std::move(settings), placement.device,
+                                   placement.arbiter.value_or(DeviceArbiter()))) {}
 
 Metric::Metric(const Metric& other) {
   Core& theirs = *other.core_;
@@ -106,6 +121,7 @@ Slot Metric::declare(StateSpec spec) {
 }
 
 Metric& Metric::update(const at::Tensor& y_pred, const at::Tensor& y) {
+  const Profiled profiled(name(), "update");
   check_dense(name(), "y_pred", y_pred);
   check_dense(name(), "y", y);
   Batch batch{y_pred, y};
@@ -126,6 +142,7 @@ Metric& Metric::update(const at::Tensor& y_pred, const at::Tensor& y) {
 }
 
 at::Tensor Metric::compute() const {
+  const Profiled profiled(name(), "compute");
   const Core::Access access(*core_);
   const State state = core_->partials.gathered(at::kCPU, core_->arbiter);
   core_->throw_faults(state);
@@ -135,6 +152,7 @@ at::Tensor Metric::compute() const {
 }
 
 at::Tensor Metric::compute_tensor() const {
+  const Profiled profiled(name(), "compute_tensor");
   const Core::Access access(*core_);
   Partials& partials = core_->partials;
   core_->require_samples(partials.may_have_samples());
@@ -143,7 +161,7 @@ at::Tensor Metric::compute_tensor() const {
   if (!value.is_floating_point()) return value;
   at::Tensor spoilt = state[State::kSamples].eq(0);
   for (size_t i = 0; i < partials.specs().size(); ++i) {
-    if (partials.specs()[i].kind == StateKind::kFault) spoilt.logical_or_(state[{i}]);
+    if (partials.specs()[i].kind == StateKind::kFault) spoilt.bitwise_or_(state[{i}].ne(0));
   }
   return value.masked_fill(spoilt, NAN);
 }

@@ -104,7 +104,7 @@ void Partials::merge_into(State& state, const std::vector<at::Tensor>& tensors) 
         break;
       case StateKind::kFault:
       case StateKind::kWarning:
-        state.tensors_[i].logical_or_(tensors[i]);
+        state.tensors_[i].bitwise_or_(tensors[i]);
         break;
     }
   }

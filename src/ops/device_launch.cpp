@@ -4,11 +4,13 @@
 #include <c10/core/impl/VirtualGuardImpl.h>
 
 #include "kernels/registry.h"
+#include "placement/devices.h"
 
 namespace devmetrics::ops {
 
-bool has_kernels(c10::Device device) {
-  return device.is_cpu() || kernels::usable_kernels(device) != nullptr;
+bool can_fuse(const at::Tensor& y_pred, const at::Tensor& y) {
+  return placement::is_plain_memory(y_pred) && placement::is_plain_memory(y) &&
+         (y.is_cpu() || kernels::usable_kernels(y.device()) != nullptr);
 }
 
 DeviceLaunch::DeviceLaunch(c10::Device device, std::string_view op)

@@ -8,8 +8,8 @@
 
 namespace devmetrics::ops {
 
-/// Whether fused kernels run on the device, which must be the current one.
-bool has_kernels(c10::Device device);
+/// Whether fused kernels can read the pair, whose device must be the current one.
+bool can_fuse(const at::Tensor& y_pred, const at::Tensor& y);
 
 /// Launches fused kernels on the current stream of an accelerator that has them.
 class DeviceLaunch {

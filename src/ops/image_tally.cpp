@@ -1,8 +1,7 @@
 #include "ops/image_tally.h"
 
-#include <ATen/ops/aminmax.h>
-
 #include <cmath>
+#include <numbers>
 
 #include "ops/image_checks.h"
 #include "ops/sum.h"
@@ -41,22 +40,21 @@ void add_sums(const ImageTally& tally, const ScoredPair& pair, const DeviceLaunc
 
 void add_sums(const ImageTally& tally, const ScoredPair& pair, const at::Tensor& sums) {
   const ImageScoring& scoring = pair.scoring;
-  const at::Tensor not_finite = sums.isfinite().all().logical_not();
+  const at::Tensor not_finite = sums.isfinite().all().eq(0);
   if (sums.is_cpu() && not_finite.item<bool>()) throw_not_finite(pair.op, pair.y_pred, pair.y);
 
   const at::Tensor means = sums.div(scoring.terms);
   const bool decibels = scoring.formula == ImageScoring::Formula::kDecibels;
-  const at::Tensor total = (decibels ? means.log10().mul(-10) : means).sum();
+  const at::Tensor total = (decibels ? means.log().mul(-10 / std::numbers::ln10) : means).sum();
   // As floats, since few ops take uint16 and an integer span could wrap.
-  const auto [least, greatest] =
-      at::aminmax(pair.y.is_floating_point() ? pair.y : pair.y.to(sums.scalar_type()));
-  const at::Tensor span = greatest.to(sums.scalar_type()).sub(least);
+  const at::Tensor y = pair.y.is_floating_point() ? pair.y : pair.y.to(sums.scalar_type());
+  const at::Tensor span = y.max().to(sums.scalar_type()).sub(y.min());
   const at::Tensor exceeded = span.div(scoring.data_range).gt(ImageScoring::kSpanLimit);
 
   add_to_sum(tally.total, total);
   tally.images.add_(sums.size(0));
-  tally.not_finite.logical_or_(not_finite);
-  tally.range_exceeded.logical_or_(exceeded);
+  tally.not_finite.bitwise_or_(not_finite);
+  tally.range_exceeded.bitwise_or_(exceeded);
 }
 
 }  // namespace devmetrics::ops

@@ -51,7 +51,7 @@ c10::SmallVector<Dimension, kViewRank> longest_runs(const at::Tensor& x, const a
 /// Nothing if the pair has to take the ATen form.
 std::optional<SquaredErrorProblem> describe(const at::Tensor& x, const at::Tensor& y,
                                             double scale) {
-  if (!is_plain_memory(x) || !is_plain_memory(y) || !has_kernels(y.device())) return std::nullopt;
+  if (!can_fuse(x, y)) return std::nullopt;
   const auto runs = longest_runs(x, y);
   if (runs.size() >= kViewRank) return std::nullopt;
   SquaredErrorProblem problem{
@@ -72,7 +72,7 @@ std::optional<SquaredErrorProblem> describe(const at::Tensor& x, const at::Tenso
 
 at::Tensor squared_error_aten(const at::Tensor& x, const at::Tensor& y, double scale) {
   const at::ScalarType widest = widest_float(y.device());
-  return x.to(widest).sub(y.to(widest)).mul_(scale).square_().flatten(1).sum(1);
+  return x.to(widest).sub(y.to(widest)).mul_(scale).pow_(2).flatten(1).sum(1);
 }
 
 }  // namespace

@@ -118,7 +118,7 @@ void Ssim::add(const at::Tensor& y_pred, const at::Tensor& y, const ImageTally& 
                          .terms = static_cast<double>(terms),
                          .data_range = data_range_for(y, spec_.data_range)}};
   const c10::Device device = y.device();
-  if (is_plain_memory(y_pred) && is_plain_memory(y) && has_kernels(device)) {
+  if (can_fuse(y_pred, y)) {
     problem.x = image_view(y_pred);
     problem.y = image_view(y);
     if (device.is_cpu()) return add_sums(tally, pair, run_on_cpu(problem));

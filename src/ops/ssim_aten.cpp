@@ -30,8 +30,8 @@ at::Tensor ssim_map_aten(const at::Tensor& y_pred, const at::Tensor& y, const at
   const at::Tensor d = (y_pred.to(taps.scalar_type()) - target) * problem.scale;
   const at::Tensor s = ((target - centre) * (2 * problem.scale)) + d;
 
-  const std::vector<at::Tensor> axis_taps =
-      taps.split_with_sizes({problem.depth.taps, problem.height.taps, problem.width.taps});
+  const std::array axis_taps{taps, taps.slice(0, problem.depth.taps),
+                             taps.slice(0, problem.depth.taps + problem.height.taps)};
   const auto filter = [&](const at::Tensor& signal) {
     at::Tensor filtered = filter_along(signal, -1, problem.width, axis_taps[2]);
     filtered = filter_along(filtered, -2, problem.height, axis_taps[1]);

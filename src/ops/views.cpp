@@ -23,15 +23,6 @@ std::optional<kernels::Dtype> kernel_dtype(at::ScalarType dtype) {
 
 bool fits_float(at::ScalarType dtype) { return dtype == at::kFloat || c10::elementSize(dtype) < 4; }
 
-bool is_plain_memory(const at::Tensor& tensor) {
-  using c10::DispatchKey;
-  static constexpr c10::DispatchKeySet kIndirect({DispatchKey::Negative, DispatchKey::ZeroTensor,
-                                                  DispatchKey::Python, DispatchKey::Functionalize,
-                                                  DispatchKey::FuncTorchBatched,
-                                                  DispatchKey::FuncTorchGradWrapper});
-  return tensor.has_storage() && !tensor.key_set().has_any(kIndirect);
-}
-
 kernels::View image_view(const at::Tensor& tensor) {
   const std::optional<kernels::Dtype> dtype = kernel_dtype(tensor.scalar_type());
   TORCH_INTERNAL_ASSERT(dtype.has_value());

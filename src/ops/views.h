@@ -14,9 +14,6 @@ std::optional<kernels::Dtype> kernel_dtype(at::ScalarType dtype);
 /// Whether float32 holds every value of the dtype.
 bool fits_float(at::ScalarType dtype);
 
-/// Whether the tensor's memory holds its values. That of a lazy negation or a subclass does not.
-bool is_plain_memory(const at::Tensor& tensor);
-
 /// The first two dimensions come first and the others last; those between have a stride of 0.
 kernels::View image_view(const at::Tensor& tensor);
 

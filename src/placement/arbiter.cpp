@@ -1,20 +1,36 @@
 #include "devmetrics/arbiter.h"
 
-#include <atomic>
-
-#include "placement/counters.h"
+#include "placement/borrowed.h"
 #include "placement/replicas.h"
+#include "placement/shared.h"
 #include "placement/transfer.h"
 
 namespace devmetrics {
+namespace detail {
 
-struct DeviceArbiter::Shared {
-  explicit Shared(Policy table) : policy(std::move(table)), warned(policy.rows().size()) {}
+Target make_target(std::optional<c10::Device> device, std::optional<at::ScalarType> dtype,
+                   bool contiguous, bool is_nest) {
+  TORCH_CHECK_TYPE(!is_nest || !dtype || at::isFloatingType(*dtype), "dtype is ",
+                   c10::getDtypeNames(*dtype).first,
+                   ", but in a nest or a module it casts only floats, and so must be a float type; "
+                   "cast other tensors one by one");
+  if (device) device = DeviceArbiter::resolve(*device);
+  return {device, dtype, contiguous, is_nest};
+}
 
-  const Policy policy;
-  std::vector<std::atomic_flag> warned;  // one for each row
-  placement::Counters counters;
-};
+void move(const DeviceArbiter& arbiter, std::span<at::Tensor> tensors, const Target& target,
+          int64_t passed_over) {
+  placement::move_all(tensors, target, arbiter.shared_->counters);
+  arbiter.shared_->counters.count_skipped(passed_over);
+}
+
+at::Tensor copy_to_align(const DeviceArbiter& arbiter, const at::Tensor& tensor) {
+  at::Tensor copy = tensor.clone();
+  arbiter.shared_->counters.count_reordering(copy);
+  return copy;
+}
+
+}  // namespace detail
 
 DeviceArbiter::DeviceArbiter() : DeviceArbiter(Policy()) {}
 
@@ -33,7 +49,7 @@ c10::Device DeviceArbiter::place_inputs(c10::Device home, std::span<at::Tensor> 
   if (row->warn && !shared_->warned[row - table.rows().data()].test_and_set()) {
     TORCH_WARN(table.decide(home, devices).reason);
   }
-  placement::move_all(inputs, device, shared_->counters);
+  placement::move_all(inputs, {.device = device}, shared_->counters);
   return device;
 }
 
@@ -46,7 +62,8 @@ at::Tensor DeviceArbiter::place_in(const Kernel& kernel, std::span<at::Tensor> i
 at::Tensor DeviceArbiter::place_in(const at::Tensor& kernel, std::span<at::Tensor> inputs) const {
   TORCH_CHECK_VALUE(kernel.defined(), "place: kernel is an undefined tensor");
   at::Tensor placed = kernel;
-  placement::move_all({&placed, 1}, place_inputs(kernel.device(), inputs), shared_->counters);
+  placement::move_all({&placed, 1}, {.device = place_inputs(kernel.device(), inputs)},
+                      shared_->counters);
   return placed;
 }
 
@@ -66,16 +83,18 @@ Decision DeviceArbiter::explain_devices(c10::Device kernel, std::vector<c10::Dev
   return shared_->policy.decide(resolve(kernel), inputs);
 }
 
-at::Tensor DeviceArbiter::to(const at::Tensor& tensor, c10::Device device) const {
-  at::Tensor moved = tensor;
-  placement::move_all({&moved, 1}, resolve(device), shared_->counters);
-  return moved;
-}
-
-std::vector<at::Tensor> DeviceArbiter::to(std::vector<at::Tensor> tensors,
-                                          c10::Device device) const {
-  placement::move_all(tensors, resolve(device), shared_->counters);
-  return tensors;
+at::Tensor DeviceArbiter::borrow(const ForeignMemory& memory, std::optional<c10::Device> device,
+                                 std::optional<at::ScalarType> dtype, bool contiguous) const {
+  const detail::Target target = detail::make_target(device, dtype, contiguous, /*is_nest=*/false);
+  placement::release_finished_owners();
+  at::Tensor tensor = placement::wrap(memory, resolve(memory.device));
+  if (const std::vector<int64_t> reversed = memory.reversed_dimensions(); !reversed.empty()) {
+    tensor = tensor.flip(reversed);
+    shared_->counters.count_reordering(tensor);
+    if (!target.copies(tensor)) return tensor;
+  }
+  placement::move_all({&tensor, 1}, target, shared_->counters);
+  return tensor;
 }
 
 Ledger DeviceArbiter::ledger() const { return shared_->counters.snapshot(); }

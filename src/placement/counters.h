@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "devmetrics/ledger.h"
+#include "devmetrics/target.h"
 
 namespace devmetrics::placement {
 
@@ -12,6 +13,9 @@ namespace devmetrics::placement {
 class Counters {
  public:
   void count_copy(c10::Device from, c10::Device to, int64_t bytes);
+  void count_reasons(const at::Tensor& original, const detail::Target& target);
+  /// A copy, with its reason, of memory that no tensor could describe.
+  void count_reordering(const at::Tensor& copy);
   void count_skipped(int64_t tensors) { skipped_.fetch_add(tensors, std::memory_order_relaxed); }
   Ledger snapshot() const;
 
@@ -26,6 +30,10 @@ class Counters {
   Direction host_to_device_;
   Direction device_to_host_;
   Direction device_to_device_;
+  Direction same_device_;
+  std::atomic<int64_t> for_device_ = 0;
+  std::atomic<int64_t> for_dtype_ = 0;
+  std::atomic<int64_t> for_contiguity_ = 0;
   std::atomic<int64_t> skipped_ = 0;
 };
 

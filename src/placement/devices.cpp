@@ -55,6 +55,16 @@ const Abilities& abilities_of(c10::Device device) {
 
 }  // namespace
 
+bool is_plain_memory(const at::Tensor& tensor) {
+  using c10::DispatchKey;
+  static constexpr c10::DispatchKeySet kIndirect(
+      {DispatchKey::Negative, DispatchKey::Conjugate, DispatchKey::ZeroTensor, DispatchKey::Python,
+       DispatchKey::Functionalize, DispatchKey::FuncTorchBatched, DispatchKey::FuncTorchGradWrapper,
+       DispatchKey::NestedTensor, DispatchKey::Quantized});
+  return tensor.has_storage() && !tensor.key_set().has_any(kIndirect) && !tensor.is_meta() &&
+         !tensor.is_xla() && !tensor.is_lazy();
+}
+
 bool supports_float64(c10::Device device) {
   return device.is_cpu() || device.is_cuda() || abilities_of(device).float64;
 }

@@ -49,8 +49,10 @@ std::string describe(c10::Device kernel, c10::ArrayRef<c10::Device> inputs) {
 
 }  // namespace
 
-Policy::Policy()
-    : rows_{
+Policy::Policy(std::vector<Row> rows) : rows_(std::move(rows)) {
+  rows_.insert(
+      rows_.end(),
+      {
           {KernelOn::kHost, InputsOn::kHost, RunOn::kInputs, "nothing moves"},
           {KernelOn::kAccelerator, InputsOn::kKernelDevice, RunOn::kInputs, "nothing moves"},
           {KernelOn::kHost, InputsOn::kOtherAccelerator, RunOn::kInputs,
@@ -65,7 +67,21 @@ Policy::Policy()
            "the inputs on the host move up to the others, and the kernel follows"},
           {KernelOn::kAny, InputsOn::kTwoAccelerators, RunOn::kNowhere,
            "the inputs are on two accelerators; move them to one first"},
-      } {}
+      });
+}
+
+Policy Policy::follow_inputs() {
+  return Policy({{KernelOn::kAccelerator, InputsOn::kHost, RunOn::kInputs,
+                  "a copy of the kernel comes down to the inputs"},
+                 {KernelOn::kAny, InputsOn::kHostAndAccelerator, RunOn::kNowhere,
+                  "the follow_inputs policy never moves inputs; put them on one device first"}});
+}
+
+Policy Policy::strict() {
+  const char* reason = "the strict policy forbids moving inputs; put them on the accelerator first";
+  return Policy({{KernelOn::kAccelerator, InputsOn::kHost, RunOn::kNowhere, reason},
+                 {KernelOn::kAny, InputsOn::kHostAndAccelerator, RunOn::kNowhere, reason}});
+}
 
 Policy::Match Policy::match(c10::Device kernel, c10::ArrayRef<c10::Device> inputs) const {
   const Situation situation = classify(kernel, inputs);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "placement/copier.h"
 #include "placement/devices.h"
-#include "placement/transfer.h"
 
 namespace devmetrics {
 namespace {
@@ -61,12 +61,17 @@ Kernel::Replicas::Replica& Kernel::Replicas::make(c10::Device device, at::Scalar
   const auto add = [&](at::Tensor tensor) -> Replica& {
     return replicas_.emplace_back(Replica{std::move(tensor), {}});
   };
-  if (own == at::kDouble && !placement::supports_float64(device)) {
-    return add(placement::copy_complete(home_.to(dtype), device, counters));
-  }
+  const auto cross = [&](at::ScalarType as) -> Replica& {
+    const detail::Target target{.device = device, .dtype = as};
+    placement::Copier copier(counters, placement::Uploads::kComplete, /*alone=*/true);
+    Replica& replica = add(copier.copy(home_, target));
+    counters.count_reasons(home_, target);
+    return replica;
+  };
+  if (own == at::kDouble && !placement::supports_float64(device)) return cross(dtype);
   // The kernel crosses in its own dtype, so that other dtypes never need a second crossing.
   Replica* original = find(device, own);
-  if (original == nullptr) original = &add(placement::copy_complete(home_, device, counters));
+  if (original == nullptr) original = &cross(own);
   return dtype == own ? *original : add(completed(original->tensor.to(dtype)));
 }
 

@@ -1,20 +1,15 @@
 #pragma once
 
-#include <ATen/core/Tensor.h>
-
 #include <span>
 
-#include "placement/counters.h"
+#include "placement/copier.h"
 
-// The only code that copies between devices. Every device here has its index.
 namespace devmetrics::placement {
 
-/// Replaces each tensor that is elsewhere with its copy on `device`, ready for the current stream.
-/// A tensor listed twice moves once, undefined ones are passed over, and the caller may reuse its
-/// host buffers on return.
-void move_all(std::span<at::Tensor> tensors, c10::Device device, Counters& counters);
-
-/// A copy on another device that is complete on return, and so ready for every stream.
-at::Tensor copy_complete(const at::Tensor& tensor, c10::Device device, Counters& counters);
+/// Replaces each tensor that does not meet the target with a copy that does, ready for the current
+/// stream; or none, if it throws. Tied tensors are copied once and stay tied, small ones cross
+/// together, and undefined ones are passed over. The caller may reuse its host buffers on return.
+void move_all(std::span<at::Tensor> tensors, const detail::Target& target, Counters& counters,
+              Uploads uploads = Uploads::kBySize);
 
 }  // namespace devmetrics::placement

@@ -3,7 +3,8 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC devmetrics simulator GTest::gmock GTest::gtest_main)
 
 # Each program is one CTest test, since loading torch takes longer than most of its cases.
-add_executable(api_test arbiter_test.cpp metric_test.cpp simulator_test.cpp)
+add_executable(api_test
+  arbiter_test.cpp metric_test.cpp module_test.cpp placement_test.cpp simulator_test.cpp)
 target_link_libraries(api_test PRIVATE test_support)
 add_test(NAME api COMMAND api_test --gtest_brief=1)
 

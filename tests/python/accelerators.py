@@ -7,8 +7,13 @@ import torch
 
 import simulator
 
+NEEDS_GPU = pytest.mark.skipif("not config.accelerator.is_real()", reason="needs a GPU")
+
 
 class Accelerator:
+    def is_real(self):
+        return self.type == "cuda" and torch.cuda.is_available()
+
     def device(self, index=None):
         if index is not None and index >= self.module.device_count():
             pytest.skip(f"needs {index + 1} devices")
@@ -36,6 +41,8 @@ class Simulated(Accelerator):
     def session(self, form):
         self.module.use_cuda_kernels(form == "fused")
         self.module.set_device(0)
+        for index in range(self.module.device_count()):
+            torch.accelerator.synchronize(index)
         self.module.take_counts()
         yield self
         self.module.fail_after(-1)
@@ -58,7 +65,7 @@ class Cuda(Accelerator):
 
     @contextlib.contextmanager
     def session(self, form):
-        if not torch.cuda.is_available():
+        if not self.is_real():
             pytest.skip("needs a GPU")
         torch.cuda.set_device(0)
         yield self

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 
-from devmetrics import DeviceArbiter, Policy
+from devmetrics import PSNR, DeviceArbiter, Policy
 
 HOST = None
 
@@ -107,3 +107,37 @@ def test_bad_arguments_are_named():
         arbiter.place(torch.zeros(1), 3)
     with pytest.raises(TypeError, match="got no kernel"):
         arbiter.place(abs)(3)
+
+
+def test_follow_inputs_never_moves_them(accelerator):
+    arbiter, host = DeviceArbiter(Policy.follow_inputs()), torch.ones(1, 2)
+    there = host.to(accelerator.type)
+    kernel, same = arbiter.place(there, host)
+    assert (kernel.device.type, same is host) == ("cpu", True)
+    with pytest.raises(ValueError, match="never moves inputs"):
+        arbiter.place(host, host, there)
+    metric = PSNR(device=there.device, arbiter=arbiter).update(host, 2 * host)
+    assert metric.compute_tensor().device.type == "cpu"
+
+
+def test_strict_refuses_to_move_inputs(accelerator):
+    arbiter, host = DeviceArbiter(Policy.strict()), torch.ones(1, 2)
+    there = host.to(accelerator.type)
+    metric = PSNR(device=there.device, arbiter=arbiter)
+    for batch in [(host, host), (host, there)]:
+        with pytest.raises(ValueError, match="strict"):
+            metric.update(*batch)
+    assert arbiter.ledger().copies == 0
+    assert arbiter.place(host, there)[0].device == arbiter.to(host, there.device).device
+    assert metric.arbiter.ledger().copies == 2
+
+
+def test_a_users_rows_come_first(accelerator):
+    row = Policy.Row("host", "other_accelerator", "kernel", "we score on the host", warn=True)
+    policy, host = Policy([row]), torch.ones(2)
+    assert (policy.rows[0].run_on, len(policy.rows)) == ("kernel", len(Policy().rows) + 1)
+    with pytest.warns(UserWarning, match="we score on the host"):
+        placed = DeviceArbiter(policy).place(host, host.to(accelerator.type))
+    assert placed[1].device.type == "cpu"
+    with pytest.raises(ValueError, match="run_on is 'gpu'"):
+        Policy.Row("any", "host", "gpu")

@@ -5,9 +5,10 @@ import torch
 
 import devmetrics
 import reference
+from accelerators import NEEDS_GPU
 from registry import ENTRIES, image_pair
 
-pytestmark = pytest.mark.skipif("config.accelerator.type != 'cuda'", reason="needs a GPU")
+pytestmark = NEEDS_GPU
 EACH_METRIC = pytest.mark.parametrize("entry", ENTRIES, ids=str)
 
 

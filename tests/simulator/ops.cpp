@@ -101,12 +101,12 @@ void copy_on_devices(const Tensor& from, const Tensor& to) {
   const int source = stream_of(from);
   const int destination = stream_of(to);
   ++(source == destination ? timeline->counts.ops : timeline->counts.device_to_device);
-  // As on CUDA, the copy is ordered with the current streams of both.
-  if (source != destination) timeline->block(destination, timeline->record(source));
-  timeline->step(destination, /*is_kernel=*/source == destination);
-  timeline->touch(from.const_data_ptr(), destination, /*writes=*/false);
-  timeline->touch(to.const_data_ptr(), destination, /*writes=*/true);
+  // As on CUDA, it runs on the source's stream, and is ordered with the destination's.
   if (source != destination) timeline->block(source, timeline->record(destination));
+  timeline->step(source, /*is_kernel=*/true);
+  timeline->touch(from.const_data_ptr(), source, /*writes=*/false);
+  timeline->touch(to.const_data_ptr(), source, /*writes=*/true);
+  if (source != destination) timeline->block(destination, timeline->record(source));
   copy_now(alias(from), alias(to));
 }
 

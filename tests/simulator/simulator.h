@@ -26,8 +26,8 @@ struct Counts {
   int64_t host_to_device = 0;
   int64_t device_to_host = 0;
   int64_t device_to_device = 0;
-  int64_t waits = 0;       ///< Of the host, for a stream that runs kernels.
-  int64_t copy_waits = 0;  ///< Of the host, for a stream that has only ever held copies.
+  int64_t waits = 0;       ///< Of the host, for a default stream or for a kernel.
+  int64_t copy_waits = 0;  ///< Of the host, for nothing but copies on a side stream.
   int64_t ops = 0;
   int64_t launches = 0;  ///< Of kernels from outside torch.
 

@@ -25,8 +25,8 @@ void Timeline::advance(int stream) {
 }
 
 void Timeline::step(int stream, bool is_kernel) {
-  runs_kernels_[stream] = runs_kernels_[stream] || is_kernel;
   advance(stream);
+  if (is_kernel) last_kernels_[stream] = clocks_[stream][stream];
   run_deferred(clocks_[stream]);
 }
 
@@ -58,7 +58,11 @@ bool Timeline::is_pending(const Clock& event) const {
 void Timeline::count_wait(int stream) {
   TORCH_CHECK(stream != capturing_stream, "the host waits for a captured stream");
   const bool is_default = stream % kStreamsPerDevice == 0;
-  ++(is_default || runs_kernels_[stream] ? counts.waits : counts.copy_waits);
+  bool behind_kernel = false;
+  for (int i = 0; i < kStreams; ++i) {
+    behind_kernel |= std::min(last_kernels_[i], clocks_[stream][i]) > host_[i];
+  }
+  ++(is_default || behind_kernel ? counts.waits : counts.copy_waits);
 }
 
 void Timeline::run_deferred(const Clock& until) {

@@ -78,7 +78,7 @@ class Timeline {
   Block* find(const void* address);
 
   std::array<Clock, kStreams> clocks_{};
-  std::array<bool, kStreams> runs_kernels_{};
+  Clock last_kernels_{};
   Clock host_{};
   std::list<Deferred> deferred_;
   std::map<const char*, Block> blocks_;

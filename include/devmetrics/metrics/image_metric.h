@@ -13,7 +13,7 @@ namespace metrics::detail {
 /// The state of a metric that is the mean of one score for each image.
 class DEVMETRICS_API ImageMetric : public Metric {
  protected:
-  ImageMetric(std::string name, Settings settings, c10::Device device);
+  ImageMetric(std::string name, Settings settings, const Placement& placement);
 
   ops::ImageTally tally(State& state) const;
 

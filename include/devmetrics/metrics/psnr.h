@@ -8,6 +8,7 @@ struct PSNROptions {
   /// The span of possible values. Unset, it is 1 for floats and 255 for uint8.
   std::optional<double> data_range{};
   c10::Device device = c10::kCPU;
+  std::optional<DeviceArbiter> arbiter{};
 
   static void fields(auto& self, auto visit) { visit("data_range", self.data_range); }
 };

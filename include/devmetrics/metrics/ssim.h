@@ -20,6 +20,7 @@ struct SSIMOptions {
   bool gaussian = true;  ///< Otherwise a box.
   int64_t ndims = 2;     ///< 2 for (B, C, H, W), 3 for (B, C, D, H, W).
   c10::Device device = c10::kCPU;
+  std::optional<DeviceArbiter> arbiter{};
 
   static void fields(auto& self, auto visit) {
     visit("data_range", self.data_range);

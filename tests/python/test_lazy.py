@@ -1,0 +1,31 @@
+"""The ATen form on libtorch's lazy back end, which stands in for XLA's opaque tensors."""
+
+import pytest
+import torch
+
+from devmetrics import DeviceArbiter, watch
+from registry import ENTRIES
+
+
+@pytest.fixture(scope="module", autouse=True)
+def lazy_backend():
+    pytest.importorskip("torch._lazy.ts_backend").init()
+
+
+@pytest.mark.parametrize("entry", ENTRIES, ids=str)
+def test_metrics_read_nothing_back_until_compute(entry):
+    data = entry.data(3)
+    y_pred, y = DeviceArbiter().to(data, "lazy")
+    metric = entry.make().update(y_pred[:1], y[:1])
+    with watch(quiet=True) as seen:
+        value = metric.update(y_pred[1:], y[1:]).compute_tensor()
+    assert (value.device.type, seen.transfers) == ("lazy", [])
+    expected = pytest.approx(entry.expected(*data), rel=1e-6)
+    assert value.item() == expected
+    assert metric.compute() == expected
+
+
+def test_a_watch_sees_opaque_copies():
+    with watch(quiet=True) as seen:
+        torch.ones(3).to("lazy").cpu()
+    assert [(t.destination.type, t.bytes) for t in seen.transfers] == [("lazy", 12), ("cpu", 12)]
