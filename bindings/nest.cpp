@@ -65,7 +65,7 @@ py::object Nest::rebuilt() {
 
 py::object Nest::rebuilt(const Node& node, size_t& next) {
   if (!node.items) return to_python(tensors_[next++]);
-  const py::list items = node.items;
+  py::list items = node.items;
   bool changed = false;
   for (const auto& [index, branch] : node.branches) {
     const py::object item = rebuilt(branch, next);
@@ -76,7 +76,7 @@ py::object Nest::rebuilt(const Node& node, size_t& next) {
   if (node.rebuild) return node.rebuild(items);
   if (PyList_CheckExact(node.object.ptr())) return items;
   if (PyTuple_CheckExact(node.object.ptr())) return py::tuple(items);
-  const py::dict dict;
+  py::dict dict;
   size_t index = 0;
   for (const py::handle key : py::list(node.object)) dict[key] = items[index++];
   return dict;

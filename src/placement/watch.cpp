@@ -61,7 +61,8 @@ TransferGuard::TransferGuard(GuardLevel level, detail::Locate locate)
   placement::attach(observer_);
 }
 
-TransferGuard::~TransferGuard() noexcept(false) {  // NOLINT(bugprone-exception-escape)
+// NOLINTNEXTLINE(bugprone-unsafe-to-allow-exceptions): closing is when a guard reports
+TransferGuard::~TransferGuard() noexcept(false) {
   if (std::uncaught_exceptions() > exceptions_at_start_) dismiss();
   close();
 }

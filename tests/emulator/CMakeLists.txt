@@ -13,6 +13,5 @@ endfunction()
 devmetrics_emulator(emulator SHARED)
 
 devmetrics_emulator(emulator_asan STATIC)
-target_compile_definitions(emulator_asan PRIVATE EMULATOR_ASAN)
 target_compile_options(emulator_asan PUBLIC -fsanitize=address -g1)
 target_link_options(emulator_asan PUBLIC -fsanitize=address)

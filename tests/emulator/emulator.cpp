@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <deque>
 
-#ifdef EMULATOR_ASAN
+#ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/common_interface_defs.h>
 #endif
 
@@ -46,13 +46,13 @@ Context scheduler;
 const std::function<void()>* body = nullptr;
 
 void note_arrival([[maybe_unused]] Context& from) {
-#ifdef EMULATOR_ASAN
+#ifdef __SANITIZE_ADDRESS__
   __sanitizer_finish_switch_fiber(nullptr, &from.stack, &from.stack_bytes);
 #endif
 }
 
 void switch_between(Context& from, Context& to) {
-#ifdef EMULATOR_ASAN
+#ifdef __SANITIZE_ADDRESS__
   __sanitizer_start_switch_fiber(nullptr, to.stack, to.stack_bytes);
 #endif
   // Not swapcontext: ASan would forget what it knows of the stack.
@@ -141,7 +141,9 @@ uint64_t shuffle_down(uint64_t value, int distance) {
 
 bool is_capturing(void* stream) { return sim::is_capturing(stream); }
 
-bool take_failure() { return calls_before_failure >= 0 && calls_before_failure-- == 0; }
+bool take_failure() {
+if (calls_before_failure < 0) return false;
+return calls_before_failure-- == 0; }
 
 }  // namespace emulator
 

@@ -36,10 +36,10 @@ void collect_addresses([[maybe_unused]] T argument,
                        [[maybe_unused]] std::vector<const void*>& addresses) {
 #if __has_builtin(__builtin_clear_padding)  // or stale pointers in the padding would count
   __builtin_clear_padding(&argument);
-  for (size_t word = 0; word < sizeof(T) / sizeof(void*); ++word) {
-    std::memcpy(&addresses.emplace_back(),
-                reinterpret_cast<const char*>(&argument) + (word * sizeof(void*)), sizeof(void*));
-  }
+  constexpr size_t kBytes = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+  const size_t first = addresses.size();
+  addresses.resize(first + (kBytes / 8));
+  std::memcpy(static_cast<void*>(addresses.data() + first), static_cast<const void*>(&argument), kBytes / 8 * 8);
 #endif
 }
 
