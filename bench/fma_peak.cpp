@@ -45,8 +45,8 @@ int64_t on_one_thread([[maybe_unused]] int vector_bytes) {
 }  // namespace
 
 /// Returns how many it did.
-extern "C" __attribute__((visibility("default"))) int64_t multiply_adds(int vector_bytes,
-                                                                        [[maybe_unused]] int threads) {
+extern "C" __attribute__((visibility("default"))) int64_t
+multiply_adds(int vector_bytes, [[maybe_unused]] int threads) {
   int64_t total = 0;
 #pragma omp parallel num_threads(threads) reduction(+ : total)
   total += on_one_thread(vector_bytes);

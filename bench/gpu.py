@@ -4,36 +4,32 @@ With `cpu` as the device it is a rehearsal on small images, which shows only tha
 """
 
 import ctypes
-import importlib
 import math
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
-from types import ModuleType
 
 import torch
 import torchmetrics.image
+from torchmetrics.functional.image import structural_similarity_index_measure
 
 import devmetrics
 from floors import SSIM_MULTIPLY_ADDS, fma_peak
-from harness import Work, print_goal, print_table, shape_name
+from harness import Work, milliseconds, print_goal, print_table, shape_name
+from peers import optional_peer
+from workloads import noisy_pair, with_backward
 
 SHAPES = [(5, 1, 1500, 1500), (8, 3, 512, 512), (1, 3, 1080, 1920), (1, 3, 2160, 3840)]
 REHEARSAL_SHAPES = [(1, 3, 48, 64)]
 
 
-def optional_peer(name: str) -> ModuleType | None:
-    try:
-        return importlib.import_module(name)
-    except ImportError as error:
-        print(f"{name} is left out: {error}")
-        return None
-
-
 class Bench:
     def __init__(self, build: Path, device: str) -> None:
         self.device, self.on_gpu = device, device != "cpu"
+        self.shapes = SHAPES if self.on_gpu else REHEARSAL_SHAPES
         self.ignite = optional_peer("ignite.metrics")
         self.fused_ssim = optional_peer("fused_ssim") if self.on_gpu else None
 
@@ -84,15 +80,29 @@ class Bench:
             works["fused-ssim"] = lambda: peer.fused_ssim(y_pred, y, train=False)
         return works
 
-    def pair(self, shape: tuple[int, ...]) -> tuple[torch.Tensor, torch.Tensor]:
-        y = torch.rand(shape, device=self.device)
-        return y.lerp(torch.rand_like(y), 0.2), y
+    def run_losses(self) -> None:
+        """With fused-ssim's own border, zeros."""
+        losses: dict[str, Callable[..., torch.Tensor]] = {
+            "devmetrics": partial(devmetrics.functional.ssim, convention="3dgs"),
+            "torchmetrics": partial(structural_similarity_index_measure, data_range=1.0),
+        }
+        if self.fused_ssim:
+            losses["fused-ssim"] = self.fused_ssim.fused_ssim
+        rows: list[dict[str, str | float]] = []
+        for shape in self.shapes:
+            batch = noisy_pair(shape, self.device)
+            times = {
+                who: self.seconds(with_backward(loss, *batch), calls=5)
+                for who, loss in losses.items()
+            }
+            rows.append({"shape": shape_name(shape), **milliseconds(times)})
+        print_table(f"SSIM forward and backward on {self.device}, float32, milliseconds", rows)
 
     def run_updates(self, name: str, multiply_adds: int) -> None:
         rows: list[dict[str, str | float]] = []
         over_floor, speedups = [], []
-        for shape in SHAPES if self.on_gpu else REHEARSAL_SHAPES:
-            y_pred, y = self.pair(shape)
+        for shape in self.shapes:
+            y_pred, y = noisy_pair(shape, self.device)
             times = {
                 who: self.seconds(work) for who, work in self.contenders(name, y_pred, y).items()
             }
@@ -103,7 +113,7 @@ class Bench:
             over_floor.append(times["devmetrics"] / times["floor"])
             if "fused-ssim" in times:
                 speedups.append(times["fused-ssim"] / times["devmetrics"])
-            rows.append({"shape": shape_name(shape), **{k: 1e3 * t for k, t in times.items()}})
+            rows.append({"shape": shape_name(shape), **milliseconds(times)})
         print_table(f"{name} on {self.device}, float32, milliseconds an update", rows)
         print_goal(f"\n{name}, ours / floor", geometric_mean(over_floor), most=3)
         if speedups:
@@ -112,5 +122,6 @@ class Bench:
 
 if __name__ == "__main__":
     bench = Bench(Path(sys.argv[1]).resolve(), sys.argv[2] if len(sys.argv) > 2 else "cuda")
+    bench.run_losses()
     bench.run_updates("SSIM", SSIM_MULTIPLY_ADDS)
     bench.run_updates("PSNR", 1)

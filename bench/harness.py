@@ -25,6 +25,10 @@ def best_seconds(
     return best
 
 
+def milliseconds(seconds: Mapping[str, float]) -> dict[str, float]:
+    return {name: 1e3 * value for name, value in seconds.items()}
+
+
 def figure(value: float) -> str:
     """About three significant digits, and no exponent."""
     return f"{value:,.{max(0, 2 - math.floor(math.log10(value)))}f}" if value > 0 else "0"

@@ -3,6 +3,7 @@
 import math
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -14,16 +15,12 @@ from skimage.metrics import structural_similarity
 
 import devmetrics
 from floors import SSIM_MULTIPLY_ADDS, fma_peak, read_once
-from harness import Work, best_seconds, print_goal, print_table, shape_name
-from peers import import_torcheval
+from harness import Work, best_seconds, milliseconds, print_goal, print_table, shape_name
+from peers import import_torcheval, optional_peer
+from workloads import noisy_pair, with_backward
 
 LARGE_SHAPES = [(12, 4, 256, 256), (8, 3, 512, 512), (1, 3, 1080, 1920)]
 SMALL_SHAPE = (4, 3, 32, 32)
-
-
-def noisy_pair(shape: tuple[int, ...]) -> tuple[torch.Tensor, torch.Tensor]:
-    y = torch.rand(shape)
-    return y.lerp(torch.rand(shape), 0.2), y
 
 
 def ssim_contenders(y_pred: torch.Tensor, y: torch.Tensor) -> dict[str, Work]:
@@ -53,7 +50,7 @@ def bench_ssim(build: Path) -> None:
         rows.append(
             {
                 "shape": shape_name(shape),
-                **{name: 1e3 * seconds for name, seconds in times.items()},
+                **milliseconds(times),
                 "FMA floor": 1e3 * floor,
                 "ignite / ours": speedups[-1],
                 "ours / floor": over_floor[-1],
@@ -83,10 +80,56 @@ def bench_psnr() -> None:
     for shape in LARGE_SHAPES:
         times = best_seconds(psnr_contenders(*noisy_pair(shape)))
         over_floor.append(times["devmetrics"] / times["read floor"])
-        milliseconds = {name: 1e3 * seconds for name, seconds in times.items()}
-        rows.append({"shape": shape_name(shape), **milliseconds, "ours / floor": over_floor[-1]})
+        rows.append(
+            {"shape": shape_name(shape), **milliseconds(times), "ours / floor": over_floor[-1]}
+        )
     print_table("PSNR, float32, milliseconds an update", rows)
     print_goal("\nWorst shape, ours / read floor", max(over_floor), most=1.5)
+
+
+def bench_losses() -> None:
+    y_pred, y = noisy_pair(LARGE_SHAPES[-1])
+    ms_ssim = devmetrics.MS_SSIM(convention="pytorch_msssim")
+    works = {
+        "SSIM, forward and backward": (
+            with_backward(partial(devmetrics.functional.ssim, convention="wang"), y_pred, y),
+            with_backward(partial(pytorch_msssim.ssim, data_range=1.0), y_pred, y),
+        ),
+        "MS-SSIM": (
+            lambda: ms_ssim.update(y_pred, y),
+            lambda: pytorch_msssim.ms_ssim(y_pred, y, data_range=1.0),
+        ),
+    }
+    times = {
+        name: best_seconds({"devmetrics": ours, "pytorch-msssim": theirs})
+        for name, (ours, theirs) in works.items()
+    }
+    rows: list[dict[str, str | float]] = [
+        {"work": name, **milliseconds(each)} for name, each in times.items()
+    ]
+    print_table(f"{shape_name(y.shape)}, float32, milliseconds", rows)
+    print()
+    for name, each in times.items():
+        print_goal(f"{name}, theirs / ours", each["pytorch-msssim"] / each["devmetrics"], least=40)
+
+
+def bench_box() -> None:
+    fast_ssim = optional_peer("fast_ssim")
+    if fast_ssim is None:
+        return
+    decoded = [
+        (255 * x[0]).byte().permute(1, 2, 0).contiguous() for x in noisy_pair(LARGE_SHAPES[-1])
+    ]
+    arrays, batch = [x.numpy() for x in decoded], [x.permute(2, 0, 1)[None] for x in decoded]
+    ours = devmetrics.SSIM(convention="skimage")
+    times = best_seconds(
+        {"devmetrics": lambda: ours.update(batch), "Fast-SSIM": lambda: fast_ssim.ssim(*arrays)}
+    )
+    print_table(
+        "convention='skimage' on a channels-last uint8 1080p pair, milliseconds",
+        [milliseconds(times)],
+    )
+    print_goal("\nFast-SSIM / ours", times["Fast-SSIM"] / times["devmetrics"], least=1)
 
 
 def bench_memory() -> None:
@@ -102,4 +145,6 @@ def bench_memory() -> None:
 def run(build: Path) -> None:
     bench_ssim(build)
     bench_psnr()
+    bench_losses()
+    bench_box()
     bench_memory()

@@ -12,3 +12,11 @@ def import_torcheval() -> ModuleType:
     script = getattr(torch.jit, "script", lambda function: function)
     with mock.patch.object(torch.jit, "script", script, create=True):
         return importlib.import_module("torcheval.metrics")
+
+
+def optional_peer(name: str) -> ModuleType | None:
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        print(f"{name} is left out: {error}")
+        return None

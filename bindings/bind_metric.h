@@ -1,7 +1,7 @@
 #pragma once
 
 #include "convert.h"
-#include "devmetrics/metric.h"
+#include "devmetrics/sample_metric.h"
 
 namespace devmetrics::python {
 
@@ -35,7 +35,8 @@ Options read_options(std::string_view function, const py::args& positional,
 /// All that a metric needs; its methods come from Metric.
 template <class Derived>
 void bind_metric(py::module_& module, const char* name, const char* doc) {
-  py::class_<Derived, Metric>(module, name, doc)
+  using Base = std::conditional_t<std::derived_from<Derived, SampleMetric>, SampleMetric, Metric>;
+  py::class_<Derived, Base>(module, name, doc)
       .def(py::init([name](const py::args& positional, const py::kwargs& keywords) {
         return std::make_unique<Derived>(
             read_options<typename Derived::Options>(name, positional, keywords));

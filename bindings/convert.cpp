@@ -37,6 +37,18 @@ void read(py::handle object, Argument argument, double& out) {
   throw_type_error(argument, "a number", object);
 }
 
+void read(py::handle object, Argument argument, std::string& out) {
+  if (!py::isinstance<py::str>(object)) throw_type_error(argument, "a string", object);
+  out = object.cast<std::string>();
+}
+
+bool is_sequence(py::handle object) {
+  if (py::isinstance<py::str>(object) || py::isinstance<py::dict>(object)) return false;
+  const bool has_length = PyObject_Size(object.ptr()) >= 0;
+  PyErr_Clear();
+  return has_length && py::isinstance<py::iterable>(object);
+}
+
 py::dict to_python(const Settings& settings) {
   const auto convert = []<class T>(const T& value) -> py::object {
     if constexpr (std::is_same_v<T, std::monostate>) {

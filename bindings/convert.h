@@ -36,15 +36,25 @@ void read(py::handle object, Argument argument, bool& out);
 void read(py::handle object, Argument argument, int64_t& out);
 void read(py::handle object, Argument argument, double& out);
 
+void read(py::handle object, Argument argument, std::string& out);
+
+/// A list, a tuple, or an array with a dimension.
+bool is_sequence(py::handle object);
+
+template <class T>
+void read(py::handle object, Argument argument, std::vector<T>& out) {
+  if (!is_sequence(object)) throw_type_error(argument, "a sequence of numbers", object);
+  out.clear();
+  for (const py::handle item : object) read(item, argument, out.emplace_back());
+}
+
 template <class T>
 void read(py::handle object, Argument argument, PerAxis<T>& out) {
-  const bool each = py::isinstance<py::sequence>(object) && !py::isinstance<py::str>(object);
-  std::vector<T> values;
-  for (const py::handle item :
-       each ? py::list(object.cast<py::object>()) : py::list(py::make_tuple(object))) {
-    read(item, argument, values.emplace_back());
-  }
-  out = each ? PerAxis<T>(std::move(values)) : PerAxis<T>(values.front());
+  out = {};
+  if (object.is_none()) return;
+  out.shared = !is_sequence(object);
+  out.shared ? read(object, argument, out.values.emplace_back())
+             : read(object, argument, out.values);
 }
 
 template <class T>

@@ -13,6 +13,7 @@ void bind_placement(pybind11::module_& module);
 void bind_moves(pybind11::module_& module, pybind11::class_<DeviceArbiter>& arbiter);
 void bind_watch(pybind11::module_& module);
 void bind_metric_base(pybind11::module_& module);
+void bind_functional(pybind11::module_& module);
 void bind_images(pybind11::module_& module);
 
 }  // namespace devmetrics::python

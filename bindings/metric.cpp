@@ -1,7 +1,8 @@
-#include "devmetrics/metric.h"
+#include <ATen/ops/empty.h>
 
 #include "call.h"
 #include "convert.h"
+#include "devmetrics/sample_metric.h"
 #include "families.h"
 #include "foreign.h"
 
@@ -11,7 +12,17 @@ namespace {
 // A method returns the Python object that it was called on.
 constexpr auto kSelf = py::return_value_policy::reference;
 
-Metric& update(Metric& self, py::object y_pred, py::object y) {
+at::Tensor read_ids(const Metric& self, py::handle ids) {
+  const Argument argument{self.name(), "ids"};
+  if (has_dlpack(ids)) return read_array(self.arbiter(), ids, argument);
+  std::vector<int64_t> values;
+  read(ids, {self.name(), "each of ids (use an index in place of a name)"}, values);
+  at::Tensor tensor = at::empty({std::ssize(values)}, at::kLong);
+  std::ranges::copy(values, tensor.mutable_data_ptr<int64_t>());
+  return tensor;
+}
+
+Metric& update(Metric& self, py::object y_pred, py::object y, py::handle mask, py::handle ids) {
   if (y.is_none()) {
     const bool is_pair = (py::isinstance<py::tuple>(y_pred) || py::isinstance<py::list>(y_pred)) &&
                          py::len(y_pred) == 2;
@@ -23,7 +34,10 @@ Metric& update(Metric& self, py::object y_pred, py::object y) {
   }
   const Batch batch{read_array(self.arbiter(), y_pred, {self.name(), "y_pred"}),
                     read_array(self.arbiter(), y, {self.name(), "y"})};
-  without_gil([&] { self.update(batch.y_pred, batch.y); });
+  UpdateOptions options;
+  if (!mask.is_none()) options.mask = read_array(self.arbiter(), mask, {self.name(), "mask"});
+  if (!ids.is_none()) options.ids = read_ids(self, ids);
+  without_gil([&] { self.update(batch.y_pred, batch.y, options); });
   return self;
 }
 
@@ -62,13 +76,29 @@ py::object device(const Metric& self) {
   return to_python(without_gil([&] { return self.device(); }));
 }
 
+py::object as_tuple(const Samples& samples) {
+  return py::module_::import("devmetrics._samples")
+      .attr("Samples")(to_python(samples.ids), to_python(samples.scores));
+}
+
+py::object samples(const SampleMetric& self) {
+  return as_tuple(without_gil([&] { return self.samples(); }));
+}
+
+py::object worst(const SampleMetric& self, py::handle k) {
+  int64_t count = 0;
+  read(k, {self.name(), "k"}, count);
+  return as_tuple(without_gil([&] { return self.worst(count); }));
+}
+
 }  // namespace
 
 void bind_metric_base(py::module_& module) {
   py::class_<Metric>(module, "Metric",
                      "The base of every metric. Calls may come from several threads, and one "
                      "that raises changes nothing.")
-      .def("update", update, py::arg("y_pred"), py::arg("y") = py::none(), kSelf,
+      .def("update", update, py::arg("y_pred"), py::arg("y") = py::none(), py::kw_only(),
+           py::arg("mask") = py::none(), py::arg("ids") = py::none(), kSelf,
            "Adds a batch, given as two arguments or one pair. Never waits for queued device work.")
       .def("compute", compute,
            "The value so far, after one wait for each device used. A scalar is a float.")
@@ -89,6 +119,13 @@ void bind_metric_base(py::module_& module) {
           "arbiter", [](const Metric& self) { return self.arbiter(); },
           "The DeviceArbiter that places this metric's work.")
       .def("__repr__", [](const Metric& self) { return c10::str(self); });
+
+  py::class_<SampleMetric, Metric>(module, "SampleMetric",
+                                   "A metric that scores each sample. With per_sample=True it "
+                                   "keeps those scores, and samples with the same id count once.")
+      .def("samples", samples, "Each sample's id and score, on the host.")
+      .def("worst", worst, py::arg("k"),
+           "The ids and scores of the `k` worst samples, worst first.");
 }
 
 }  // namespace devmetrics::python

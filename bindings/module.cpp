@@ -49,4 +49,5 @@ PYBIND11_MODULE(_native, module) {
   devmetrics::python::bind_watch(module);
   devmetrics::python::bind_metric_base(module);
   devmetrics::python::bind_images(module);
+  devmetrics::python::bind_functional(module);
 }

@@ -1,3 +1,3 @@
 devmetrics_layer(metrics
-  SOURCES images/image_metric.cpp images/psnr.cpp images/ssim.cpp
+  SOURCES images/image_metric.cpp images/ms_ssim.cpp images/psnr.cpp images/ssim.cpp
   USES devmetrics_core)

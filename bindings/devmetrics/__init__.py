@@ -2,7 +2,9 @@
 
 import torch  # noqa: F401  (loads the libraries that _native links to)
 
+from devmetrics import functional
 from devmetrics._native import (
+    MS_SSIM,
     PSNR,
     SSIM,
     Decision,
@@ -12,15 +14,18 @@ from devmetrics._native import (
     Metric,
     NotComputableError,
     Policy,
+    SampleMetric,
     Traffic,
     Transfers,
     build_info,
 )
+from devmetrics._samples import Samples
 from devmetrics._watch import Watch, transfer_guard, watch
 
 __version__: str = build_info()["version"]
 
 __all__ = [
+    "MS_SSIM",
     "PSNR",
     "SSIM",
     "Decision",
@@ -30,10 +35,13 @@ __all__ = [
     "Metric",
     "NotComputableError",
     "Policy",
+    "SampleMetric",
+    "Samples",
     "Traffic",
     "Transfers",
     "Watch",
     "build_info",
+    "functional",
     "transfer_guard",
     "watch",
 ]

@@ -4,6 +4,8 @@ from typing import Any, TypeAlias, TypeVar, overload
 import torch
 from typing_extensions import Self
 
+from devmetrics._samples import Samples
+
 _Device: TypeAlias = torch.device | str | int
 _Array: TypeAlias = Any  # a tensor, or anything with DLPack or the buffer protocol
 _Nest = TypeVar("_Nest")
@@ -128,9 +130,13 @@ class DeviceArbiter:
 
 class Metric:
     @overload
-    def update(self, y_pred: _Array, y: _Array) -> Self: ...
+    def update(
+        self, y_pred: _Array, y: _Array, *, mask: _Array = None, ids: _Array = None
+    ) -> Self: ...
     @overload
-    def update(self, y_pred: Sequence[_Array]) -> Self: ...
+    def update(
+        self, y_pred: Sequence[_Array], *, mask: _Array = None, ids: _Array = None
+    ) -> Self: ...
     def compute(self) -> float: ...
     def compute_tensor(self) -> torch.Tensor: ...
     def reset(self) -> Self: ...
@@ -144,26 +150,73 @@ class Metric:
     @property
     def arbiter(self) -> DeviceArbiter: ...
 
-class SSIM(Metric):
+class SampleMetric(Metric):
+    def samples(self) -> Samples: ...
+    def worst(self, k: int) -> Samples: ...
+
+class SSIM(SampleMetric):
     def __init__(
         self,
         *,
+        convention: str | None = None,
         data_range: float | None = None,
-        kernel_size: int | Sequence[int] = 11,
+        kernel_size: int | Sequence[int] | None = None,
         sigma: float | Sequence[float] = 1.5,
+        gaussian: bool | None = None,
         k1: float = 0.01,
         k2: float = 0.03,
-        gaussian: bool = True,
         ndims: int = 2,
+        border: str | None = None,
+        sample_covariance: bool | None = None,
+        luma: str | None = None,
+        crop: int = 0,
+        per_sample: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
-class PSNR(Metric):
+class MS_SSIM(SampleMetric):
     def __init__(
         self,
         *,
+        convention: str | None = None,
         data_range: float | None = None,
+        kernel_size: int | Sequence[int] | None = None,
+        sigma: float | Sequence[float] = 1.5,
+        gaussian: bool | None = None,
+        k1: float = 0.01,
+        k2: float = 0.03,
+        ndims: int = 2,
+        border: str | None = None,
+        sample_covariance: bool | None = None,
+        weights: Sequence[float] = ...,
+        last_border: str | None = None,
+        odd_side: str | None = None,
+        per_channel: bool | None = None,
+        luma: str | None = None,
+        crop: int = 0,
+        per_sample: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+
+class PSNR(SampleMetric):
+    def __init__(
+        self,
+        *,
+        convention: str | None = None,
+        data_range: float | None = None,
+        pooled: bool = False,
+        ceiling: float | None = None,
+        luma: str | None = None,
+        crop: int = 0,
+        per_sample: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+def ssim(
+    y_pred: _Array, y: _Array, mask: _Array, reduction: str, /, **options: Any
+) -> torch.Tensor: ...
+
+ms_ssim = psnr = ssim_map = ssim

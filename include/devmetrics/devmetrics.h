@@ -3,6 +3,8 @@
 #include "devmetrics/arbiter.h"
 #include "devmetrics/build_info.h"
 #include "devmetrics/errors.h"
+#include "devmetrics/functional.h"
+#include "devmetrics/metrics/ms_ssim.h"
 #include "devmetrics/metrics/psnr.h"
 #include "devmetrics/metrics/ssim.h"
 #include "devmetrics/prefetch.h"

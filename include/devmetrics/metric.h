@@ -14,10 +14,18 @@
 
 namespace devmetrics {
 
+/// What some metrics take besides the pair. The others refuse them.
+struct UpdateOptions {
+  at::Tensor mask{};  ///< Bool or integer: where it is 0, the pair is left out.
+  at::Tensor ids{};   ///< An integer for each sample, on any device.
+};
+
 /// One update's inputs. The first dimension counts samples.
 struct Batch {
   at::Tensor y_pred;
   at::Tensor y;
+  at::Tensor mask{};
+  at::Tensor ids{};
 };
 
 /// The options that every metric has, and that are not settings.
@@ -36,7 +44,7 @@ class DEVMETRICS_API Metric {
   virtual ~Metric();
 
   /// Adds a batch, on the device that the policy picks. Never waits for work queued there.
-  Metric& update(const at::Tensor& y_pred, const at::Tensor& y);
+  Metric& update(const at::Tensor& y_pred, const at::Tensor& y, const UpdateOptions& options = {});
 
   /// The value so far, on the host, after one wait for each device used. Throws NotComputableError
   /// without data, and c10::ValueError if a device has seen bad values.
@@ -68,8 +76,13 @@ class DEVMETRICS_API Metric {
   Metric(std::string name, Settings settings, const Placement& placement);
   Metric(const Metric& other);
 
-  /// Call only while constructing.
+  /// Call these only while constructing.
   Slot declare(StateSpec spec);
+  void accept_masks();
+  void accept_ids();
+
+  /// A merged and settled copy on the host. Waits, throws and warns as `compute` does.
+  State checked_state() const;
 
   /// Checks shapes and dtypes, before anything moves.
   virtual void check(const Batch& batch) const = 0;
@@ -77,6 +90,9 @@ class DEVMETRICS_API Metric {
   /// Adds a checked, non-empty batch, which is on the state's device, to State::kSamples and the
   /// declared state. Throws before its first write or not at all. Autograd and autocast are off.
   virtual void accumulate(const Batch& batch, State& state) const = 0;
+
+  /// Changes a merged copy of the state before it is used, with no wait.
+  virtual void settle(State& /*state*/) const {}
 
   /// The value of a state with at least one sample. The state is a copy.
   virtual at::Tensor finish(const State& state) const = 0;
@@ -96,8 +112,9 @@ class ScalarMetric : public Base {
  public:
   using Options = OptionsType;
 
-  Derived& update(const at::Tensor& y_pred, const at::Tensor& y) {
-    return narrow(Base::update(y_pred, y));
+  Derived& update(const at::Tensor& y_pred, const at::Tensor& y,
+                  const UpdateOptions& options = {}) {
+    return narrow(Base::update(y_pred, y, options));
   }
   double compute() const { return Base::compute().template item<double>(); }
   Derived& reset() { return narrow(Base::reset()); }

@@ -17,9 +17,12 @@ namespace devmetrics {
 /// One value for every spatial axis, or one for each, outermost first.
 template <class T>
 struct PerAxis {
+  PerAxis() = default;
   PerAxis(T value) : values{value} {}  // NOLINT(google-explicit-constructor)
   PerAxis(std::initializer_list<T> each) : values(each), shared(false) {}
   explicit PerAxis(std::vector<T> each) : values(std::move(each)), shared(false) {}
+
+  bool is_set() const { return !shared || !values.empty(); }
 
   std::vector<T> values;
   bool shared = true;

@@ -14,6 +14,7 @@ namespace devmetrics {
 enum class StateKind : uint8_t {
   kCount,    ///< An int64 sum.
   kSum,      ///< A float64 sum; compensated float32 on a device that has no float64.
+  kList,     ///< Rows that are appended, in memory that grows by doubling.
   kFault,    ///< An int64 flag for bad values found on a device. `compute` throws its message.
   kWarning,  ///< An int64 flag whose message is given once as a warning.
 };
@@ -21,7 +22,21 @@ enum class StateKind : uint8_t {
 struct StateSpec {
   std::string name;
   StateKind kind;
-  std::string message{};  ///< For flags.
+  at::ScalarType dtype = at::kLong;  ///< float64 becomes float32 on a device that has none.
+  std::vector<int64_t> shape{};      ///< For a list, of one row.
+  std::string message{};
+
+  static StateSpec count(std::string name) { return {std::move(name), StateKind::kCount}; }
+  static StateSpec sum(std::string name) { return {std::move(name), StateKind::kSum, at::kDouble}; }
+  static StateSpec list(std::string name, at::ScalarType dtype, std::vector<int64_t> row = {}) {
+    return {std::move(name), StateKind::kList, dtype, std::move(row)};
+  }
+  static StateSpec fault(std::string name, std::string message) {
+    return {.name = std::move(name), .kind = StateKind::kFault, .message = std::move(message)};
+  }
+  static StateSpec warning(std::string name, std::string message) {
+    return {.name = std::move(name), .kind = StateKind::kWarning, .message = std::move(message)};
+  }
 };
 
 /// Names a declared piece of state.
@@ -46,12 +61,20 @@ class DEVMETRICS_API State {
   /// Adds to a kSum or kCount.
   void add(Slot slot, const at::Tensor& value);
 
+  /// Appends rows to a kList, and returns them to be filled in.
+  at::Tensor extend(Slot slot, int64_t rows);
+
+  /// Raises a flag where a boolean scalar is true, with no wait.
+  void raise_if(Slot slot, const at::Tensor& condition);
+
  private:
   friend class Partials;
 
-  explicit State(std::vector<at::Tensor> tensors) : tensors_(std::move(tensors)) {}
+  explicit State(std::vector<at::Tensor> tensors)
+      : tensors_(std::move(tensors)), room_(tensors_.size()) {}
 
   std::vector<at::Tensor> tensors_;
+  std::vector<at::Tensor> room_;  // for a list, the larger tensor that it is the start of
 };
 
 }  // namespace devmetrics

@@ -1,26 +1,25 @@
 #include "devmetrics/metrics/image_metric.h"
 
+#include "ops/image_checks.h"
 #include "ops/image_tally.h"
 
 namespace devmetrics::metrics::detail {
 
 ImageMetric::ImageMetric(std::string name, Settings settings, const Placement& placement)
-    : Metric(std::move(name), std::move(settings), placement),
-      total_(declare({"total", StateKind::kSum})),
-      not_finite_(declare({"not_finite", StateKind::kFault,
-                           "y_pred or y held NaN, infinity, or values so much larger than "
-                           "data_range that the score overflowed"})),
-      range_exceeded_(declare({"range_exceeded", StateKind::kWarning,
-                               "the values of y span more than 1.5 times data_range, so the score "
-                               "is probably not the one you want; set data_range to the span of "
-                               "possible values (unset, it is 1 for floats and 255 for uint8)"})) {}
+    : SampleMetric(std::move(name), std::move(settings), placement, Better::kHigher),
+      not_finite_(
+          declare(StateSpec::fault("not_finite",
+                                   "y_pred or y held NaN, infinity, or values so much larger than "
+                                   "data_range that the score overflowed"))),
+      range_exceeded_(declare(StateSpec::warning("range_exceeded", ops::kRangeExceeded))) {}
 
-ops::ImageTally ImageMetric::tally(State& state) const {
-  return {state[State::kSamples], state[total_], state[not_finite_], state[range_exceeded_]};
-}
-
-at::Tensor ImageMetric::finish(const State& state) const {
-  return state.sum(total_).div(state.sum(State::kSamples));
+ops::ImageTally ImageMetric::tally(const Batch& batch, State& state) const {
+  return {.images = state[State::kSamples],
+          .total = state[total_slot()],
+          .weight = state[weight_slot()],
+          .not_finite = state[not_finite_],
+          .range_exceeded = state[range_exceeded_],
+          .records = new_records(batch, state)};
 }
 
 }  // namespace devmetrics::metrics::detail

@@ -1,3 +1,3 @@
 devmetrics_layer(core
-  SOURCES metric.cpp options.cpp partials.cpp state.cpp
+  SOURCES metric.cpp options.cpp partials.cpp sample_metric.cpp state.cpp
   USES devmetrics_ops)

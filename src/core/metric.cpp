@@ -9,17 +9,24 @@
 #include <ostream>
 
 #include "core/partials.h"
+#include "ops/views.h"
 
 namespace devmetrics {
 namespace {
 
-void check_dense(const std::string& metric, const char* name, const at::Tensor& tensor) {
-  TORCH_CHECK_VALUE(tensor.defined(), metric, ": ", name, " is an undefined tensor");
-  TORCH_CHECK_TYPE(tensor.layout() == at::kStrided && !tensor.is_nested() && !tensor.is_quantized(),
-                   metric, ": ", name,
-                   " is sparse, nested or quantised; convert it to a plain dense tensor");
+void check_has_values(const std::string& metric, const char* name, const at::Tensor& tensor) {
+  ops::check_dense(metric, name, tensor);
   TORCH_CHECK_VALUE(!tensor.is_meta(), metric, ": ", name,
                     " is on the meta device and has no values; pass a real tensor");
+}
+
+void check_ids(const std::string& metric, const at::Tensor& ids, int64_t samples) {
+  check_has_values(metric, "ids", ids);
+  TORCH_CHECK_TYPE(at::isIntegralType(ids.scalar_type(), /*includeBool=*/false), metric,
+                   ": ids has dtype ", ops::dtype_name(ids.scalar_type()),
+                   ", but must hold integers");
+  TORCH_CHECK_VALUE(ids.sizes() == at::IntArrayRef{samples}, metric, ": ids has shape ",
+                    ids.sizes(), ", but the batch has ", samples, " samples; give one id for each");
 }
 
 c10::Device checked_home(const std::string& metric, c10::Device device) {
@@ -27,6 +34,12 @@ c10::Device checked_home(const std::string& metric, c10::Device device) {
                     ": device 'meta' holds no values; name a real device");
   return device;
 }
+
+/// State must never join a graph, or be cast down.
+struct PlainOps {
+  c10::impl::ExcludeDispatchKeyGuard guard{c10::autograd_dispatch_keyset |
+                                           c10::autocast_dispatch_keyset};
+};
 
 /// Names a call in torch's profiler.
 class Profiled {
@@ -55,15 +68,14 @@ struct Metric::Core {
         arbiter(std::move(placer)),
         home(checked_home(name, device)) {}
 
-  /// Held for every use of the state, which must never join a graph or be cast down.
+  /// Held for every use of the state.
   class Access {
    public:
     explicit Access(Core& core) : lock_(core.mutex) {}
 
    private:
     std::scoped_lock<std::mutex> lock_;
-    c10::impl::ExcludeDispatchKeyGuard plain_{c10::autograd_dispatch_keyset |
-                                              c10::autocast_dispatch_keyset};
+    PlainOps plain_;
   };
 
   void require_samples(bool has_samples) const {
@@ -94,6 +106,11 @@ struct Metric::Core {
   const Settings settings;
   const DeviceArbiter arbiter;
 
+  struct {
+    bool masks = false;
+    bool ids = false;
+  } takes;
+
   std::mutex mutex;
   c10::Device home;  // as it was named, so that index -1 keeps following the current device
   Partials partials;
@@ -110,6 +127,7 @@ Metric::Metric(const Metric& other) {
   core_ = std::make_unique<Core>(theirs.name, theirs.settings, theirs.home, theirs.arbiter);
   core_->partials = theirs.partials.clone();
   core_->warned = theirs.warned;
+  core_->takes = theirs.takes;
 }
 
 Metric::~Metric() = default;
@@ -120,35 +138,56 @@ Slot Metric::declare(StateSpec spec) {
   return slot;
 }
 
-Metric& Metric::update(const at::Tensor& y_pred, const at::Tensor& y) {
+void Metric::accept_masks() { core_->takes.masks = true; }
+void Metric::accept_ids() { core_->takes.ids = true; }
+
+Metric& Metric::update(const at::Tensor& y_pred, const at::Tensor& y,
+                       const UpdateOptions& options) {
   const Profiled profiled(name(), "update");
-  check_dense(name(), "y_pred", y_pred);
-  check_dense(name(), "y", y);
-  Batch batch{y_pred, y};
+  check_has_values(name(), "y_pred", y_pred);
+  check_has_values(name(), "y", y);
+  if (options.mask.defined()) {
+    TORCH_CHECK_TYPE(core_->takes.masks, name(), " takes no mask; crop the inputs instead");
+    check_has_values(name(), "mask", options.mask);
+  }
+  Batch batch{y_pred, y, options.mask};
   check(batch);
+  if (options.ids.defined()) {
+    TORCH_CHECK_VALUE(
+        core_->takes.ids, name(),
+        ": ids were given, but no sample's score is kept; construct it with per_sample=True");
+    check_ids(name(), options.ids, y.size(0));
+  }
   if (y.dim() > 0 && y.size(0) == 0) return *this;
 
   const Core::Access access(*core_);
-  std::array inputs{std::move(batch.y_pred), std::move(batch.y)};
+  std::array inputs{std::move(batch.y_pred), std::move(batch.y), std::move(batch.mask)};
   const c10::Device device = core_->arbiter.place_inputs(core_->home, inputs);
-  batch = {std::move(inputs[0]), std::move(inputs[1])};
+  batch = {std::move(inputs[0]), std::move(inputs[1]), std::move(inputs[2])};
+  // Ids follow the work: they have no say in where it runs.
+  if (options.ids.defined()) batch.ids = core_->arbiter.to(options.ids, device);
   c10::OptionalDeviceGuard current;
   if (!device.is_cpu()) current.reset_device(device);
-  core_->partials.update(device, [&](State& state) {
-    accumulate(batch, state);
-    if (device.is_cpu()) core_->give_warnings(state);
-  });
+  const State& state =
+      core_->partials.update(device, [&](State& into) { accumulate(batch, into); });
+  if (device.is_cpu()) core_->give_warnings(state);
   return *this;
+}
+
+State Metric::checked_state() const {
+  const Core::Access access(*core_);
+  State state = core_->partials.gathered(at::kCPU, core_->arbiter);
+  core_->throw_faults(state);
+  core_->require_samples(*state[State::kSamples].const_data_ptr<int64_t>() > 0);
+  settle(state);
+  core_->give_warnings(state);
+  return state;
 }
 
 at::Tensor Metric::compute() const {
   const Profiled profiled(name(), "compute");
-  const Core::Access access(*core_);
-  const State state = core_->partials.gathered(at::kCPU, core_->arbiter);
-  core_->throw_faults(state);
-  core_->require_samples(*state[State::kSamples].const_data_ptr<int64_t>() > 0);
-  core_->give_warnings(state);
-  return finish(state);
+  const PlainOps plain;
+  return finish(checked_state());
 }
 
 at::Tensor Metric::compute_tensor() const {
@@ -156,7 +195,8 @@ at::Tensor Metric::compute_tensor() const {
   const Core::Access access(*core_);
   Partials& partials = core_->partials;
   core_->require_samples(partials.may_have_samples());
-  const State state = partials.gathered(partials.busiest_device(), core_->arbiter);
+  State state = partials.gathered(partials.busiest_device(), core_->arbiter);
+  settle(state);
   at::Tensor value = finish(state);
   if (!value.is_floating_point()) return value;
   at::Tensor spoilt = state[State::kSamples].eq(0);

@@ -12,6 +12,7 @@ namespace devmetrics {
 
 Slot Partials::declare(StateSpec spec) {
   TORCH_CHECK(partials_.empty(), "state '", spec.name, "' is declared after an update");
+  has_lists_ = has_lists_ || spec.kind == StateKind::kList;
   specs_.push_back(std::move(spec));
   return {specs_.size() - 1};
 }
@@ -38,7 +39,11 @@ State Partials::gathered(c10::Device device, const DeviceArbiter& arbiter) {
     if (!partial.may_have_samples()) continue;
     follow_current_stream(partial);
     std::vector<at::Tensor> tensors = partial.state.tensors_;
-    for (at::Tensor& tensor : tensors) tensor = ops::sum_fit_for(tensor, device);
+    for (size_t i = 0; i < specs_.size(); ++i) {
+      if (specs_[i].kind == StateKind::kSum) tensors[i] = ops::sum_fit_for(tensors[i], device);
+      if (tensors[i].scalar_type() == at::kDouble)
+        tensors[i] = tensors[i].to(ops::widest_float(device));
+    }
     merge_into(merged, arbiter.to(std::move(tensors), device));
   }
   return merged;
@@ -54,7 +59,8 @@ void Partials::gather(c10::Device device, const DeviceArbiter& arbiter) {
   // Into the partial that is there, if there is one, since a graph may point at it.
   const State merged = gathered(device, arbiter);
   update(device, [&](State& state) {
-    for (size_t i = 0; i < specs_.size(); ++i) state.tensors_[i].copy_(merged.tensors_[i]);
+    clear(state);
+    merge_into(state, merged.tensors_);
   });
   std::erase_if(partials_, is_elsewhere);
 }
@@ -62,6 +68,7 @@ void Partials::gather(c10::Device device, const DeviceArbiter& arbiter) {
 Partials Partials::clone() {
   Partials copy;
   copy.specs_ = specs_;
+  copy.has_lists_ = has_lists_;
   copy.merge(*this);
   return copy;
 }
@@ -77,7 +84,7 @@ void Partials::merge(Partials& other) {
 void Partials::reset() {
   for (Partial& partial : partials_) {
     follow_current_stream(partial);
-    for (const at::Tensor& tensor : partial.state.tensors_) tensor.zero_();
+    clear(partial.state);
     partial.written_at = 0;
   }
 }
@@ -88,11 +95,25 @@ State Partials::zeros(c10::Device device) const {
   std::vector<at::Tensor> tensors;
   tensors.reserve(specs_.size());
   for (const StateSpec& spec : specs_) {
+    std::vector<int64_t> shape = spec.shape;
+    if (spec.kind == StateKind::kList) shape.insert(shape.begin(), 0);
+    const at::ScalarType dtype = spec.dtype == at::kDouble ? ops::widest_float(device) : spec.dtype;
     tensors.push_back(spec.kind == StateKind::kSum
                           ? ops::zero_sum(device)
-                          : at::zeros({}, at::device(device).dtype(at::kLong)));
+                          : at::zeros(shape, at::device(device).dtype(dtype)));
   }
   return State(std::move(tensors));
+}
+
+void Partials::clear(State& state) const {
+  for (size_t i = 0; i < specs_.size(); ++i) {
+    at::Tensor& tensor = state.tensors_[i];
+    if (specs_[i].kind == StateKind::kList) {
+      tensor = tensor.slice(0, 0, 0);
+    } else {
+      tensor.zero_();
+    }
+  }
 }
 
 void Partials::merge_into(State& state, const std::vector<at::Tensor>& tensors) const {
@@ -101,6 +122,9 @@ void Partials::merge_into(State& state, const std::vector<at::Tensor>& tensors) 
       case StateKind::kCount:
       case StateKind::kSum:
         ops::merge_sums(state.tensors_[i], tensors[i]);
+        break;
+      case StateKind::kList:
+        state.extend({i}, tensors[i].size(0)).copy_(tensors[i]);
         break;
       case StateKind::kFault:
       case StateKind::kWarning:

@@ -14,7 +14,7 @@ namespace devmetrics {
 /// ordered after the use before, whatever their streams. The caller locks.
 class Partials {
  public:
-  Partials() { declare({"samples", StateKind::kCount}); }
+  Partials() { declare(StateSpec::count("samples")); }
   Partials(const Partials&) = delete;
   Partials(Partials&&) = default;
   Partials& operator=(const Partials&) = delete;
@@ -26,10 +26,18 @@ class Partials {
 
   /// Calls `write(state)` on the device's partial, which is made if need be.
   template <class Write>
-  void update(c10::Device device, Write write) {
+  const State& update(c10::Device device, Write write) {
     Partial& partial = acquire(device);
-    write(partial.state);
+    if (!has_lists_) {
+      write(partial.state);
+    } else {
+      // A copy shares the memory but not the lengths, so rows count only once `write` has returned.
+      State longer = partial.state;
+      write(longer);
+      partial.state = std::move(longer);
+    }
     note_write(partial);
+    return partial.state;
   }
 
   /// Whether there can be samples, as far as the host knows without a wait.
@@ -60,6 +68,7 @@ class Partials {
 
   State zeros(c10::Device device) const;
   void merge_into(State& state, const std::vector<at::Tensor>& tensors) const;
+  void clear(State& state) const;
   Partial& acquire(c10::Device device);
   static void follow_current_stream(Partial& partial);
   void note_write(Partial& partial) { partial.written_at = ++writes_; }
@@ -67,6 +76,7 @@ class Partials {
   std::vector<StateSpec> specs_;
   std::vector<Partial> partials_;
   int64_t writes_ = 0;
+  bool has_lists_ = false;
 };
 
 }  // namespace devmetrics

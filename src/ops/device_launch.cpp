@@ -8,9 +8,9 @@
 
 namespace devmetrics::ops {
 
-bool can_fuse(const at::Tensor& y_pred, const at::Tensor& y) {
-  return placement::is_plain_memory(y_pred) && placement::is_plain_memory(y) &&
-         (y.is_cpu() || kernels::usable_kernels(y.device()) != nullptr);
+bool can_fuse(const at::Tensor& tensor) {
+  return placement::is_plain_memory(tensor) &&
+         (tensor.is_cpu() || kernels::usable_kernels(tensor.device()) != nullptr);
 }
 
 DeviceLaunch::DeviceLaunch(c10::Device device, std::string_view op)

@@ -8,8 +8,8 @@
 
 namespace devmetrics::ops {
 
-/// Whether fused kernels can read the pair, whose device must be the current one.
-bool can_fuse(const at::Tensor& y_pred, const at::Tensor& y);
+/// Whether fused kernels can read the tensor, whose device must be the current one.
+bool can_fuse(const at::Tensor& tensor);
 
 /// Launches fused kernels on the current stream of an accelerator that has them.
 class DeviceLaunch {

@@ -2,21 +2,24 @@
 
 #include <ATen/core/Tensor.h>
 
-#include <optional>
-#include <string_view>
+#include "ops/image_spec.h"
 
-// `op` starts each message.
+// These run while torch.compile traces too, so they take sizes as symbols. A mask may be undefined.
 namespace devmetrics::ops {
 
+inline constexpr const char* kRangeExceeded =
+    "the values of y span more than 1.5 times data_range, so the score is probably not the one you "
+    "want; set data_range to the span of possible values (unset, it is 1 for floats and 255 for "
+    "uint8)";
+
 void check_positive(std::string_view op, std::string_view option, double value);
-void check_data_range(std::string_view op, std::optional<double> data_range);
+void check_window(const SsimSpec& spec);
 
-/// Equal shapes, real dtypes, a known data range, and no image without pixels.
-void check_image_pair(std::string_view op, const at::Tensor& y_pred, const at::Tensor& y,
-                      std::optional<double> data_range);
-
-/// The stated range, or else the default for a pair that passed check_image_pair.
-double data_range_for(const at::Tensor& y, std::optional<double> stated);
+void check_ssim(const SsimSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
+                const at::Tensor& mask);
+void check_ms_ssim(const MsSsimSpec& spec, const at::Tensor& y_pred, const at::Tensor& y);
+void check_psnr(const ImageSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
+                const at::Tensor& mask);
 
 /// Finds out why a pair on the host has no finite score, and says so.
 [[noreturn]] void throw_not_finite(std::string_view op, const at::Tensor& y_pred,

@@ -1,50 +1,39 @@
 #pragma once
 
-#include <ATen/core/Tensor.h>
-
 #include <span>
-#include <string_view>
 
-#include "kernels/common/image_sum.h"
-#include "ops/device_launch.h"
+#include "kernels/common/image_score.h"
+#include "ops/image_sums.h"
 
 namespace devmetrics::ops {
 
-/// The state that image ops add into, on the inputs' device.
+/// The state that image ops add into, on the inputs' device; see kernels::ImageState.
 struct ImageTally {
   const at::Tensor& images;
-  const at::Tensor& total;  ///< Of their scores; see sum.h.
+  const at::Tensor& total;  ///< This and the weight are sums as in sum.h.
+  const at::Tensor& weight;
   const at::Tensor& not_finite;
   const at::Tensor& range_exceeded;
+  at::Tensor records;
+  const at::Tensor* infinite = nullptr;
+
+  /// Each takes one sum for each image. On the host a sum that is not finite throws; on an
+  /// accelerator it raises the flag.
+  void add(const ImagePair& pair, const kernels::ImageScoring& scoring,
+           std::span<const kernels::ImageSum> sums) const;
+  void add(const ImagePair& pair, const kernels::ImageScoring& scoring, const TileSums& sums) const;
+  void add(const ImagePair& pair, const kernels::ImageScoring& scoring,
+           const at::Tensor& sums) const;
+
+ private:
+  kernels::ImageState pointers() const;
+  void add_aten(const kernels::ImageScoring& scoring, const at::Tensor& sums) const;
 };
 
-/// A checked pair, and how its sums become scores.
-struct ScoredPair {
-  std::string_view op;
-  const at::Tensor& y_pred;
-  const at::Tensor& y;
-  kernels::ImageScoring scoring;
-};
+/// The ATen form of ImageScoring's score. An image with no terms scores 0, and gets no gradient.
+at::Tensor scores_of(const at::Tensor& sums, const kernels::ImageScoring& scoring);
 
-/// Adds a CPU kernel's sums, or throws if one is not finite.
-void add_sums(const ImageTally& tally, const ScoredPair& pair,
-              std::span<const kernels::ImageSum> sums);
-
-/// Adds a device kernel's sums, `tiles_per_image` for each image, in one launch.
-void add_sums(const ImageTally& tally, const ScoredPair& pair, const DeviceLaunch& launch,
-              const kernels::ImageSum* tiles, int64_t tiles_per_image);
-
-/// Runs a device kernel over its tiles, and adds their sums: two launches.
-template <class Kernel, class Problem>
-void add_on_device(const ImageTally& tally, const ScoredPair& pair, const DeviceLaunch& launch,
-                   Kernel kernel, const Problem& problem, int64_t tiles_per_image) {
-  const at::Tensor memory = launch.workspace<kernels::ImageSum>(pair.y.size(0) * tiles_per_image);
-  auto* tiles = static_cast<kernels::ImageSum*>(memory.mutable_data_ptr());
-  launch.run(kernel, problem, tiles);
-  add_sums(tally, pair, launch, tiles, tiles_per_image);
-}
-
-/// The ATen form, for one sum an image. On an accelerator it raises the flag instead of throwing.
-void add_sums(const ImageTally& tally, const ScoredPair& pair, const at::Tensor& sums);
+/// Of a mean squared error in units of the data range.
+at::Tensor decibels(const at::Tensor& error, double ceiling);
 
 }  // namespace devmetrics::ops

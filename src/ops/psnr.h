@@ -1,15 +1,31 @@
 #pragma once
 
-#include <optional>
-
+#include "ops/image_checks.h"
 #include "ops/image_tally.h"
 
 namespace devmetrics::ops {
 
-void check_psnr(const at::Tensor& y_pred, const at::Tensor& y, std::optional<double> data_range);
+/// PSNR on pairs that passed check_psnr and are not empty, whose device is the current one.
+class Psnr {
+ public:
+  explicit Psnr(const PsnrSpec& spec) : spec_(spec) {}
 
-/// Scores a checked, non-empty pair on one device.
-void add_psnr(const at::Tensor& y_pred, const at::Tensor& y, std::optional<double> data_range,
-              const ImageTally& tally);
+  const PsnrSpec& spec() const { return spec_; }
+
+  kernels::ImageScoring scoring(const ImagePair& pair) const {
+    return {.data_range = pair.data_range,
+            .decibels = true,
+            .pooled = spec_.pooled,
+            .ceiling = spec_.ceiling};
+  }
+
+  void add(const ImagePair& pair, const ImageTally& tally) const;
+
+ private:
+  PsnrSpec spec_;
+};
+
+/// (B, kSumColumns), in units of the data range.
+at::Tensor squared_error_sums(const ImagePair& pair);
 
 }  // namespace devmetrics::ops

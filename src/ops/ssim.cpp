@@ -1,10 +1,12 @@
 #include "ops/ssim.h"
 
+#include <ATen/ops/empty.h>
+#include <c10/util/accumulate.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "kernels/cpu/launch.h"
-#include "ops/image_checks.h"
 #include "ops/ssim_aten.h"
 #include "ops/sum.h"
 #include "ops/views.h"
@@ -12,126 +14,189 @@
 namespace devmetrics::ops {
 namespace {
 
-using kernels::ImageScoring;
 using kernels::ImageSum;
 using kernels::SsimProblem;
-
-constexpr int64_t kLargestWindow = 1023;
 
 // float32 keeps a variance to about 1e-7 of the squared span, which has to stay far below k2².
 constexpr double kSmallestFloatK = 0.005;
 constexpr double kWidestFloatSpan = 4;
 
-SsimSpec checked(SsimSpec spec) {
-  check_data_range(spec.op, spec.data_range);
-  for (const int64_t size : spec.kernel_size) {
-    TORCH_CHECK_VALUE(size > 0 && size % 2 == 1 && size <= kLargestWindow, spec.op,
-                      ": kernel_size must be odd and from 1 to ", kLargestWindow, ", but is ",
-                      size);
+// A c1 that rounds the luminance term to 1, and overflows nothing.
+constexpr double kEndless = 0x1p70;
+
+/// Everything but the memory.
+SsimProblem describe(const SsimSpec& spec, const std::array<int64_t, 3>& window,
+                     const ImagePair& pair) {
+  const auto axis = [&](size_t index, int64_t size) {
+    const int taps = static_cast<int>(window[index]);
+    return kernels::Axis{.size = size,
+                         .taps = taps,
+                         .padding = spec.border == Border::kValid ? 0 : taps / 2,
+                         .mirrors = spec.border == Border::kReflect};
+  };
+  const at::Tensor& y = pair.y;
+  // Dividing c2 is the same as multiplying the variances.
+  const auto pixels = static_cast<double>(c10::multiply_integers(window));
+  const double correction = spec.sample_covariance ? pixels / (pixels - 1) : 1;
+  const bool float_suffices = pair.fits_float() && std::min(spec.k1, spec.k2) >= kSmallestFloatK;
+  return {.x = {},
+          .y = {},
+          .mask = {},
+          .map = nullptr,
+          .batch = y.size(0),
+          .channels = pair.luma == LumaKind::kNone ? y.size(1) : 1,
+          .depth = axis(0, y.dim() == 5 ? y.size(2) : 1),
+          .height = axis(1, y.size(-2)),
+          .width = axis(2, y.size(-1)),
+          .in_double = !float_suffices && widest_float(y.device()) == at::kDouble,
+          .taps = nullptr,
+          .scale = 1 / pair.data_range,
+          .c1 = spec.without_luminance ? kEndless : 2 * spec.k1 * spec.k1,
+          .c2 = 2 * spec.k2 * spec.k2 / correction};
+}
+
+/// A window counts if its centre does.
+at::Tensor mask_of_outputs(const SsimSpec& spec, at::Tensor mask) {
+  if (!mask.defined() || spec.border != Border::kValid) return mask;
+  for (int64_t dim = 2; dim < mask.dim(); ++dim) {
+    const int64_t margin = spec.kernel_size[dim - 2] / 2;
+    mask = mask.slice(dim, margin, mask.size(dim) - margin);
   }
-  for (const double sigma : spec.sigma) check_positive(spec.op, "sigma", sigma);
-  check_positive(spec.op, "k1", spec.k1);
-  check_positive(spec.op, "k2", spec.k2);
-  return spec;
-}
-
-bool holds_window(at::IntArrayRef sizes, at::IntArrayRef window) {
-  return std::ranges::equal(sizes, window, std::greater_equal());
-}
-
-std::string channels_last_hint(at::IntArrayRef shape, at::IntArrayRef window) {
-  if (shape.back() > 4 || !holds_window(shape.slice(1, window.size()), window)) return "";
-  return ". The shape looks channels-last; if it is, pass x.movedim(-1, 1), which copies nothing";
+  return mask;
 }
 
 }  // namespace
 
-Ssim::Ssim(SsimSpec spec, const DeviceArbiter& arbiter)
-    : spec_(checked(std::move(spec))),
-      window_(spec_.kernel_size, spec_.gaussian ? spec_.sigma : std::vector<double>(), arbiter) {}
-
-void Ssim::check(const at::Tensor& y_pred, const at::Tensor& y) const {
-  const at::IntArrayRef window = spec_.kernel_size;
-  const int64_t ndims = std::ssize(spec_.kernel_size);
-  const auto check_rank = [&](const char* name, const at::Tensor& image) {
-    TORCH_CHECK_VALUE(image.dim() == ndims + 2, spec_.op, ": ", name, " has shape ", image.sizes(),
-                      ", but ndims=", ndims, " takes ", ndims + 2, " dimensions, ",
-                      ndims == 2 ? "(B, C, H, W)" : "(B, C, D, H, W)",
-                      "; add any missing batch or channel dimension, or change ndims");
-  };
-  check_rank("y_pred", y_pred);
-  check_rank("y", y);
-  check_image_pair(spec_.op, y_pred, y, spec_.data_range);
-  TORCH_CHECK_VALUE(y.size(0) == 0 || holds_window(y.sizes().slice(2), window), spec_.op,
-                    ": images of size ", y.sizes().slice(2), " are smaller than kernel_size ",
-                    window, "; use larger images or a smaller kernel_size",
-                    channels_last_hint(y.sizes(), window));
-}
-
-SsimProblem Ssim::describe(const at::Tensor& y_pred, const at::Tensor& y) const {
-  const auto axis = [&](size_t index, int64_t size) {
-    const int taps = static_cast<int>(window_.sizes()[index]);
-    return kernels::Axis{.size = size, .taps = taps, .padding = taps / 2};
-  };
-  const double scale = 1 / data_range_for(y, spec_.data_range);
-  const bool float_suffices = fits_float(y_pred.scalar_type()) && fits_float(y.scalar_type()) &&
-                              std::min(spec_.k1, spec_.k2) >= kSmallestFloatK && scale > 1e-30 &&
-                              scale < 1e30;
-  return {.x = {},
-          .y = {},
-          .batch = y.size(0),
-          .channels = y.size(1),
-          .depth = axis(0, y.dim() == 5 ? y.size(2) : 1),
-          .height = axis(1, y.size(-2)),
-          .width = axis(2, y.size(-1)),
-          .in_double = !float_suffices,
-          .taps = nullptr,
-          .scale = scale,
-          .c1 = 2 * spec_.k1 * spec_.k1,
-          .c2 = 2 * spec_.k2 * spec_.k2};
-}
-
-std::vector<ImageSum> Ssim::run_on_cpu(SsimProblem problem) const {
-  const auto run = [&] {
-    const at::Tensor taps = window_.taps(at::kCPU, problem.in_double ? at::kDouble : at::kFloat);
-    problem.taps = taps.const_data_ptr();
-    return kernels::cpu::run(problem);
-  };
-  std::vector<ImageSum> sums = run();
-  const auto beyond_float = [&](const ImageSum& image) {
-    return !std::isfinite(image.sum) ||
-           (image.y_max - image.y_min) * problem.scale > kWidestFloatSpan;
-  };
-  if (problem.in_double || std::ranges::none_of(sums, beyond_float)) return sums;
-  problem.in_double = true;
-  return run();
-}
-
-void Ssim::add(const at::Tensor& y_pred, const at::Tensor& y, const ImageTally& tally) const {
-  SsimProblem problem = describe(y_pred, y);
-  const int64_t terms = problem.channels * problem.depth.outputs() * problem.height.outputs() *
-                        problem.width.outputs();
-  const ScoredPair pair{spec_.op,
-                        y_pred,
-                        y,
-                        {.formula = ImageScoring::Formula::kMean,
-                         .terms = static_cast<double>(terms),
-                         .data_range = data_range_for(y, spec_.data_range)}};
-  const c10::Device device = y.device();
-  if (can_fuse(y_pred, y)) {
-    problem.x = image_view(y_pred);
-    problem.y = image_view(y);
-    if (device.is_cpu()) return add_sums(tally, pair, run_on_cpu(problem));
-    const DeviceLaunch launch(device, spec_.op);
-    const at::Tensor taps = window_.taps(device, problem.in_double ? at::kDouble : at::kFloat);
-    problem.taps = taps.const_data_ptr();
-    return add_on_device(tally, pair, launch, &kernels::DeviceKernels::ssim, problem,
-                         launch.kernels().ssim_tiles_per_image(problem));
+/// One pair, set up for a kernel or for the ATen form.
+class Ssim::Run {
+ public:
+  Run(const Ssim& op, const ImagePair& pair)
+      : op_(op),
+        pair_(pair),
+        mask_(mask_of_outputs(op.spec_, pair.mask)),
+        fused_(pair.can_fuse()),
+        problem_(describe(op.spec_, op.window_.sizes(), pair)) {
+    fetch_taps();
+    if (!fused_) return;
+    problem_.x = pair.view(pair.y_pred);
+    problem_.y = pair.view(pair.y);
+    if (mask_.defined()) problem_.mask = image_view(mask_);
   }
-  const at::ScalarType widest = widest_float(device);
-  const at::Tensor taps = window_.taps(device, problem.in_double ? widest : at::kFloat);
-  const at::Tensor map = ssim_map_aten(y_pred, y, taps, problem);
-  add_sums(tally, pair, map.flatten(1).sum(1, /*keepdim=*/false, widest));
+
+  /// Calls `use` with the sums of each image or of each channel, in whichever form they come.
+  template <class Use>
+  auto with_sums(bool per_channel, Use use) {
+    const int64_t groups = problem_.batch * (per_channel ? problem_.channels : 1);
+    if (!fused_) {
+      const at::Tensor y = pair_.planes(pair_.y, dtype());
+      return use(sums_aten(aten_form(y).map().reshape({groups, -1}), mask_, y));
+    }
+    if (pair_.y.is_cpu()) return use(on_cpu(groups));
+    const DeviceLaunch launch(pair_.y.device(), pair_.op);
+    return use(TileSums(launch, &kernels::DeviceKernels::ssim, problem_,
+                        problem_.batch * launch.kernels().ssim_tiles_per_image(problem_)));
+  }
+
+  at::Tensor map() {
+    if (!fused_) return aten_form(pair_.planes(pair_.y, dtype())).map();
+    allocate_map();
+    with_sums(/*per_channel=*/false, [](const auto& /*sums*/) {});
+    return map_;
+  }
+
+  std::array<at::Tensor, 2> gradients(const at::Tensor& given, std::array<bool, 2> wanted) const {
+    const at::Tensor upstream = given.to(dtype()).expand_symint(map_shape(op_.spec_, pair_));
+    if (!fused_ || !can_fuse(upstream)) {
+      return aten_form(pair_.planes(pair_.y, dtype()))
+          .gradients(mask_.defined() ? upstream.mul(mask_.ne(0)) : upstream);
+    }
+    std::array<at::Tensor, 2> results;
+    const auto allocate = [&](size_t which) -> void* {
+      if (!wanted[which]) return nullptr;
+      results[which] = at::empty(pair_.y.sizes(), taps_.options());
+      return results[which].mutable_data_ptr();
+    };
+    const kernels::SsimGradientProblem problem{problem_, image_view(upstream), allocate(0),
+                                               allocate(1)};
+    if (pair_.y.is_cpu()) {
+      kernels::cpu::run(problem);
+    } else {
+      const at::Tensor slopes = at::empty({problem_.outputs(), 4}, taps_.options());
+      DeviceLaunch(pair_.y.device(), pair_.op)
+          .run(&kernels::DeviceKernels::ssim_gradient, problem, slopes.mutable_data_ptr());
+    }
+    return results;
+  }
+
+ private:
+  at::ScalarType dtype() const { return problem_.in_double ? at::kDouble : at::kFloat; }
+
+  SsimAten aten_form(const at::Tensor& y) const {
+    return {pair_.planes(pair_.y_pred, dtype()), y, taps_, problem_};
+  }
+
+  void fetch_taps() {
+    taps_ = op_.window_.taps(pair_.y.device(), dtype());
+    if (fused_) problem_.taps = taps_.const_data_ptr();
+  }
+
+  void allocate_map() {
+    map_ = at::empty_symint(map_shape(op_.spec_, pair_), taps_.options());
+    problem_.map = map_.mutable_data_ptr();
+  }
+
+  std::vector<ImageSum> on_cpu(int64_t groups) {
+    std::vector<ImageSum> sums = kernels::cpu::run(problem_, groups);
+    const auto beyond_float = [&](const ImageSum& image) {
+      return !std::isfinite(image.sum) ||
+             (image.y_max - image.y_min) * problem_.scale > kWidestFloatSpan;
+    };
+    if (problem_.in_double || std::ranges::none_of(sums, beyond_float)) return sums;
+    problem_.in_double = true;
+    fetch_taps();
+    if (map_.defined()) allocate_map();
+    return kernels::cpu::run(problem_, groups);
+  }
+
+  const Ssim& op_;
+  const ImagePair& pair_;
+  at::Tensor mask_;
+  bool fused_;
+  SsimProblem problem_;
+  at::Tensor taps_;
+  at::Tensor map_;
+};
+
+void Ssim::add(const ImagePair& pair, const ImageTally& tally) const {
+  Run(*this, pair).with_sums(/*per_channel=*/false, [&](const auto& sums) {
+    tally.add(pair, {.data_range = pair.data_range}, sums);
+  });
+}
+
+at::Tensor Ssim::channel_sums(const ImagePair& pair) const {
+  const int64_t batch = pair.y.size(0);
+  const int64_t channels = pair.luma == LumaKind::kNone ? pair.y.size(1) : 1;
+  return Run(*this, pair)
+      .with_sums(/*per_channel=*/true,
+                 [&](const auto& sums) { return to_tensor(sums, batch * channels); })
+      .view({batch, channels, kSumColumns});
+}
+
+at::Tensor Ssim::map(const ImagePair& pair) const { return Run(*this, pair).map(); }
+
+std::array<at::Tensor, 2> Ssim::gradients(const ImagePair& pair, const at::Tensor& upstream,
+                                          std::array<bool, 2> wanted) const {
+  TORCH_INTERNAL_ASSERT(pair.luma == LumaKind::kNone);
+  return Run(*this, pair).gradients(upstream, wanted);
+}
+
+std::vector<c10::SymInt> map_shape(const SsimSpec& spec, const ImagePair& pair) {
+  std::vector<c10::SymInt> shape = pair.y.sym_sizes().vec();
+  if (pair.luma != LumaKind::kNone) shape[1] = 1;
+  for (size_t axis = 0; spec.border == Border::kValid && axis < spec.kernel_size.size(); ++axis) {
+    shape[2 + axis] += 1 - spec.kernel_size[axis];
+  }
+  return shape;
 }
 
 }  // namespace devmetrics::ops

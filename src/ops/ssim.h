@@ -1,42 +1,46 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
+#include <array>
+#include <memory>
 
 #include "kernels/common/ssim.h"
+#include "ops/image_checks.h"
 #include "ops/image_tally.h"
 #include "ops/ssim_window.h"
 
 namespace devmetrics::ops {
 
-struct SsimSpec {
-  std::string op;  ///< Starts each message.
-  std::optional<double> data_range;
-  std::vector<int64_t> kernel_size;  ///< One for each spatial axis.
-  std::vector<double> sigma;
-  bool gaussian;
-  double k1;
-  double k2;
-};
-
+/// SSIM on pairs that passed check_ssim and are not empty, whose device is the current one. None of
+/// it is recorded by autograd.
 class Ssim {
  public:
-  /// Throws if the spec is bad.
-  Ssim(SsimSpec spec, const DeviceArbiter& arbiter);
+  Ssim(SsimSpec spec, SsimWindow window) : spec_(std::move(spec)), window_(std::move(window)) {}
+  Ssim(const SsimSpec& spec, const DeviceArbiter& arbiter)
+      : Ssim(spec, SsimWindow(spec.kernel_size, spec.sigma, arbiter)) {}
 
-  void check(const at::Tensor& y_pred, const at::Tensor& y) const;
+  const SsimSpec& spec() const { return spec_; }
 
-  /// Scores a checked, non-empty pair on one device.
-  void add(const at::Tensor& y_pred, const at::Tensor& y, const ImageTally& tally) const;
+  void add(const ImagePair& pair, const ImageTally& tally) const;
+
+  /// (B, C, kSumColumns)
+  at::Tensor channel_sums(const ImagePair& pair) const;
+
+  /// In float32 or float64, as it was computed; so are the gradients.
+  at::Tensor map(const ImagePair& pair) const;
+
+  /// Those of y_pred and y, where wanted, for a pair without luma. `upstream` broadcasts to the
+  /// map.
+  std::array<at::Tensor, 2> gradients(const ImagePair& pair, const at::Tensor& upstream,
+                                      std::array<bool, 2> wanted) const;
 
  private:
-  /// Everything but the views and the taps.
-  kernels::SsimProblem describe(const at::Tensor& y_pred, const at::Tensor& y) const;
-  std::vector<kernels::ImageSum> run_on_cpu(kernels::SsimProblem problem) const;
+  class Run;
 
   SsimSpec spec_;
   SsimWindow window_;
 };
+
+/// Of the map of a checked pair.
+std::vector<c10::SymInt> map_shape(const SsimSpec& spec, const ImagePair& pair);
 
 }  // namespace devmetrics::ops

@@ -1,49 +1,92 @@
 #include "ops/ssim_aten.h"
 
-#include <ATen/TensorOperators.h>
 #include <ATen/ops/cat.h>
 
 namespace devmetrics::ops {
 namespace {
 
-/// Shifted slices instead of a convolution, which a device may run in TF32.
-at::Tensor filter_along(at::Tensor signal, int64_t dim, const kernels::Axis& axis,
-                        const at::Tensor& taps) {
-  if (axis.taps == 1) return signal;
+/// `zero` has a value for each channel, to stand for a zero outside the image.
+at::Tensor padded(const at::Tensor& signal, int64_t dim, const kernels::Axis& axis,
+                  const at::Tensor& zero) {
   const int64_t pad = axis.padding;
-  signal = at::cat({signal.narrow(dim, 1, pad).flip(dim), signal,
+  if (pad == 0) return signal;
+  if (axis.mirrors) {
+    return at::cat({signal.narrow(dim, 1, pad).flip(dim), signal,
                     signal.narrow(dim, axis.size - 1 - pad, pad).flip(dim)},
                    dim);
-  at::Tensor sum = signal.narrow(dim, 0, axis.outputs()) * taps[0];
-  for (int k = 1; k < axis.taps; ++k) sum.addcmul_(signal.narrow(dim, k, axis.outputs()), taps[k]);
+  }
+  std::vector<int64_t> shape = signal.sizes().vec();
+  shape[shape.size() + dim] = pad;
+  return at::cat({zero.expand(shape), signal, zero.expand(shape)}, dim);
+}
+
+at::Tensor with_edges_times(double factor, const at::Tensor& signal, int64_t dim) {
+  return at::cat(
+      {signal.slice(dim, 0, 1) * factor, signal.slice(dim, 1, -1), signal.slice(dim, -1) * factor},
+      dim);
+}
+
+/// Shifted slices instead of a convolution, which a device may run in TF32.
+at::Tensor filter_along(const at::Tensor& signal, int64_t dim, const kernels::Axis& axis,
+                        const at::Tensor& taps, const at::Tensor& zero) {
+  const at::Tensor wide = padded(signal, dim, axis, zero);
+  at::Tensor sum = wide.narrow(dim, 0, axis.outputs()) * taps[0];
+  for (int k = 1; k < axis.taps; ++k) sum.addcmul_(wide.narrow(dim, k, axis.outputs()), taps[k]);
   return sum;
+}
+
+at::Tensor centre_of(const at::Tensor& y) {
+  return y.dim() == 5 ? y.mean({-3, -2, -1}, /*keepdim=*/true) : y.mean({-2, -1}, /*keepdim=*/true);
 }
 
 }  // namespace
 
-at::Tensor ssim_map_aten(const at::Tensor& y_pred, const at::Tensor& y, const at::Tensor& taps,
-                         const kernels::SsimProblem& problem) {
-  const at::Tensor target = y.to(taps.scalar_type());
-  std::vector<int64_t> spatial{-1, -2};
-  if (y.dim() == 5) spatial.push_back(-3);
-  const at::Tensor centre = target.detach().mean(spatial, /*keepdim=*/true);
-  const at::Tensor d = (y_pred.to(taps.scalar_type()) - target) * problem.scale;
-  const at::Tensor s = ((target - centre) * (2 * problem.scale)) + d;
+SsimAten::SsimAten(const at::Tensor& y_pred, const at::Tensor& y, at::Tensor taps,
+                   const kernels::SsimProblem& problem)
+    : taps_(std::move(taps)),
+      problem_(problem),
+      centre_(centre_of(y)),
+      pixels_(kernels::PixelPair<at::Tensor>::of(y_pred, y, centre_, problem.scale)) {}
 
-  const std::array axis_taps{taps, taps.slice(0, problem.depth.taps),
-                             taps.slice(0, problem.depth.taps + problem.height.taps)};
-  const auto filter = [&](const at::Tensor& signal) {
-    at::Tensor filtered = filter_along(signal, -1, problem.width, axis_taps[2]);
-    filtered = filter_along(filtered, -2, problem.height, axis_taps[1]);
-    return filter_along(filtered, -3, problem.depth, axis_taps[0]);
+at::Tensor SsimAten::filter(at::Tensor signal, const at::Tensor& zero, bool transposed) const {
+  int64_t first_tap = 0;
+  int64_t dim = -3;
+  for (const kernels::Axis& axis : {problem_.depth, problem_.height, problem_.width}) {
+    const at::Tensor taps = taps_.slice(0, first_tap);
+    if (axis.taps > 1 && transposed && axis.mirrors) {
+      signal = with_edges_times(
+          0.5, filter_along(with_edges_times(2, signal, dim), dim, axis, taps, zero), dim);
+    } else if (axis.taps > 1) {
+      signal = filter_along(signal, dim, transposed ? axis.transposed() : axis, taps, zero);
+    }
+    first_tap += axis.taps;
+    ++dim;
+  }
+  return signal;
+}
+
+kernels::SsimTerms<at::Tensor, SsimAten::Clamp> SsimAten::terms() const {
+  const auto mean = [&](const at::Tensor& signal, const at::Tensor& zero) {
+    return filter(signal, zero, /*transposed=*/false);
   };
-  const at::Tensor s_mean = filter(s);
-  const at::Tensor d_squared = filter(d).square();
-  const at::Tensor contrast = (filter(s.square()) - s_mean.square()).clamp_min(0) + problem.c2;
-  const at::Tensor d_variance = (filter(d.square()) - d_squared).clamp_min(0);
-  const at::Tensor luminance = (s_mean + (centre * (2 * problem.scale))).square() + problem.c1;
-  return ((luminance - d_squared) / (luminance + d_squared)) *
-         ((contrast - d_variance) / (contrast + d_variance));
+  const auto& [s, d] = pixels_;
+  const at::Tensor s_offset = centre_ * (2 * problem_.scale);
+  const at::Tensor zero = s.new_zeros({});
+  const kernels::Moments<at::Tensor> moments{mean(s, -s_offset), mean(d, zero),
+                                             mean(s * s, s_offset * s_offset), mean(d * d, zero)};
+  return {moments, kernels::SsimConstants<at::Tensor, double>{s_offset, problem_.c1, problem_.c2}};
+}
+
+at::Tensor SsimAten::map() const { return terms().ssim(); }
+
+std::array<at::Tensor, 2> SsimAten::gradients(const at::Tensor& upstream) const {
+  const auto back = [&](const at::Tensor& slope) {
+    return filter(slope, slope.new_zeros({}), /*transposed=*/true);
+  };
+  const kernels::Moments<at::Tensor> slopes = terms().slopes(upstream);
+  const auto [s, d] =
+      pixels_.gradient({back(slopes.s), back(slopes.d), back(slopes.ss), back(slopes.dd)});
+  return {(s + d) * problem_.scale, (s - d) * problem_.scale};
 }
 
 }  // namespace devmetrics::ops

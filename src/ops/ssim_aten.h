@@ -1,14 +1,39 @@
 #pragma once
 
+#include <ATen/TensorOperators.h>
 #include <ATen/core/Tensor.h>
 
+#include <array>
+
 #include "kernels/common/ssim.h"
+#include "kernels/common/ssim_formula.h"
 
 namespace devmetrics::ops {
 
-/// SSIM at every output, in the dtype of `taps`, from ops that any device has and none that waits.
-/// The views and taps of `problem` are not used.
-at::Tensor ssim_map_aten(const at::Tensor& y_pred, const at::Tensor& y, const at::Tensor& taps,
-                         const kernels::SsimProblem& problem);
+/// SSIM from ops that any device has, and none that waits. The images have the dtype of the taps,
+/// and the memory that `problem` points at is not used.
+class SsimAten {
+ public:
+  SsimAten(const at::Tensor& y_pred, const at::Tensor& y, at::Tensor taps,
+           const kernels::SsimProblem& problem);
+
+  at::Tensor map() const;
+
+  /// Those of y_pred and y, given that of the map.
+  std::array<at::Tensor, 2> gradients(const at::Tensor& upstream) const;
+
+ private:
+  struct Clamp {
+    static at::Tensor at_zero(const at::Tensor& values) { return values.clamp_min(0); }
+  };
+
+  kernels::SsimTerms<at::Tensor, Clamp> terms() const;
+  at::Tensor filter(at::Tensor signal, const at::Tensor& zero, bool transposed) const;
+
+  at::Tensor taps_;
+  const kernels::SsimProblem& problem_;
+  at::Tensor centre_;
+  kernels::PixelPair<at::Tensor> pixels_;
+};
 
 }  // namespace devmetrics::ops

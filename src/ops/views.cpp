@@ -21,12 +21,20 @@ std::optional<kernels::Dtype> kernel_dtype(at::ScalarType dtype) {
   // clang-format on
 }
 
+void check_dense(std::string_view op, const char* name, const at::Tensor& tensor) {
+  TORCH_CHECK_VALUE(tensor.defined(), op, ": ", name, " is an undefined tensor");
+  TORCH_CHECK_TYPE(tensor.layout() == at::kStrided && !tensor.is_nested() && !tensor.is_quantized(),
+                   op, ": ", name,
+                   " is sparse, nested or quantised; convert it to a plain dense tensor");
+}
+
 bool fits_float(at::ScalarType dtype) { return dtype == at::kFloat || c10::elementSize(dtype) < 4; }
 
 kernels::View image_view(const at::Tensor& tensor) {
-  const std::optional<kernels::Dtype> dtype = kernel_dtype(tensor.scalar_type());
+  const std::optional<kernels::Dtype> dtype =
+      kernel_dtype(tensor.scalar_type() == at::kBool ? at::kByte : tensor.scalar_type());
   TORCH_INTERNAL_ASSERT(dtype.has_value());
-  kernels::View view{.data = tensor.const_data_ptr(), .strides = {}, .dtype = *dtype};
+  kernels::View view{.data = tensor.const_data_ptr(), .strides = {}, .dtype = *dtype, .luma = {}};
   const at::IntArrayRef strides = tensor.strides();
   const size_t rank = std::min<size_t>(strides.size(), kernels::kViewRank);
   for (size_t dim = 0; dim < rank; ++dim) {

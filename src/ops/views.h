@@ -11,6 +11,9 @@ namespace devmetrics::ops {
 
 std::optional<kernels::Dtype> kernel_dtype(at::ScalarType dtype);
 
+/// Throws unless the tensor is defined and strided.
+void check_dense(std::string_view op, const char* name, const at::Tensor& tensor);
+
 /// Whether float32 holds every value of the dtype.
 bool fits_float(at::ScalarType dtype);
 

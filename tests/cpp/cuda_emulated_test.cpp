@@ -64,6 +64,27 @@ TEST_P(Emulated, MatchesFloat64InEverySpecialisedKernel) {
   }
 }
 
+TEST_P(Emulated, GivesGradientsThatMatchFloat64) {
+  for (const char* border : {"reflect", "valid", "zero"}) {
+    EXPECT_LT(gradient_error(y_pred[0].unsqueeze(0), y[0].unsqueeze(0), {.border = border}), 1e-4);
+    const std::vector<int64_t> volume{1, 1, 4, 20, 120};
+    EXPECT_LT(gradient_error(y_pred.view(volume), y.view(volume),
+                             {.kernel_size = {3, 5, 19}, .ndims = 3, .border = border}),
+              1e-4);
+  }
+}
+
+TEST_P(Emulated, MatchesTheHostAcrossScalesAndWithLuma) {
+  const at::Tensor a = random_tensor({2, 3, 23, 271}, 1);
+  const at::Tensor b = a.lerp(random_tensor(a.sizes(), 2), 0.3);
+  for (const char* convention : {"wang", "pytorch_msssim", "torchmetrics"}) {
+    const metrics::MSSSIMOptions options{
+        .convention = convention, .luma = "y_rounded", .weights = {0.5, 0.5}};
+    EXPECT_NEAR(metrics::MS_SSIM(options).update(a.to(y.device()), b.to(y.device())).compute(),
+                metrics::MS_SSIM(options).update(a, b).compute(), 1e-6);
+  }
+}
+
 TEST_P(Emulated, FoldsMoreImagesThanABlockHasThreads) {
   const at::Tensor a = random_tensor({530, 3}).to(y.device());
   const at::Tensor b = random_tensor({530, 3}, 1).to(y.device());
@@ -120,6 +141,8 @@ TEST_P(Emulated, CudaWithoutNvccWarnsOnce) {
 TEST_P(Emulated, OnlyAWarmUpdateOfResidentInputsMayBeCaptured) {
   metrics::SSIM warm;
   warm.update(y_pred, y).reset();
+  metrics::PSNR kept({.per_sample = true});
+  kept.update(y_pred, y);
   const at::Tensor on_host = y.cpu();
   const at::Tensor doubles = y.to(at::kDouble);
   c10::Stream(c10::Stream::DEFAULT, y.device()).synchronize();  // as torch does before a capture
@@ -131,6 +154,7 @@ TEST_P(Emulated, OnlyAWarmUpdateOfResidentInputsMayBeCaptured) {
                 HasSubstr("before the capture"));
     EXPECT_THAT(refusal([&] { warm.update(y_pred, on_host); }), HasSubstr("before the capture"));
     EXPECT_THAT(refusal([&] { warm.update(doubles, doubles); }), HasSubstr("before the capture"));
+    EXPECT_THAT(refusal([&] { kept.update(y_pred, y); }), HasSubstr("cannot be captured"));
     warm.update(y_pred, y);
     sim_set_capturing(false);
     side.current_stream().synchronize();

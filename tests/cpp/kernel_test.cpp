@@ -44,6 +44,13 @@ TEST(Kernels, MatchFloat64OnAwkwardInputs) {
   }
 }
 
+TEST(Kernels, GiveGradientsThatMatchFloat64) {
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    const RandomCase input(seed, 250, at::kCPU);
+    EXPECT_LT(gradient_error(input.y_pred, input.y, input.options), 1e-3) << input.describe();
+  }
+}
+
 TEST(Kernels, MatchFloat64WithAWindowWiderThanATile) {
   const at::Tensor y = random_tensor({1, 1, 301, 340});
   const at::Tensor y_pred = y.lerp(random_tensor(y.sizes(), 1), 0.3);

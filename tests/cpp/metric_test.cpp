@@ -42,6 +42,17 @@ TEST_F(Metrics, CloneByValue) {
   EXPECT_NEAR(ssim.compute(), expected, 1e-6);
 }
 
+TEST_F(Metrics, KeepSamplesAndTakeMasks) {
+  metrics::SSIM ssim({.convention = "wang", .per_sample = true});
+  const at::Tensor ids = random_tensor({2}).mul(1000).to(at::kLong);
+  const at::Tensor mask = y.ge(0);
+  mask[0].fill_(false);
+  const Samples worst = ssim.update(y_pred, y, {.mask = mask, .ids = ids}).worst(5);
+  EXPECT_TRUE(worst.ids.equal(ids.slice(0, 1)));
+  EXPECT_NEAR(worst.scores.item<double>(),
+              reference_ssim(y_pred.slice(0, 1), y.slice(0, 1), {.border = "valid"}), 1e-6);
+}
+
 TEST_F(Metrics, NameABadArgument) {
   EXPECT_THAT(message_of<c10::ValueError>([] { metrics::SSIM({.kernel_size = {3, 4}}); }),
               HasSubstr("kernel_size"));

@@ -1,11 +1,13 @@
 #include "reference.h"
 
 #include <ATen/ops/empty.h>
+#include <ATen/ops/stack.h>
 
 #include <cmath>
 #include <numeric>
 #include <random>
 
+#include "devmetrics/functional.h"
 #include "support.h"
 
 namespace devmetrics::testing {
@@ -23,16 +25,21 @@ T on_axis(const PerAxis<T>& option, int64_t axis) {
   return option.values[option.shared ? 0 : axis];
 }
 
+int64_t radius_of(const metrics::SSIMOptions& options, int64_t axis) {
+  return options.kernel_size.is_set() ? on_axis(options.kernel_size, axis) / 2 : 5;
+}
+
 /// The local means of a dense array of this shape.
 Values blur(Values values, at::IntArrayRef shape, const metrics::SSIMOptions& options) {
   int64_t stride = 1;
   for (int64_t axis = options.ndims - 1; axis >= 0; --axis) {
     const int64_t size = shape[2 + axis];
-    const int64_t radius = on_axis(options.kernel_size, axis) / 2;
+    const int64_t radius = radius_of(options, axis);
     const double sigma = on_axis(options.sigma, axis);
     Values weights;
     for (int64_t k = -radius; k <= radius; ++k) {
-      weights.push_back(options.gaussian ? std::exp(-std::pow(k, 2) / (2 * sigma * sigma)) : 1);
+      weights.push_back(
+          options.gaussian.value_or(true) ? std::exp(-std::pow(k, 2) / (2 * sigma * sigma)) : 1);
     }
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     Values blurred(values.size());
@@ -40,6 +47,7 @@ Values blur(Values values, at::IntArrayRef shape, const metrics::SSIMOptions& op
       const int64_t position = i / stride % size;
       for (int64_t k = -radius; k <= radius; ++k) {
         const int64_t mirrored = size - 1 - std::abs(size - 1 - std::abs(position + k));
+        if (mirrored != position + k && options.border.value_or("reflect") != "reflect") continue;
         blurred[i] += weights[k + radius] * values[i + ((mirrored - position) * stride)];
       }
       blurred[i] /= total;
@@ -48,6 +56,14 @@ Values blur(Values values, at::IntArrayRef shape, const metrics::SSIMOptions& op
     stride *= size;
   }
   return values;
+}
+
+bool holds_window(int64_t index, at::IntArrayRef shape, const metrics::SSIMOptions& options) {
+  for (int64_t axis = options.ndims - 1; axis >= 0; index /= shape[2 + axis--]) {
+    const int64_t position = index % shape[2 + axis];
+    if (std::min(position, shape[2 + axis] - 1 - position) < radius_of(options, axis)) return false;
+  }
+  return true;
 }
 
 Values product(const Values& a, const Values& b) {
@@ -96,13 +112,17 @@ double reference_ssim(const at::Tensor& y_pred, const at::Tensor& y,
   const double c1 = std::pow(options.k1 * options.data_range.value_or(1), 2);
   const double c2 = std::pow(options.k2 * options.data_range.value_or(1), 2);
   double sum = 0;
+  double count = 0;
   for (size_t i = 0; i < a.size(); ++i) {
+    if (options.border == "valid" && !holds_window(static_cast<int64_t>(i), y.sizes(), options))
+      continue;
+    ++count;
     const double cross = mean_a[i] * mean_b[i];
     const double squares = (mean_a[i] * mean_a[i]) + (mean_b[i] * mean_b[i]);
     sum += ((2 * cross) + c1) * ((2 * (mean_ab[i] - cross)) + c2) /
            ((squares + c1) * (mean_aa[i] + mean_bb[i] - squares + c2));
   }
-  return sum / static_cast<double>(a.size());
+  return sum / count;
 }
 
 double reference_psnr(const at::Tensor& y_pred, const at::Tensor& y, double data_range) {
@@ -115,6 +135,20 @@ double reference_psnr(const at::Tensor& y_pred, const at::Tensor& y, double data
     sum += 10 * std::log10(data_range * data_range * static_cast<double>(a.size()) / squared_error);
   }
   return sum / static_cast<double>(y.size(0));
+}
+
+double gradient_error(const at::Tensor& y_pred, const at::Tensor& y,
+                      const metrics::SSIMOptions& options) {
+  const at::Tensor mask = random_tensor(y.sizes(), 5).lt(0.9);
+  const auto gradients = [&](c10::Device device, at::ScalarType dtype) {
+    const at::Tensor a = y_pred.to(device, dtype, false, /*copy=*/true).requires_grad_();
+    const at::Tensor b = y.to(device, dtype, false, /*copy=*/true).requires_grad_();
+    functional::ssim(a, b, options, functional::Reduction::kSum, mask.to(device)).backward();
+    return at::stack({a.grad(), b.grad()}).cpu();
+  };
+  const at::Tensor exact = gradients(at::kCPU, at::kDouble);
+  return gradients(y.device(), at::kFloat).sub(exact).abs().max().item<double>() /
+         exact.abs().max().item<double>();
 }
 
 RandomCase::RandomCase(uint64_t seed, int64_t longest, c10::Device device) {
@@ -161,6 +195,7 @@ RandomCase::RandomCase(uint64_t seed, int64_t longest, c10::Device device) {
   };
   y_pred = store(noisy, other);
   y = store(clean, dtype);
+  options.border = pick(random, {"reflect", "reflect", "valid", "zero"});
 }
 
 double RandomCase::tolerance() const {

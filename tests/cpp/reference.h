@@ -11,6 +11,11 @@ double reference_ssim(const at::Tensor& y_pred, const at::Tensor& y,
                       const metrics::SSIMOptions& options);
 double reference_psnr(const at::Tensor& y_pred, const at::Tensor& y, double data_range);
 
+/// The largest error of functional::ssim's gradients against the same in float64 on the host, which
+/// gradcheck holds to the truth, as a part of the largest gradient. With a random mask.
+double gradient_error(const at::Tensor& y_pred, const at::Tensor& y,
+                      const metrics::SSIMOptions& options);
+
 /// A seeded problem with awkward sizes, and any dtypes and layouts.
 struct RandomCase {
   /// Sides reach `longest`, though never all at once.

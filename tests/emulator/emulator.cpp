@@ -142,8 +142,9 @@ uint64_t shuffle_down(uint64_t value, int distance) {
 bool is_capturing(void* stream) { return sim::is_capturing(stream); }
 
 bool take_failure() {
-if (calls_before_failure < 0) return false;
-return calls_before_failure-- == 0; }
+  if (calls_before_failure < 0) return false;
+  return calls_before_failure-- == 0;
+}
 
 }  // namespace emulator
 

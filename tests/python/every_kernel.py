@@ -16,6 +16,7 @@ for dtype in (*FLOATS, torch.uint8, torch.int16):
     for name, options, batch in [
         *(("SSIM", {"kernel_size": size}, (y_pred, y)) for size in (7, 11, 21)),
         ("SSIM", {"ndims": 3, "kernel_size": 3}, [x.view(2, 2, 5, 7, 130) for x in (y_pred, y)]),
+        ("MS_SSIM", {"weights": (0.5, 0.5)}, (y_pred, y)),
         ("PSNR", {}, (y_pred, y)),
         ("PSNR", {}, mixed_layouts),
     ]:
@@ -23,4 +24,12 @@ for dtype in (*FLOATS, torch.uint8, torch.int16):
         expected = getattr(reference, name.lower())(*batch, data_range=255, **options)
         score = metric.update(*(image.to(device) for image in batch)).compute()
         assert score == pytest.approx(expected, rel=1e-6), (metric, dtype)
+for dtype in (torch.float16, torch.float32, torch.float64):
+    gradients = []
+    for where in (device, "cpu"):
+        y_pred, y = (x.to(where).requires_grad_() for x in image_pair((1, 2, 35, 130), dtype=dtype))
+        score = devmetrics.functional.ssim(y_pred, y, mask=y > 0.5)
+        (1000 * score + devmetrics.functional.ssim_map(y_pred, y, border="valid").sum()).backward()
+        gradients.append(torch.stack([y_pred.grad, y.grad]).cpu())
+    torch.testing.assert_close(*gradients, atol=1e-3, rtol=2e-3)
 print("every kernel ran")

@@ -57,5 +57,25 @@ VOLUME = {**BYTE, "ndims": 3, "kernel_size": (3, 5, 7), "sigma": (0.6, 1.0, 1.5)
 ENTRIES = [
     Entry("SSIM", BYTE, images(3, 14, 19), reference.ssim),
     Entry("SSIM", VOLUME, images(2, 4, 7, 9), reference.ssim, label="-3d"),
+    Entry(
+        "SSIM",
+        {**BYTE, "luma": "y_rounded", "border": "zero", "crop": 1},
+        images(3, 14, 19),
+        reference.ssim,
+        label="-luma",
+    ),
+    Entry(
+        "MS_SSIM",
+        {**BYTE, "kernel_size": 5, "weights": (0.4, 0.6)},
+        images(2, 11, 14),
+        reference.ms_ssim,
+    ),
     Entry("PSNR", BYTE, images(3, 6, 7), reference.psnr),
+    Entry(
+        "PSNR",
+        {**BYTE, "pooled": True, "per_sample": True},
+        images(3, 6, 7),
+        reference.psnr,
+        label="-kept",
+    ),
 ]

@@ -30,7 +30,7 @@ def part(batch, start, stop):
 
 def spoilt(batch, which, value=math.nan):
     batch = [tensor.clone() for tensor in batch]
-    batch[which].view(-1)[-1] = value
+    batch[which][(-1, *(size // 2 for size in batch[which].shape[1:]))] = value
     return tuple(batch)
 
 

@@ -18,3 +18,10 @@ def test_watch_loops_shows_ignites_copy_on_every_update(accelerator, capsys):
     assert theirs[-1] == ours[-1]
     assert count(theirs) >= 100
     assert count(ours) == 3
+
+
+def test_recover_image_climbs_from_noise():
+    pytest.importorskip("skimage")
+    scores = runpy.run_path(str(EXAMPLES / "recover_image.py"))["recover"]()
+    assert scores[0] < 0.1
+    assert scores[-1] > 0.99

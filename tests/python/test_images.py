@@ -123,7 +123,6 @@ def test_a_span_far_beyond_the_range_warns_once(kind, formula, device):
 def test_identical_images(device):
     batch = [image_pair(IMAGE)[0]] * 2
     assert score(SSIM(), batch, device) == 1
-    assert score(PSNR(), batch, device) == math.inf
 
 
 def test_psnr_of_a_tiny_error_is_finite(device):

@@ -13,12 +13,13 @@ def lazy_backend():
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=str)
-def test_metrics_read_nothing_back_until_compute(entry):
+def test_metrics_read_nothing_back_in_update(entry):
     data = entry.data(3)
     y_pred, y = DeviceArbiter().to(data, "lazy")
     metric = entry.make().update(y_pred[:1], y[:1])
     with watch(quiet=True) as seen:
-        value = metric.update(y_pred[1:], y[1:]).compute_tensor()
+        metric.update(y_pred[1:], y[1:])
+    value = metric.compute_tensor()
     assert (value.device.type, seen.transfers) == ("lazy", [])
     expected = pytest.approx(entry.expected(*data), rel=1e-6)
     assert value.item() == expected

@@ -12,7 +12,11 @@ from registry import ENTRIES
 
 
 def test_every_metric_is_in_the_contract_suite():
-    assert {kind.__name__ for kind in devmetrics.Metric.__subclasses__()} == {
+    exported = [getattr(devmetrics, name) for name in devmetrics.__all__]
+    metrics = [
+        kind for kind in exported if isinstance(kind, type) and issubclass(kind, devmetrics.Metric)
+    ]
+    assert {kind.__name__ for kind in metrics if not kind.__subclasses__()} == {
         entry.name for entry in ENTRIES
     }
 

@@ -1,6 +1,7 @@
 """Run by test_package.py, in a process whose simulator has no float64."""
 
 import math
+import warnings
 
 import pytest
 import torch
@@ -27,4 +28,5 @@ once, often = devmetrics.PSNR().update(*batch), devmetrics.PSNR()
 for _ in range(2000):
     often.update(*batch)
 assert often.compute() == pytest.approx(once.compute(), rel=1e-7)
+warnings.filterwarnings("ignore", ".*ceiling")
 assert often.update(batch[1], batch[1]).update(*batch).compute() == math.inf

@@ -1,5 +1,6 @@
 // The simulator's ATen ops: allocation, views and copies by hand, and the rest by way of the CPU's.
 #include <ATen/EmptyTensor.h>
+#include <ATen/autocast_mode.h>
 #include <ATen/native/CPUFallback.h>
 #include <ATen/ops/_reshape_alias_native.h>
 #include <ATen/ops/as_strided_native.h>
@@ -42,7 +43,7 @@ class Backstage {
 int stream_of(const Tensor& tensor) { return number_of(current_stream(tensor.device().index())); }
 
 /// The same memory as a CPU tensor that does not own it.
-Tensor alias(const Tensor& tensor) {
+Tensor on_cpu(const Tensor& tensor) {
   const c10::InferenceMode writable_later(false);
   Tensor view = at::from_blob(const_cast<void*>(tensor.const_data_ptr()), tensor.sizes(),
                               tensor.strides(), at::dtype(tensor.scalar_type()));
@@ -107,7 +108,7 @@ void copy_on_devices(const Tensor& from, const Tensor& to) {
   timeline->touch(from.const_data_ptr(), source, /*writes=*/false);
   timeline->touch(to.const_data_ptr(), source, /*writes=*/true);
   if (source != destination) timeline->block(destination, timeline->record(source));
-  copy_now(alias(from), alias(to));
+  copy_now(on_cpu(from), on_cpu(to));
 }
 
 void copy_with_host(const Tensor& from, const Tensor& to, bool non_blocking) {
@@ -118,7 +119,7 @@ void copy_with_host(const Tensor& from, const Tensor& to, bool non_blocking) {
   const auto timeline = Timeline::get();
   ++(from.is_cpu() ? timeline->counts.host_to_device : timeline->counts.device_to_host);
   // torch's pinned allocator holds a block until its copies end, and so does this.
-  timeline->defer(stream, [source = alias(from), destination = alias(to),
+  timeline->defer(stream, [source = on_cpu(from), destination = on_cpu(to),
                            held = on_host.storage()] { copy_now(source, destination); });
   timeline->touch(on_device.const_data_ptr(), stream, /*writes=*/from.is_cpu());
   if (asynchronous) return;
@@ -129,7 +130,7 @@ void copy_with_host(const Tensor& from, const Tensor& to, bool non_blocking) {
 Tensor copy_from(const Tensor& from, const Tensor& to, bool non_blocking) {
   if (to.numel() == 0) return to;
   if (Backstage::active()) {
-    copy_now(alias(from), alias(to));
+    copy_now(on_cpu(from), on_cpu(to));
   } else if (from.is_cpu() || to.is_cpu()) {
     copy_with_host(from, to, non_blocking);
   } else {
@@ -155,7 +156,7 @@ at::Scalar read_scalar(const Tensor& tensor) {
     wait_for(stream_of(tensor));
   }
   const Backstage backstage;
-  return alias(tensor).item();
+  return on_cpu(tensor).item();
 }
 
 /// One op on the current stream of its tensors' device.
@@ -198,7 +199,7 @@ Tensor convolution(const Tensor& input, const Tensor& weight, const std::optiona
   Step step("convolution");
   for (const Tensor& tensor : {input, weight, has_bias ? *bias : weight}) step.uses(tensor, false);
   const Backstage backstage;
-  return at::convolution(alias(input), alias(weight), has_bias ? alias(*bias) : Tensor(), stride,
+  return at::convolution(on_cpu(input), on_cpu(weight), has_bias ? on_cpu(*bias) : Tensor(), stride,
                          padding, dilation, transposed, output_padding, groups)
       .to(input.device());
 }
@@ -262,6 +263,12 @@ TORCH_LIBRARY_IMPL(aten, Negative, m) {
 }
 TORCH_LIBRARY_IMPL(aten, Conjugate, m) {
   m.impl("_copy_from", torch::CppFunction::makeFallthrough());
+}
+
+// As on CUDA, autocast lowers matrix products and leaves most ops alone.
+TORCH_LIBRARY_IMPL(aten, AutocastPrivateUse1, m){
+    KERNEL_PRIVATEUSEONE(mm, lower_precision_fp)} TORCH_LIBRARY_IMPL(_, AutocastPrivateUse1, m) {
+  m.fallback(torch::CppFunction::makeFallthrough());
 }
 
 TORCH_LIBRARY_IMPL(_, PrivateUse1, m) {

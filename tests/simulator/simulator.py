@@ -51,5 +51,7 @@ def load():
     sim.get_amp_supported_dtype = lambda: [torch.float16, torch.bfloat16]
     sim._is_in_bad_fork = lambda: False
     sim.manual_seed_all = lambda seed: None
+    sim.get_rng_state = lambda device=None: torch.empty(0, dtype=torch.uint8)
+    sim.set_rng_state = lambda state, device=None: None
     torch._register_device_module("sim", sim)
     return sim

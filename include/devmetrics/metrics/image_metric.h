@@ -1,6 +1,7 @@
 #pragma once
 
-#include "devmetrics/metric.h"
+#include "devmetrics/image_options.h"
+#include "devmetrics/sample_metric.h"
 
 namespace devmetrics {
 
@@ -10,17 +11,14 @@ struct ImageTally;
 
 namespace metrics::detail {
 
-/// The state of a metric that is the mean of one score for each image.
-class DEVMETRICS_API ImageMetric : public Metric {
+/// The state of a metric that scores each image.
+class DEVMETRICS_API ImageMetric : public SampleMetric {
  protected:
   ImageMetric(std::string name, Settings settings, const Placement& placement);
 
-  ops::ImageTally tally(State& state) const;
+  ops::ImageTally tally(const Batch& batch, State& state) const;
 
  private:
-  at::Tensor finish(const State& state) const final;
-
-  Slot total_;
   Slot not_finite_;
   Slot range_exceeded_;
 };

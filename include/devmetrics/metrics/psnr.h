@@ -2,16 +2,13 @@
 
 #include "devmetrics/metrics/image_metric.h"
 
-namespace devmetrics::metrics {
+namespace devmetrics {
 
-struct PSNROptions {
-  /// The span of possible values. Unset, it is 1 for floats and 255 for uint8.
-  std::optional<double> data_range{};
-  c10::Device device = c10::kCPU;
-  std::optional<DeviceArbiter> arbiter{};
+namespace ops {
+class Psnr;
+}
 
-  static void fields(auto& self, auto visit) { visit("data_range", self.data_range); }
-};
+namespace metrics {
 
 /// Peak signal-to-noise ratio: the mean over images of 10 log10(data_range² / MSE), in decibels.
 /// Inputs are (B, ...). Identical images give infinity.
@@ -22,6 +19,11 @@ class DEVMETRICS_API PSNR final : public ScalarMetric<PSNR, PSNROptions, detail:
  private:
   void check(const Batch& batch) const override;
   void accumulate(const Batch& batch, State& state) const override;
+  at::Tensor finish(const State& state) const override;
+
+  Slot infinite_;
+  std::shared_ptr<const ops::Psnr> op_;
 };
 
-}  // namespace devmetrics::metrics
+}  // namespace metrics
+}  // namespace devmetrics

@@ -1,23 +1,23 @@
 #pragma once
 
+#include "kernels/common/halve.h"
+#include "kernels/common/image_score.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
 
 namespace devmetrics::kernels {
 
-/// Turns the sums of each image's tiles into scores, and adds those into a metric's state.
+/// Adds up the tiles of each image, and writes those sums or else scores them into a state.
 struct ImageFold {
-  const ImageSum* tiles;
-  int64_t images;
-  int64_t tiles_per_image;
-  ImageScoring scoring;
-  int64_t* count;
-  double* total;
-  int64_t* not_finite;
-  int64_t* range_exceeded;
+  const ImageSum* tiles = nullptr;
+  int64_t images = 0;
+  int64_t tiles_per_image = 0;
+  ImageSum* sums = nullptr;
+  ImageScoring scoring{};
+  ImageState state{};
 };
 
-/// The kernels of one type of accelerator. Each is one launch on the current device, and returns
+/// The kernels of one type of accelerator. Each launches on the current device, and returns
 /// null or the text of its error. Pointers are the device's; `stream` is its native handle.
 struct DeviceKernels {
   using Error = const char*;
@@ -28,6 +28,11 @@ struct DeviceKernels {
 
   int64_t (*ssim_tiles_per_image)(const SsimProblem& problem);
   Error (*ssim)(const SsimProblem& problem, ImageSum* tiles, void* stream);
+
+  /// `workspace` holds four numbers for each output.
+  Error (*ssim_gradient)(const SsimGradientProblem& problem, void* workspace, void* stream);
+
+  Error (*halve)(const HalveProblem& problem, void* stream);
 
   int64_t (*squared_error_tiles_per_image)(const SquaredErrorProblem& problem);
   Error (*squared_error)(const SquaredErrorProblem& problem, ImageSum* tiles, void* stream);

@@ -8,8 +8,9 @@ namespace devmetrics::kernels {
 /// One spatial axis. Tap k of output i reads position i + k - padding.
 struct Axis {
   int64_t size;
-  int taps;  ///< Odd, and at most `size`.
+  int taps;  ///< Odd.
   int padding;
+  bool mirrors;  ///< Otherwise positions outside hold zero.
 
   DEVMETRICS_INLINE int64_t outputs() const { return size + (2 * padding) - taps + 1; }
 
@@ -18,9 +19,26 @@ struct Axis {
     if (position < 0) position = -position;
     return position < size ? position : larger<int64_t>((2 * size) - 2 - position, 0);
   }
+
+  DEVMETRICS_INLINE bool is_zero(int64_t position) const {
+    return !mirrors && (position < 0 || position >= size);
+  }
+
+  /// The filter that carries gradients from the outputs back. With zeros outside, it is the
+  /// transpose; with a mirror, once its input is multiplied and its output divided by
+  /// `edge_factor`.
+  DEVMETRICS_INLINE Axis transposed() const {
+    return {outputs(), taps, taps - 1 - padding, mirrors};
+  }
+
+  /// The edge has no mirror image, while every other position has one.
+  DEVMETRICS_INLINE int edge_factor(int64_t position) const {
+    return mirrors && taps > 1 && (position == 0 || position == size - 1) ? 2 : 1;
+  }
 };
 
-/// SSIM over (batch, channel, depth, height, width). Images in 2-D have a depth of one.
+/// SSIM over (batch, channel, depth, height, width). Images in 2-D have a depth of one. T below is
+/// double or float, as `in_double` says.
 ///
 /// The kernels filter four moments instead of five. With c a nearby pixel value, and in units of
 /// the data range, s = (x - c) + (y - c) and d = x - y; the moments are those of s, d, s² and d².
@@ -28,45 +46,52 @@ struct Axis {
 struct SsimProblem {
   View x;
   View y;
+  View mask;  ///< A byte for each output, 0 to leave it out. Null data means none.
+  void* map;  ///< Null, or where to write a dense T for each output.
   int64_t batch;
   int64_t channels;
   Axis depth;
   Axis height;
   Axis width;
   bool in_double;
-  const void* taps;  ///< Those of depth, height and width, as doubles or floats. Each is symmetric.
+  const void* taps;  ///< Those of depth, height and width, as T. Each is symmetric.
   double scale;      ///< 1 / data_range
   double c1;         ///< 2 k1²
   double c2;         ///< 2 k2²
-};
 
-/// Means under the window. T is a number or a SIMD vector.
-template <class T>
-struct Moments {
-  T s;
-  T d;
-  T ss;
-  T dd;
-};
+  DEVMETRICS_INLINE bool only_sums() const { return mask.data == nullptr && map == nullptr; }
 
-struct Scalarwise {
-  template <class T>
-  DEVMETRICS_INLINE static T max(T a, T b) {
-    return larger(a, b);
+  DEVMETRICS_INLINE int64_t outputs() const {
+    return batch * channels * depth.outputs() * height.outputs() * width.outputs();
+  }
+
+  /// Where an output lies in a dense array of them.
+  DEVMETRICS_INLINE int64_t index_of(const Position& at) const {
+    const int64_t slice = (((at.image * channels) + at.channel) * depth.outputs()) + at.slice;
+    return (((slice * height.outputs()) + at.row) * width.outputs()) + at.column;
+  }
+
+  /// The side of a square window on 2-D images, or else 0.
+  DEVMETRICS_INLINE int square_window() const {
+    return depth.size == 1 && height.taps == width.taps ? width.taps : 0;
+  }
+
+  /// For the shape and the taps alone.
+  DEVMETRICS_INLINE SsimProblem transposed() const {
+    SsimProblem result = *this;
+    result.depth = depth.transposed();
+    result.height = height.transposed();
+    result.width = width.transposed();
+    return result;
   }
 };
 
-/// `s_offset` is the 2c that s lacks. The result is within [-1, 1], and exactly 1 where d is 0.
-template <class Order = Scalarwise, class T>
-DEVMETRICS_INLINE T ssim_of(const Moments<T>& moments, T s_offset, T c1, T c2) {
-  const T s_variance = Order::max(moments.ss - (moments.s * moments.s), T{});
-  const T d_variance = Order::max(moments.dd - (moments.d * moments.d), T{});
-  const T s_mean = moments.s + s_offset;
-  const T luminance = (s_mean * s_mean) + c1;
-  const T d_squared = moments.d * moments.d;
-  const T contrast = s_variance + c2;
-  return ((luminance - d_squared) * (contrast - d_variance)) /
-         ((luminance + d_squared) * (contrast + d_variance));
-}
+/// The gradients of the sum of upstream times SSIM over the unmasked outputs. Views have no luma.
+struct SsimGradientProblem {
+  SsimProblem forward;
+  View upstream;     ///< A T for each output.
+  void* x_gradient;  ///< Each null, or where to write a dense T for each pixel.
+  void* y_gradient;
+};
 
 }  // namespace devmetrics::kernels

@@ -28,11 +28,44 @@ enum class Dtype : uint8_t {
 
 inline constexpr int kViewRank = 5;
 
+/// How three channels are read as one. The weights are such that integer pixels give an exact
+/// numerator in double, so halves round as they would in integers.
+struct Luma {
+  bool enabled;
+  bool rounded;  ///< To a whole step of 255, halves up.
+  int64_t channel_stride;
+  double weights[3];
+  double divisor;  ///< The weighted sum over this, plus the offset, is from 0 to 255.
+  double offset;
+  double step;  ///< data_range / 255
+
+  DEVMETRICS_INLINE double of(double red, double green, double blue) const {
+    const double level =
+        (((weights[0] * red) + (weights[1] * green) + (weights[2] * blue)) / divisor) + offset;
+    return (rounded ? __builtin_floor(level + 0.5) : level) * step;
+  }
+};
+
 /// Five dimensions of someone else's memory. Strides count elements, and may be 0.
 struct View {
   const void* data;
   int64_t strides[kViewRank];
   Dtype dtype;
+  Luma luma;
+};
+
+/// An index into a View.
+struct Position {
+  int64_t image;
+  int64_t channel;
+  int64_t slice;
+  int64_t row;
+  int64_t column;
+
+  DEVMETRICS_INLINE int64_t in(const View& view) const {
+    return (image * view.strides[0]) + (channel * view.strides[1]) + (slice * view.strides[2]) +
+           (row * view.strides[3]) + (column * view.strides[4]);
+  }
 };
 
 template <class T>

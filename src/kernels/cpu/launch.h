@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "kernels/common/halve.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
 
@@ -11,8 +12,11 @@ namespace devmetrics::kernels::cpu {
 /// "avx512", "avx2" or "portable". ATEN_CPU_CAPABILITY lowers it.
 const char* level_name();
 
-/// Each gives one sum for each image.
-std::vector<ImageSum> run(const SsimProblem& problem);
-std::vector<ImageSum> run(const SquaredErrorProblem& problem);
+/// Each gives `groups` sums: one for each image, or for SSIM one for each channel of each.
+std::vector<ImageSum> run(const SsimProblem& problem, int64_t groups);
+std::vector<ImageSum> run(const SquaredErrorProblem& problem, int64_t groups);
+
+void run(const SsimGradientProblem& problem);
+void run(const HalveProblem& problem);
 
 }  // namespace devmetrics::kernels::cpu

@@ -134,18 +134,42 @@ void widen_wide(const void* data, int64_t offset, int64_t stride, int64_t count,
   for (int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(source[i * stride]);
 }
 
-}  // namespace
-
 template <class T>
-const T* widen_run(const View& view, int64_t offset, int64_t count, T* scratch) {
+void widen_channel(const View& view, int64_t offset, int64_t count, T* out) {
   // In the order of Dtype.
   static constexpr decltype(&widen_wide<T, double>) kReaders[] = {
       widen_narrow<T, uint8_t>, widen_narrow<T, int8_t>,   widen_narrow<T, uint16_t>,
       widen_narrow<T, int16_t>, widen_wide<T, int32_t>,    widen_wide<T, int64_t>,
       widen_narrow<T, Half>,    widen_narrow<T, BFloat16>, widen_narrow<T, float>,
       widen_wide<T, double>};
-  kReaders[static_cast<int>(view.dtype)](view.data, offset, view.strides[kViewRank - 1], count,
-                                         scratch);
+  const int64_t stride = view.strides[kViewRank - 1];
+  kReaders[static_cast<int>(view.dtype)](view.data, offset, stride, stride == 0 ? 1 : count, out);
+  if (stride != 0) return;
+  const T value = out[0];
+  for (int64_t i = 1; i < count; ++i) out[i] = value;
+}
+
+template <class T>
+void widen_luma(const View& view, int64_t offset, int64_t count, T* __restrict out) {
+  constexpr int64_t kPiece = 256;
+  alignas(kCacheLine) T channels[3][kPiece];
+  const Luma luma = view.luma;
+  for (int64_t first = 0; first < count; first += kPiece) {
+    const int64_t piece = smaller(kPiece, count - first);
+    const int64_t start = offset + (first * view.strides[kViewRank - 1]);
+    for (int c = 0; c < 3; ++c)
+      widen_channel(view, start + (c * luma.channel_stride), piece, channels[c]);
+    for (int64_t i = 0; i < piece; ++i) {
+      out[first + i] = static_cast<T>(luma.of(channels[0][i], channels[1][i], channels[2][i]));
+    }
+  }
+}
+
+}  // namespace
+
+template <class T>
+const T* widen_run(const View& view, int64_t offset, int64_t count, T* scratch) {
+  (view.luma.enabled ? widen_luma<T> : widen_channel<T>)(view, offset, count, scratch);
   return scratch;
 }
 

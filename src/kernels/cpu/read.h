@@ -13,10 +13,18 @@ const T* widen_run(const View& view, int64_t offset, int64_t count, T* scratch);
 template <class T>
 DEVMETRICS_INLINE const T* read_run(const View& view, int64_t offset, int64_t count, T* scratch) {
   constexpr Dtype kOwn = sizeof(T) == sizeof(float) ? Dtype::kFloat : Dtype::kDouble;
-  if (view.dtype == kOwn && view.strides[kViewRank - 1] == 1) {
+  if (view.dtype == kOwn && view.strides[kViewRank - 1] == 1 && !view.luma.enabled) {
     return static_cast<const T*>(view.data) + offset;
   }
   return widen_run(view, offset, count, scratch);
+}
+
+/// A mask's run as ones and zeros.
+template <class T>
+DEVMETRICS_INLINE const T* read_mask(const View& mask, int64_t offset, int64_t count, T* scratch) {
+  widen_run(mask, offset, count, scratch);
+  for (int64_t i = 0; i < count; ++i) scratch[i] = scratch[i] != 0 ? 1 : 0;
+  return scratch;
 }
 
 DEVMETRICS_INLINE int element_size(Dtype dtype) {

@@ -55,6 +55,21 @@ DEVMETRICS_INLINE void store(T* destination, Vector<T> vector) {
   *reinterpret_cast<typename VectorOf<T, kLanes<T>>::Unaligned*>(destination) = vector;
 }
 
+/// For a row whose last vector is not whole.
+template <class T>
+DEVMETRICS_INLINE Vector<T> load_first(const T* source, int count) {
+  if (count >= kLanes<T>) return load(source);
+  Vector<T> vector{};
+  for (int i = 0; i < count; ++i) vector[i] = source[i];
+  return vector;
+}
+
+template <class T>
+DEVMETRICS_INLINE void store_first(T* destination, Vector<T> vector, int count) {
+  if (count >= kLanes<T>) return store(destination, vector);
+  for (int i = 0; i < count; ++i) destination[i] = vector[i];
+}
+
 /// Stops the compiler from loading a value again for each use, which is slow when it is unaligned.
 template <class V>
 DEVMETRICS_INLINE V in_register(V vector) {
@@ -95,6 +110,11 @@ struct Lanewise {
 #else
     return larger(a, b);
 #endif
+  }
+
+  template <class V>
+  DEVMETRICS_INLINE static V at_zero(V value) {
+    return max(value, V{});
   }
 };
 

@@ -16,36 +16,49 @@ class SquaredError {
     int64_t i = 0;
     // Two sums, because one would wait on its own latency.
     for (; i + (2 * kLanes<T>) <= count; i += 2 * kLanes<T>) {
-      add(load(x + i), load(y + i), even_, even_extremes_);
-      add(load(x + i + kLanes<T>), load(y + i + kLanes<T>), odd_, odd_extremes_);
+      const Vector<T> even = load(y + i);
+      const Vector<T> odd = load(y + i + kLanes<T>);
+      add(load(x + i) - even, even, even_, even_extremes_);
+      add(load(x + i + kLanes<T>) - odd, odd, odd_, odd_extremes_);
     }
-    for (; i < count; i += kLanes<T>) {
-      // Lanes past the end repeat a real target in both, which adds no error and no extreme.
-      Vector<T> prediction = broadcast(y[i]);
-      Vector<T> target = prediction;
-      for (int lane = 0; lane < smaller<int64_t>(kLanes<T>, count - i); ++lane) {
-        prediction[lane] = x[i + lane];
-        target[lane] = y[i + lane];
-      }
-      add(prediction, target, even_, even_extremes_);
-    }
+    add_weighted(x + i, y + i, nullptr, count - i);
+    terms_ += static_cast<double>(count);
+  }
+
+  void add_masked(const T* x, const T* y, const T* mask, int64_t count) {
+    add_weighted(x, y, mask, count);
+    int kept = 0;
+    for (int64_t i = 0; i < count; ++i) kept += mask[i] != 0;
+    terms_ += kept;
   }
 
   ImageSum result() const {
     const double sum = even_.total() + odd_.total();
-    return {sizeof(T) == sizeof(double) ? sum : sum * scale_ * scale_,
+    return {sizeof(T) == sizeof(double) ? sum : sum * scale_ * scale_, terms_,
             smaller(even_extremes_.min(), odd_extremes_.min()),
             larger(even_extremes_.max(), odd_extremes_.max())};
   }
 
  private:
-  DEVMETRICS_INLINE void add(Vector<T> x, Vector<T> y, DoubleSum& sum, Extremes<T>& extremes) {
+  DEVMETRICS_INLINE void add_weighted(const T* x, const T* y, const T* weights, int64_t count) {
+    for (int64_t i = 0; i < count; i += kLanes<T>) {
+      const int left = static_cast<int>(count - i);
+      Vector<T> target = load_first(y + i, left);
+      Vector<T> difference = load_first(x + i, left) - target;
+      if (weights != nullptr) difference *= load_first(weights + i, left);
+      for (int lane = left; lane < kLanes<T>; ++lane) target[lane] = y[i];  // no new extreme
+      add(difference, target, even_, even_extremes_);
+    }
+  }
+
+  DEVMETRICS_INLINE void add(Vector<T> difference, Vector<T> y, DoubleSum& sum,
+                             Extremes<T>& extremes) {
     extremes.see(y);
     if constexpr (sizeof(T) == sizeof(double)) {
-      const Vector<double> error = (x - y) * scale_;
+      const Vector<double> error = difference * scale_;
       sum.low += error * error;
     } else {
-      const auto [low, high] = DoubleSum::widen(x - y);
+      const auto [low, high] = DoubleSum::widen(difference);
       sum.low += low * low;
       sum.high += high * high;
     }
@@ -56,30 +69,27 @@ class SquaredError {
   Extremes<T> even_extremes_;
   Extremes<T> odd_extremes_;
   double scale_;
+  double terms_ = 0;
 };
 
 template <class T>
 ImageSum sum_tile(const SquaredErrorProblem& problem, int64_t image, int64_t begin, int64_t end) {
-  alignas(kCacheLine) T scratch[2][kRun];
+  alignas(kCacheLine) T scratch[3][kRun];
   SquaredError<T> error(problem.scale);
   const int64_t row_length = problem.sizes[kViewRank - 1];
   while (begin < end) {
-    int64_t x_offset = image * problem.x.strides[0];
-    int64_t y_offset = image * problem.y.strides[0];
-    int64_t rest = begin;
-    for (int dim = kViewRank - 1; dim > 0 && rest > 0; --dim) {
-      x_offset += rest % problem.sizes[dim] * problem.x.strides[dim];
-      y_offset += rest % problem.sizes[dim] * problem.y.strides[dim];
-      rest /= problem.sizes[dim];
-    }
-    const int64_t in_row = smaller(end - begin, row_length - (begin % row_length));
-    for (int64_t i = 0; i < in_row; i += kRun) {
-      const int64_t count = smaller(kRun, in_row - i);
-      const auto read = [&](const View& view, int64_t offset, T* buffer) {
-        return read_run(view, offset + (i * view.strides[kViewRank - 1]), count, buffer);
-      };
-      error.add(read(problem.x, x_offset, scratch[0]), read(problem.y, y_offset, scratch[1]),
-                count);
+    const Position start = problem.position(image, begin);
+    const int64_t in_row = smaller(end - begin, row_length - start.column);
+    for (Position at = start; at.column < start.column + in_row; at.column += kRun) {
+      const int64_t count = smaller(kRun, start.column + in_row - at.column);
+      const T* x = read_run(problem.x, at.in(problem.x), count, scratch[0]);
+      const T* y = read_run(problem.y, at.in(problem.y), count, scratch[1]);
+      if (problem.mask.data == nullptr) {
+        error.add(x, y, count);
+      } else {
+        error.add_masked(x, y, read_mask(problem.mask, at.in(problem.mask), count, scratch[2]),
+                         count);
+      }
     }
     begin += in_row;
   }

@@ -1,6 +1,5 @@
 #include "kernels/cpu/pixel_source.h"
-#include "kernels/cpu/tiles.h"
-#include "kernels/cpu/window_filter.h"
+#include "kernels/cpu/volume_filter.h"
 
 namespace devmetrics::kernels::cpu {
 namespace DEVMETRICS_LEVEL {
@@ -9,18 +8,14 @@ namespace {
 /// Sums SSIM over a tile: a few rows in T, and those in double.
 template <class T>
 struct ScoreSink {
-  Vector<T> s_offset;
-  Vector<T> c1;
-  Vector<T> c2;
+  SsimConstants<Vector<T>> constants;
   int width;
-  Vector<T> recent{};
   DoubleSum* total;
-
-  DEVMETRICS_INLINE void select(int /*slice*/) const {}
+  Vector<T> recent{};
 
   DEVMETRICS_INLINE void take(int /*row*/, int column, const Moments<Vector<T>>& moments) {
-    const Vector<T> ssim = ssim_of<Lanewise>(moments, s_offset, c1, c2);
-    recent += first_lanes<T>(ssim, width - column);
+    recent +=
+        first_lanes<T>(SsimTerms<Vector<T>, Lanewise>(moments, constants).ssim(), width - column);
   }
 
   DEVMETRICS_INLINE void flush() {
@@ -29,40 +24,56 @@ struct ScoreSink {
   }
 };
 
+/// Images with no mask and no map: the moments never leave the registers.
 template <class T, int Count>
-class TileScorer {
- public:
-  TileScorer(const SsimProblem& problem, const SsimTiling& tiling)
-      : source_(problem, tiling.columns.step),
-        filter_(problem, tiling.rows.step, tiling.columns.step),
-        c1_(static_cast<T>(problem.c1)),
-        c2_(static_cast<T>(problem.c2)) {}
-
-  ImageSum score(const SsimTile& tile) {
-    source_.start(tile);
-    DoubleSum total;
-    ScoreSink<T> sink{.s_offset = broadcast(source_.s_offset()),
-                      .c1 = broadcast(c1_),
-                      .c2 = broadcast(c2_),
-                      .width = tile.columns.size,
-                      .total = &total};
-    filter_.run(tile.slices.size, tile.rows.size, tile.columns.size, source_, sink);
-    return {total.total(), source_.y_extremes().min(), source_.y_extremes().max()};
-  }
-
- private:
-  PixelSource<T> source_;
-  VolumeFilter<T, Count> filter_;
-  T c1_;
-  T c2_;
-};
-
-template <class T, int Count>
-void score_tiles(const SsimProblem& problem, int64_t begin, int64_t end, ImageSum* sums) {
+void sum_tiles(const SsimProblem& problem, int64_t begin, int64_t end, ImageSum* sums) {
   const SsimTiling tiling(problem);
-  TileScorer<T, Count> scorer(problem, tiling);
+  PixelSource<T> source(problem, tiling.columns.step);
+  WindowFilter<T, Count> filter(problem, tiling.columns.step);
   for (int64_t number = begin; number < end; ++number) {
-    sums[number] = scorer.score(tiling.tile(number));
+    const SsimTile tile = tiling.tile(number);
+    source.start(tile);
+    DoubleSum total;
+    ScoreSink<T> sink{source.constants(), tile.columns.size, &total};
+    filter.run(tile.rows.size, tile.columns.size, source, sink);
+    sums[number] = {total.total(), static_cast<double>(tile.rows.size * tile.columns.size),
+                    source.y_extremes().min(), source.y_extremes().max()};
+  }
+}
+
+template <class T, int Count>
+void map_tiles(const SsimProblem& problem, int64_t begin, int64_t end, ImageSum* sums) {
+  const SsimTiling tiling(problem);
+  PixelSource<T> source(problem, tiling.columns.step);
+  VolumeFilter<T, Count> filter(problem, tiling.rows.step, tiling.columns.step);
+  const Buffer<T> weights(tiling.columns.step);
+  for (int i = 0; i < tiling.columns.step; ++i) weights.data()[i] = 1;
+
+  for (int64_t number = begin; number < end; ++number) {
+    const SsimTile tile = tiling.tile(number);
+    source.start(tile);
+    const SsimConstants<Vector<T>> constants = source.constants();
+    const int width = tile.columns.size;
+    DoubleSum total;
+    DoubleSum terms;
+    filter.run(tile, source, [&](int slice, int row, const Moments<Vector<T>>* moments) {
+      const Position start = tile.position(slice, row);
+      if (problem.mask.data) read_mask(problem.mask, start.in(problem.mask), width, weights.data());
+      T* map = problem.map ? static_cast<T*>(problem.map) + problem.index_of(start) : nullptr;
+      Vector<T> row_total{};
+      Vector<T> row_terms{};
+      for (int i = 0; i < width; i += kLanes<T>) {
+        const Vector<T> ssim = SsimTerms<Vector<T>, Lanewise>(*moments++, constants).ssim();
+        const Vector<T> weight = load(weights.data() + i);
+        if (map != nullptr) store_first(map + i, ssim, width - i);
+        row_total += first_lanes<T>(weight * ssim, width - i);
+        row_terms += first_lanes<T>(weight, width - i);
+      }
+      total.add(row_total);
+      terms.add(row_terms);
+    });
+    sums[number] = {total.total(), terms.total(), source.y_extremes().min(),
+                    source.y_extremes().max()};
   }
 }
 
@@ -72,15 +83,11 @@ void score_tiles(const SsimProblem& problem, int64_t begin, int64_t end, ImageSu
 template <>
 void ssim_tiles<DEVMETRICS_LEVEL::kLevel>(const SsimProblem& problem, int64_t begin, int64_t end,
                                           ImageSum* sums) {
-  using DEVMETRICS_LEVEL::score_tiles;
-  const int square = problem.height.taps == problem.width.taps ? problem.width.taps : 0;
-  if (problem.in_double) {
-    (square == 11 ? score_tiles<double, 11> : score_tiles<double, 0>)(problem, begin, end, sums);
-  } else if (square == 7) {
-    score_tiles<float, 7>(problem, begin, end, sums);
-  } else {
-    (square == 11 ? score_tiles<float, 11> : score_tiles<float, 0>)(problem, begin, end, sums);
-  }
+  using namespace DEVMETRICS_LEVEL;
+  specialised(problem, [&]<class T, int Count>() {
+    const bool is_plain = problem.only_sums() && problem.depth.taps == 1;
+    (is_plain ? sum_tiles<T, Count> : map_tiles<T, Count>)(problem, begin, end, sums);
+  });
 }
 
 }  // namespace devmetrics::kernels::cpu

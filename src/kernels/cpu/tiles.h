@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/common/halve.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
 #include "kernels/cpu/level.h"
@@ -39,6 +40,11 @@ struct SsimTile {
   Extent slices;
   Extent rows;
   Extent columns;
+
+  /// Of the start of one of the tile's rows.
+  DEVMETRICS_INLINE Position position(int slice, int row) const {
+    return {image, channel, slices.first + slice, rows.first + row, columns.first};
+  }
 };
 
 /// Strips narrow enough for the filtered rows to stay in L1, and for a volume's slices in L2.
@@ -48,12 +54,31 @@ struct SsimTiling {
   Cut rows;
   Cut columns;
 
+  /// Of the outputs.
   DEVMETRICS_INLINE explicit SsimTiling(const SsimProblem& problem)
       : channels(problem.channels),
         slices(problem.depth.outputs(), problem.depth.taps > 1 ? 128 : 1),
-        rows(problem.height.outputs(), problem.depth.taps > 1 ? 48 : 288, 4),
-        columns(problem.width.outputs(), problem.depth.taps > 1 || problem.in_double ? 64 : 128,
-                16) {}
+        rows(problem.height.outputs(),
+             problem.depth.taps > 1 ? 48
+             : problem.only_sums()  ? 288
+                                    : 96,
+             4),
+        columns(problem.width.outputs(), strip_width(problem), 16) {}
+
+  /// Of the pixels. With the margin of outputs that it reaches, a tile is as wide as a strip.
+  DEVMETRICS_INLINE explicit SsimTiling(const SsimGradientProblem& gradient)
+      : channels(gradient.forward.channels),
+        slices(gradient.forward.depth.size, gradient.forward.depth.taps > 1 ? 32 : 1),
+        rows(gradient.forward.height.size, gradient.forward.depth.taps > 1 ? 32 : 96, 4),
+        columns(gradient.forward.width.size, strip_width(gradient.forward) - 16, 16) {}
+
+  DEVMETRICS_INLINE static int strip_width(const SsimProblem& problem) {
+    return problem.depth.taps > 1 || problem.in_double ? 64 : 128;
+  }
+
+  DEVMETRICS_INLINE int64_t tile_size() const {
+    return int64_t{slices.step} * rows.step * columns.step;
+  }
 
   DEVMETRICS_INLINE int64_t per_image() const {
     return channels * slices.pieces * rows.pieces * columns.pieces;
@@ -75,5 +100,10 @@ void ssim_tiles(const SsimProblem& problem, int64_t begin, int64_t end, ImageSum
 template <Level kAt>
 void squared_error_tiles(const SquaredErrorProblem& problem, int64_t begin, int64_t end,
                          ImageSum* sums);
+
+template <Level kAt>
+void ssim_gradient_tiles(const SsimGradientProblem& problem, int64_t begin, int64_t end);
+template <Level kAt>
+void halve_rows(const HalveProblem& problem, int64_t begin, int64_t end);
 
 }  // namespace devmetrics::kernels::cpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/common/ssim_formula.h"
 #include "kernels/cpu/simd.h"
 #include "kernels/cpu/tiles.h"
 
@@ -41,6 +42,12 @@ DEVMETRICS_INLINE Vector<T> weighted_sum(const Taps<T, Count>& taps, At at) {
   return sum;
 }
 
+/// The vector under the middle tap, for a window that starts at `row`.
+template <class T, int Count>
+DEVMETRICS_INLINE Vector<T> load_middle(const T* row, const Taps<T, Count>& taps) {
+  return Count > 0 ? load_shifted<Count / 2>(row) : load(row + (taps.count() / 2));
+}
+
 /// Calls `visit(tap, a, b)` with each two vectors along a row that share a tap; not the middle one.
 template <int K = 0, class T, int Count, class Visit>
 DEVMETRICS_INLINE void for_each_pair(const T* row, const Taps<T, Count>& taps, Visit visit) {
@@ -53,6 +60,16 @@ DEVMETRICS_INLINE void for_each_pair(const T* row, const Taps<T, Count>& taps, V
     visit(taps[K], load_shifted<K>(row), load_shifted<Count - 1 - K>(row));
     for_each_pair<K + 1>(row, taps, visit);
   }
+}
+
+/// Calls `run<T, Count>()` for the problem's precision and window. The usual windows are unrolled.
+template <class Run>
+void specialised(const SsimProblem& problem, Run run) {
+  const int square = problem.height.taps == problem.width.taps ? problem.width.taps : 0;
+  if (problem.in_double) return run.template operator()<double, 0>();
+  if (square == 11) return run.template operator()<float, 11>();
+  if (square == 7) return run.template operator()<float, 7>();
+  run.template operator()<float, 0>();
 }
 
 /// Filters four signals over a tile in one pass: each row across, into a ring, then the ring down.
@@ -139,81 +156,6 @@ class WindowFilter {
   int row_length_;
   Buffer<Filtered> ring_;
   Buffer<Filtered*> rows_;  // the ring's rows twice over, so that any window of them is contiguous
-};
-
-/// Extends WindowFilter to volumes: filtered slices go into a ring, which is filtered in depth.
-template <class T, int Count>
-class VolumeFilter {
- public:
-  using Filtered = Moments<Vector<T>>;
-
-  VolumeFilter(const SsimProblem& problem, int tallest, int widest)
-      : plane_(problem, widest),
-        taps_(static_cast<const T*>(problem.taps)),
-        count_(problem.depth.taps),
-        row_length_(static_cast<int>(ceil_div(widest, kLanes<T>))),
-        slice_length_((int64_t{tallest} * row_length_) | 1),
-        ring_(count_ > 1 ? count_ * slice_length_ : 0),
-        slices_(2 * int64_t{count_}) {
-    for (int k = 0; count_ > 1 && k < 2 * count_; ++k) {
-      slices_.data()[k] = ring_.data() + (k % count_ * slice_length_);
-    }
-  }
-
-  /// As WindowFilter::run, after `source.select(slice)` and `sink.select(slice)` for each slice.
-  template <class Source, class Sink>
-  void run(int depth, int height, int width, Source& source, Sink& sink) {
-    for (int slice = 0; slice < depth + count_ - 1; ++slice) {
-      source.select(slice);
-      if (count_ == 1) {
-        sink.select(slice);
-        plane_.run(height, width, source, sink);
-        continue;
-      }
-      SliceWriter writer{slices_.data()[slice % count_], row_length_};
-      plane_.run(height, width, source, writer);
-      if (const int done = slice - (count_ - 1); done >= 0) {
-        sink.select(done);
-        filter_deep(slices_.data() + (done % count_), height, width, sink);
-      }
-    }
-  }
-
- private:
-  struct SliceWriter {
-    Filtered* slice;
-    int row_length;
-
-    DEVMETRICS_INLINE void take(int row, int column, const Filtered& moments) const {
-      slice[(row * row_length) + (column / kLanes<T>)] = moments;
-    }
-    DEVMETRICS_INLINE void flush() const {}
-  };
-
-  template <class Sink>
-  void filter_deep(Filtered* const* window, int height, int width, Sink& sink) const {
-    for (int row = 0; row < height; ++row) {
-      for (int column = 0; column < width; column += kLanes<T>) {
-        const int i = (row * row_length_) + (column / kLanes<T>);
-        Filtered sum{};
-        for (int k = 0; k < count_; ++k) {
-          const Filtered& moments = window[k][i];
-          sum = {sum.s + (taps_[k] * moments.s), sum.d + (taps_[k] * moments.d),
-                 sum.ss + (taps_[k] * moments.ss), sum.dd + (taps_[k] * moments.dd)};
-        }
-        sink.take(row, column, sum);
-      }
-      sink.flush();
-    }
-  }
-
-  WindowFilter<T, Count> plane_;
-  const T* taps_;
-  int count_;
-  int row_length_;
-  int64_t slice_length_;
-  Buffer<Filtered> ring_;
-  Buffer<Filtered*> slices_;
 };
 
 }  // namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL

@@ -3,11 +3,12 @@
 namespace devmetrics::kernels::cuda {
 namespace {
 
-constexpr int kThreads = 512;
+constexpr int kThreads = 256;
 
 /// Adds up each `group` neighbouring threads' values, in a fixed order, for the first of them.
-__device__ ImageSum group_total(ImageSum value, int group) {
-  __shared__ ImageSum values[kThreads];
+template <class Value>
+__device__ __forceinline__ Value group_total(Value value, int group) {
+  __shared__ Value values[kThreads];
   const int thread = thread_index();
   for (int distance = group / 2; distance > 0; distance /= 2) {
     // In each round the upper half of those left hands over. Rounds use different cells.
@@ -21,9 +22,10 @@ __device__ ImageSum group_total(ImageSum value, int group) {
 }
 
 /// One block, so that the state needs no atomics. Each image gets `group` threads.
-__global__ void __launch_bounds__(kThreads) fold_kernel(const ImageFold fold, int group) {
+__global__ void __launch_bounds__(kThreads)
+    fold_kernel(const __grid_constant__ ImageFold fold, int group) {
   const int member = thread_index() % group;
-  ImageSum scores = ImageSum::empty();
+  BatchScore batch = BatchScore::empty();
   for (int64_t first = 0; first < fold.images; first += kThreads / group) {
     const int64_t image = first + (thread_index() / group);
     const int64_t tiles = image < fold.images ? fold.tiles_per_image : 0;
@@ -34,15 +36,15 @@ __global__ void __launch_bounds__(kThreads) fold_kernel(const ImageFold fold, in
     }
     sum = group_total(sum, group);
     if (member != 0 || tiles == 0) continue;
-    // A score may be infinite, so NaN is what marks a bad image.
-    scores.add({isfinite(sum.sum) ? fold.scoring.score(sum.sum) : NAN, sum.y_min, sum.y_max});
+    if (fold.sums != nullptr) {
+      fold.sums[image] = sum;
+    } else {
+      batch.add(fold.scoring.score(sum, fold.state.record_of(image)));
+    }
   }
-  scores = group_total(scores, kThreads);
-  if (thread_index() != 0) return;
-  *fold.count += fold.images;
-  *fold.total += scores.sum;
-  if (isnan(scores.sum)) *fold.not_finite = 1;
-  if (fold.scoring.exceeds_range(scores)) *fold.range_exceeded = 1;
+  if (fold.sums != nullptr) return;
+  batch = group_total(batch, kThreads);
+  if (thread_index() == 0) fold.state.add(batch, fold.scoring);
 }
 
 }  // namespace

@@ -27,6 +27,8 @@ const DeviceKernels& all_kernels() {
       .is_capturing = is_capturing,
       .ssim_tiles_per_image = ssim_tiles_per_image,
       .ssim = ssim,
+      .ssim_gradient = ssim_gradient,
+      .halve = halve,
       .squared_error_tiles_per_image = squared_error_tiles_per_image,
       .squared_error = squared_error,
       .fold_images = fold_images,

@@ -12,6 +12,10 @@ const DeviceKernels& all_kernels();
 int64_t ssim_tiles_per_image(const SsimProblem& problem);
 Error ssim(const SsimProblem& problem, ImageSum* tiles, void* stream);
 
+Error ssim_gradient(const SsimGradientProblem& problem, void* workspace, void* stream);
+
+Error halve(const HalveProblem& problem, void* stream);
+
 int64_t squared_error_tiles_per_image(const SquaredErrorProblem& problem);
 Error squared_error(const SquaredErrorProblem& problem, ImageSum* tiles, void* stream);
 

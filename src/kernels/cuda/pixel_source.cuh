@@ -6,19 +6,32 @@
 
 namespace devmetrics::kernels::cuda {
 
+/// The sum over the window's depth of at(slice), where `outside` stands for a slice of zeros.
+template <class T, class At>
+__device__ __forceinline__ Moments<T> through_depth(const SsimProblem& problem, int64_t output,
+                                                    const Moments<T>& outside, At at) {
+  const Axis& depth = problem.depth;
+  Moments<T> sum{};
+#pragma unroll 1
+  for (int k = 0; k < depth.taps; ++k) {
+    const int64_t slice = output + k - depth.padding;
+    add_weighted(sum, static_cast<const T*>(problem.taps)[k],
+                 depth.is_zero(slice) ? outside : at(depth.reflect(slice)));
+  }
+  return sum;
+}
+
 /// The Source of filter_tile that reads two images, borders included, and gives SSIM's moments.
 /// Every thread must construct it.
 template <class T, int Count, class Reader>
 class PixelSource {
  public:
   __device__ __forceinline__ PixelSource(const SsimProblem& problem, const Tile<T>& tile,
-                                         ThreadSum<T, T>& seen)
-      : problem_(problem), tile_(tile), seen_(seen), scale_(static_cast<T>(problem.scale)) {
-    const int64_t row = smaller(tile.top + (Tile<T>::kHeight / 2), problem.height.size - 1);
-    const int64_t column = smaller(tile.left + (Tile<T>::kWidth / 2), problem.width.size - 1);
-    const View& y = problem.y;
-    centre_ = Reader::template at<T>(
-        y, offset_of(y, column) + (tile.slice * y.strides[2]) + (row * y.strides[3]));
+                                         const Position& centre)
+      : problem_(problem),
+        tile_(tile),
+        scale_(static_cast<T>(problem.scale)),
+        centre_(Reader::template at<T>(problem.y, centre.in(problem.y))) {
     if constexpr (Count > 0) {
       // Worked out once for the block: the 64-bit arithmetic would cost as much as the filter.
       constexpr int kRows = Tile<T>::kHeight + Count - 1;
@@ -29,64 +42,75 @@ class PixelSource {
     }
   }
 
-  /// The 2c that the moments of s lack.
-  __device__ __forceinline__ T s_offset() const { return 2 * (centre_ * scale_); }
+  __device__ __forceinline__ SsimConstants<T> constants() const {
+    return {2 * (centre_ * scale_), static_cast<T>(problem_.c1), static_cast<T>(problem_.c2)};
+  }
 
   __device__ __forceinline__ auto column(int index) {
     const Axis& width = problem_.width;
-    const int64_t column = width.reflect(tile_.left + index - width.padding);
-    return [this, x = offset_of(problem_.x, column), y = offset_of(problem_.y, column)](int i) {
+    const int64_t column = tile_.left + index - width.padding;
+    const Position top{tile_.image, tile_.channel, 0, 0, width.reflect(column)};
+    return [this, x = top.in(problem_.x), y = top.in(problem_.y),
+            is_zero = width.is_zero(column)](int i) {
       const Offsets row = Count > 0 ? rows_[i] : row_offsets(i);
-      return through_depth(x + row.x, y + row.y);
+      const bool outside = is_zero || row.is_zero;
+      if constexpr (Count > 0) {
+        return pixel(x + row.x, y + row.y, outside);
+      } else {
+        return through_depth(problem_, tile_.slice, moments_of(0, 0), [&](int64_t slice) {
+          return pixel(x + row.x + (slice * problem_.x.strides[2]),
+                       y + row.y + (slice * problem_.y.strides[2]), outside);
+        });
+      }
     };
   }
+
+  ThreadSum<T, T> share;  ///< Has seen every target that this thread read.
 
  private:
   struct alignas(16) Offsets {
     int64_t x;
     int64_t y;
+    bool is_zero;
   };
 
   __device__ __forceinline__ Offsets row_offsets(int index) const {
-    const int64_t row = problem_.height.reflect(tile_.top + index - problem_.height.padding);
-    return {row * problem_.x.strides[3], row * problem_.y.strides[3]};
+    const int64_t wanted = tile_.top + index - problem_.height.padding;
+    const int64_t row = problem_.height.reflect(wanted);
+    return {row * problem_.x.strides[3], row * problem_.y.strides[3],
+            problem_.height.is_zero(wanted)};
   }
 
-  __device__ __forceinline__ int64_t offset_of(const View& view, int64_t column) const {
-    return (tile_.image * view.strides[0]) + (tile_.channel * view.strides[1]) +
-           (column * view.strides[4]);
+  /// Outside, it reads the mirror image all the same: a branch would hold up the next loads.
+  __device__ __forceinline__ Moments<T> pixel(int64_t x_offset, int64_t y_offset, bool is_zero) {
+    const T x = Reader::template at<T>(problem_.x, x_offset);
+    const T y = Reader::template at<T>(problem_.y, y_offset);
+    share.see(y);
+    return moments_of(is_zero ? 0 : x, is_zero ? 0 : y);
   }
 
-  __device__ __forceinline__ Moments<T> through_depth(int64_t x_offset, int64_t y_offset) {
-    if constexpr (Count > 0) {
-      return pixel(x_offset, y_offset);
-    } else {
-      const Axis& depth = problem_.depth;
-      Moments<T> sum{};
-      for (int k = 0; k < depth.taps; ++k) {
-        const int64_t slice = depth.reflect(tile_.slice + k - depth.padding);
-        add_weighted(sum, static_cast<const T*>(problem_.taps)[k],
-                     pixel(x_offset + (slice * problem_.x.strides[2]),
-                           y_offset + (slice * problem_.y.strides[2])));
-      }
-      return sum;
-    }
-  }
-
-  __device__ __forceinline__ Moments<T> pixel(int64_t x_offset, int64_t y_offset) {
-    const T target = Reader::template at<T>(problem_.y, y_offset);
-    const T d = (Reader::template at<T>(problem_.x, x_offset) - target) * scale_;
-    const T s = ((target - centre_) * (2 * scale_)) + d;
-    seen_.see(target);
+  __device__ __forceinline__ Moments<T> moments_of(T x, T y) const {
+    const auto [s, d] = PixelPair<T>::of(x, y, centre_, scale_);
     return {s, d, s * s, d * d};
   }
 
   const SsimProblem& problem_;
   const Tile<T>& tile_;
-  ThreadSum<T, T>& seen_;
   T scale_;
   T centre_;
   const Offsets* rows_ = nullptr;
 };
+
+/// Calls `run<T, Count, Reader>()`, unrolled only for what training uses: the default window on
+/// float32.
+template <class Run>
+Error specialised_for_training(const SsimProblem& problem, Run run) {
+  if (problem.in_double) return run.template operator()<double, 0, ReadAny>();
+  const bool floats = problem.x.dtype == Dtype::kFloat && problem.y.dtype == Dtype::kFloat &&
+                      !problem.y.luma.enabled;
+  if (floats && problem.square_window() == 11)
+    return run.template operator()<float, 11, ReadAs<float>>();
+  return run.template operator()<float, 0, ReadAny>();
+}
 
 }  // namespace devmetrics::kernels::cuda

@@ -23,6 +23,14 @@ struct ReadAs {
 struct ReadAny {
   template <class T>
   __device__ __forceinline__ static T at(const View& view, int64_t offset) {
+    if (!view.luma.enabled) return channel<T>(view, offset);
+    const int64_t next = view.luma.channel_stride;
+    return static_cast<T>(view.luma.of(channel<T>(view, offset), channel<T>(view, offset + next),
+                                       channel<T>(view, offset + (2 * next))));
+  }
+
+  template <class T>
+  __device__ __forceinline__ static T channel(const View& view, int64_t offset) {
     if constexpr (sizeof(T) == sizeof(double)) {
       if (view.dtype == Dtype::kDouble) return ReadAs<double>::at<T>(view, offset);
       if (view.dtype == Dtype::kInt64) return ReadAs<int64_t>::at<T>(view, offset);
@@ -42,10 +50,14 @@ struct ReadAny {
   }
 };
 
+__device__ __forceinline__ bool is_kept(const View& mask, const Position& at) {
+  return mask.data == nullptr || static_cast<const uint8_t*>(mask.data)[at.in(mask)] != 0;
+}
+
 /// Calls `use(reader)` with the fastest reader of both views as floats.
 template <class Use>
 auto with_reader(const View& x, const View& y, Use use) {
-  if (x.dtype != y.dtype) return use(ReadAny());
+  if (x.dtype != y.dtype || y.luma.enabled) return use(ReadAny());
   // clang-format off
   switch (x.dtype) {
     case Dtype::kFloat: return use(ReadAs<float>());

@@ -11,6 +11,7 @@ inline constexpr int kWarp = 32;
 template <class Sum, class Value>
 struct ThreadSum {
   Sum sum = 0;
+  int terms = 0;
   Value y_min = static_cast<Value>(INFINITY);
   Value y_max = -static_cast<Value>(INFINITY);
 
@@ -27,10 +28,12 @@ struct ThreadSum {
     __shared__ ImageSum warps[Threads / kWarp];
     for (int distance = kWarp / 2; distance > 0; distance /= 2) {
       sum += __shfl_down_sync(kAll, sum, distance);
+      terms += __shfl_down_sync(kAll, terms, distance);
       y_min = fmin(y_min, __shfl_down_sync(kAll, y_min, distance));
       y_max = fmax(y_max, __shfl_down_sync(kAll, y_max, distance));
     }
-    if (thread_index() % kWarp == 0) warps[thread_index() / kWarp] = {sum, y_min, y_max};
+    if (thread_index() % kWarp == 0)
+      warps[thread_index() / kWarp] = {sum, static_cast<double>(terms), y_min, y_max};
     __syncthreads();
     if (thread_index() == 0) {
       ImageSum total = warps[0];

@@ -8,7 +8,7 @@ constexpr int kThreads = 256;
 constexpr int kPerThread = 16;
 constexpr int kTile = kThreads * kPerThread;
 
-/// With OneRun, an image is its last dimension alone.
+/// With OneRun, an image is its last dimension alone, and there is no mask.
 template <class T, class Reader, bool OneRun>
 __global__ void __launch_bounds__(kThreads, 2)
     squared_error_kernel(const __grid_constant__ SquaredErrorProblem problem, ImageSum* sums) {
@@ -22,19 +22,14 @@ __global__ void __launch_bounds__(kThreads, 2)
     for (int i = 0; i < kPerThread; ++i) {
       // Reading the last element again, instead of branching, lets all the loads start at once.
       const int64_t wanted = first + (i * kThreads);
-      int64_t rest = smaller(wanted, size - 1);
-      int64_t x_offset = image * problem.x.strides[0];
-      int64_t y_offset = image * problem.y.strides[0];
-#pragma unroll
-      for (int dim = kViewRank - 1; dim >= (OneRun ? kViewRank - 1 : 1); --dim) {
-        const int64_t index = OneRun ? rest : rest % problem.sizes[dim];
-        x_offset += index * problem.x.strides[dim];
-        y_offset += index * problem.y.strides[dim];
-        rest /= problem.sizes[dim];
-      }
-      const T target = Reader::template at<T>(problem.y, y_offset);
-      const T difference = Reader::template at<T>(problem.x, x_offset) - target;
-      double error = wanted < size ? difference : 0;
+      const int64_t element = smaller(wanted, size - 1);
+      const Position at =
+          OneRun ? Position{image, 0, 0, 0, element} : problem.position(image, element);
+      const bool counts = wanted < size && (OneRun || is_kept(problem.mask, at));
+      const T target = Reader::template at<T>(problem.y, at.in(problem.y));
+      const T difference = Reader::template at<T>(problem.x, at.in(problem.x)) - target;
+      double error = difference * static_cast<T>(counts);  // a NaN shows even where it is masked
+      share.terms += counts;
       if constexpr (sizeof(T) == sizeof(double)) error *= problem.scale;
       share.sum += error * error;
       share.see(target);
@@ -55,7 +50,8 @@ Error squared_error(const SquaredErrorProblem& problem, ImageSum* tiles, void* s
     return launch(kernel, problem.sizes[0] * squared_error_tiles_per_image(problem), kThreads,
                   stream, problem, tiles);
   };
-  const bool one_run = problem.image_size() == problem.sizes[kViewRank - 1];
+  const bool one_run = problem.mask.data == nullptr && !problem.y.luma.enabled &&
+                       problem.image_size() == problem.sizes[kViewRank - 1];
   if (problem.in_double) {
     return run(one_run ? squared_error_kernel<double, ReadAny, true>
                        : squared_error_kernel<double, ReadAny, false>);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/common/ssim.h"
+#include "kernels/common/ssim_formula.h"
 #include "kernels/cuda/launch.cuh"
 
 namespace devmetrics::kernels::cuda {
@@ -94,6 +95,16 @@ __device__ __forceinline__ void slide(const T* taps, int count, Moments<T> (&out
   }
 }
 
+template <class T>
+struct alignas(16) Cell : Moments<T> {};
+
+/// The block's shared memory. The odd width spreads a column over the banks.
+template <class T>
+__device__ __forceinline__ auto& shared_cells() {
+  __shared__ Cell<T> cells[Tile<T>::kHeight][Tile<T>::kThreads + 1];
+  return cells;
+}
+
 /// Filters four signals for this thread's run. `source.column(x)` gives a function of the row that
 /// returns them, filtered in depth; both count from the first that the tile reads. Every thread
 /// must call this, and pass a barrier before calling it again.
@@ -102,8 +113,7 @@ __device__ __forceinline__ void filter_tile(const SsimProblem& problem, Source& 
                                             Moments<T> (&run)[Tile<T>::kRun]) {
   using Shape = Tile<T>;
   static_assert(Count <= Shape::kTapsAtOnce);
-  struct alignas(16) Cell : Moments<T> {};
-  __shared__ Cell columns[Shape::kHeight][Shape::kThreads + 1];
+  auto& columns = shared_cells<T>();
 
   const T* down = static_cast<const T*>(problem.taps) + problem.depth.taps;
   const T* across = down + problem.height.taps;
@@ -116,10 +126,46 @@ __device__ __forceinline__ void filter_tile(const SsimProblem& problem, Source& 
     for (int row = 0; row < Shape::kHeight; ++row) columns[row][thread_index()] = {column[row]};
     __syncthreads();
 
-    const Cell* row = &columns[Shape::run_row()][Shape::run_column()];
+    const Cell<T>* row = &columns[Shape::run_row()][Shape::run_column()];
     slide<Count>(across + first, smaller(across_count - first, +Shape::kTapsAtOnce), run,
-                 [row](int j) { return Cell(row[j]); });
+                 [row](int j) { return Cell<T>(row[j]); });
   }
+}
+
+/// filter_tile, then `visit(position, moments)` for each output. The runs pass through shared
+/// memory once more, so that neighbouring threads get neighbouring columns and their accesses
+/// coalesce.
+template <int Count, class T, class Source, class Visit>
+__device__ __forceinline__ void for_each_output(const SsimProblem& problem, const Tile<T>& tile,
+                                                Source& source, Visit visit) {
+  using Shape = Tile<T>;
+  Moments<T> run[Shape::kRun] = {};
+  filter_tile<Count>(problem, source, run);
+  __syncthreads();
+  auto& cells = shared_cells<T>();
+#pragma unroll
+  for (int i = 0; i < Shape::kRun; ++i) cells[Shape::run_row()][Shape::run_column() + i] = {run[i]};
+  __syncthreads();
+  const int64_t column = tile.left + thread_index();
+  if (thread_index() < Shape::kWidth && column < problem.width.outputs()) {
+    const int rows =
+        static_cast<int>(smaller<int64_t>(problem.height.outputs() - tile.top, Shape::kHeight));
+#pragma unroll 4
+    for (int row = 0; row < rows; ++row) {
+      visit(Position{tile.image, tile.channel, tile.slice, tile.top + row, column},
+            Cell<T>(cells[row][thread_index()]));
+    }
+  }
+  __syncthreads();
+}
+
+/// Launches a kernel whose first two parameters are `problem` and the tiling of `shape`.
+template <class T, class Kernel, class Problem, class... Rest>
+Error launch_tiles(Kernel kernel, const SsimProblem& shape, void* stream, const Problem& problem,
+                   const Rest&... rest) {
+  const Tiling<T> tiling(shape);
+  return launch(kernel, shape.batch * tiling.per_image(), Tile<T>::kThreads, stream, problem,
+                tiling, rest...);
 }
 
 }  // namespace devmetrics::kernels::cuda

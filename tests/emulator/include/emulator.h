@@ -39,7 +39,8 @@ void collect_addresses([[maybe_unused]] T argument,
   constexpr size_t kBytes = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
   const size_t first = addresses.size();
   addresses.resize(first + (kBytes / 8));
-  std::memcpy(static_cast<void*>(addresses.data() + first), static_cast<const void*>(&argument), kBytes / 8 * 8);
+  std::memcpy(static_cast<void*>(addresses.data() + first), static_cast<const void*>(&argument),
+              kBytes / 8 * 8);
 #endif
 }
 

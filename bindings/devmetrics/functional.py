@@ -1,0 +1,69 @@
+"""Scores of one batch, as tensors on the inputs' device: float64 if an input is, or else float32.
+
+They take the options of the metric of the same name, and are differentiable in both inputs. They
+never wait, so a bad value gives NaN, not an error. `reduction` is over images; one whose mask is
+empty is left out, or with "none" scores NaN.
+"""
+
+from typing import Any, Literal
+
+import torch
+
+from devmetrics import _native
+
+__all__ = ["ms_ssim", "psnr", "ssim", "ssim_map"]
+
+_Reduction = Literal["mean", "sum", "none"]
+
+
+def ssim(
+    y_pred: torch.Tensor,
+    y: torch.Tensor,
+    *,
+    mask: torch.Tensor | None = None,
+    reduction: _Reduction = "mean",
+    **options: Any,
+) -> torch.Tensor:
+    """Structural similarity. As a loss, use `1 - ssim(y_pred, y)`."""
+    if torch.compiler.is_compiling():
+        return _traced(torch.ops.devmetrics.ssim, y_pred, y, mask, reduction=reduction, **options)
+    return _native.ssim(y_pred, y, mask, reduction, **options)
+
+
+def ms_ssim(
+    y_pred: torch.Tensor, y: torch.Tensor, *, reduction: _Reduction = "mean", **options: Any
+) -> torch.Tensor:
+    """Multi-scale structural similarity."""
+    if torch.compiler.is_compiling():
+        return _traced(torch.ops.devmetrics.ms_ssim, y_pred, y, reduction=reduction, **options)
+    return _native.ms_ssim(y_pred, y, None, reduction, **options)
+
+
+def psnr(
+    y_pred: torch.Tensor,
+    y: torch.Tensor,
+    *,
+    mask: torch.Tensor | None = None,
+    reduction: _Reduction = "mean",
+    **options: Any,
+) -> torch.Tensor:
+    """Peak signal-to-noise ratio, in decibels."""
+    if torch.compiler.is_compiling():
+        return _traced(torch.ops.devmetrics.psnr, y_pred, y, mask, reduction=reduction, **options)
+    return _native.psnr(y_pred, y, mask, reduction, **options)
+
+
+def ssim_map(y_pred: torch.Tensor, y: torch.Tensor, **options: Any) -> torch.Tensor:
+    """SSIM at each pixel of each channel. A crop or a valid border makes it smaller."""
+    if torch.compiler.is_compiling():
+        return _traced(torch.ops.devmetrics.ssim_map, y_pred, y, **options)
+    return _native.ssim_map(y_pred, y, None, "none", **options)
+
+
+def _traced(op: Any, *tensors: torch.Tensor | None, **options: Any) -> torch.Tensor:
+    """The same C++ function, by way of the op that torch.compile can see."""
+    for name in ("kernel_size", "sigma"):
+        if isinstance(options.get(name), int | float):
+            options[name] = [options[name]]
+    result: torch.Tensor = op(*tensors, **options)
+    return result

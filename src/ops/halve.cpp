@@ -1,0 +1,72 @@
+#include "ops/halve.h"
+
+#include <ATen/ops/avg_pool2d.h>
+#include <ATen/ops/avg_pool3d.h>
+#include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/empty.h>
+
+#include "kernels/cpu/launch.h"
+#include "ops/device_launch.h"
+#include "ops/sum.h"
+
+namespace devmetrics::ops {
+namespace {
+
+at::Tensor halve_fused(const ImagePair& pair, const at::Tensor& image, OddSide odd_side,
+                       at::ScalarType dtype) {
+  const auto axis = [&](int64_t size) {
+    return kernels::HalvedAxis{
+        .size = size,
+        .outputs = (size + (odd_side == OddSide::kDrop && size > 1 ? 0 : 1)) / 2,
+        .lead = odd_side == OddSide::kZero && size > 1 && size % 2 == 1 ? 1 : 0};
+  };
+  kernels::HalveProblem problem{.image = pair.view(image),
+                                .out = nullptr,
+                                .batch = image.size(0),
+                                .channels = pair.luma == LumaKind::kNone ? image.size(1) : 1,
+                                .depth = axis(image.dim() == 5 ? image.size(2) : 1),
+                                .height = axis(image.size(-2)),
+                                .width = axis(image.size(-1)),
+                                .in_double = dtype == at::kDouble};
+  std::vector<int64_t> shape{problem.batch, problem.channels, problem.height.outputs,
+                             problem.width.outputs};
+  if (image.dim() == 5) shape.insert(shape.begin() + 2, problem.depth.outputs);
+  at::Tensor result = at::empty(shape, image.options().dtype(dtype));
+  problem.out = result.mutable_data_ptr();
+  if (image.is_cpu()) {
+    kernels::cpu::run(problem);
+  } else {
+    DeviceLaunch(image.device(), pair.op).run(&kernels::DeviceKernels::halve, problem);
+  }
+  return result;
+}
+
+at::Tensor halve_aten(at::Tensor planes, OddSide odd_side) {
+  std::vector<int64_t> block;
+  std::vector<int64_t> leads;  // last axis first, before and after
+  for (int64_t dim = 2; dim < planes.dim(); ++dim) {
+    const c10::SymInt side = planes.sym_size(dim);
+    block.push_back(side > 1 ? 2 : 1);
+    leads.insert(leads.begin(),
+                 {odd_side == OddSide::kZero && side > 1 && side % 2 == 1 ? 1 : 0, 0});
+  }
+  if (odd_side == OddSide::kZero) planes = at::constant_pad_nd(planes, leads);
+  // A block that overhangs is the mean of its part inside, as if the last line were repeated.
+  const bool overhangs = odd_side == OddSide::kRepeat;
+  return planes.dim() == 5 ? at::avg_pool3d(planes, block, block, 0, overhangs)
+                           : at::avg_pool2d(planes, block, block, 0, overhangs);
+}
+
+}  // namespace
+
+ImagePair halved(const ImagePair& pair, OddSide odd_side) {
+  const at::ScalarType dtype = pair.fits_float() ? at::kFloat : widest_float(pair.y.device());
+  const bool fused = !pair.needs_grad() && pair.can_fuse();
+  const auto halve = [&](const at::Tensor& image) {
+    return fused ? halve_fused(pair, image, odd_side, dtype)
+                 : halve_aten(pair.planes(image, dtype), odd_side);
+  };
+  return {{pair.op, pair.data_range}, halve(pair.y_pred), halve(pair.y), {}};
+}
+
+}  // namespace devmetrics::ops
