@@ -5,7 +5,7 @@ find_package(pybind11 3 CONFIG REQUIRED HINTS "${pybind11_hint}")
 # NO_EXTRAS leaves out link-time optimisation, which would make every rebuild slow.
 pybind11_add_module(_native NO_EXTRAS
   convert.cpp foreign.cpp functional.cpp images.cpp metric.cpp module.cpp moves.cpp nest.cpp
-  placement.cpp policy.cpp torch_objects.cpp watch.cpp)
+  placement.cpp policy.cpp saving.cpp torch_objects.cpp watch.cpp)
 devmetrics_torch_library(torch_python_library torch_python)
 target_link_libraries(_native PRIVATE devmetrics "${torch_python_library}")
 

@@ -4,7 +4,8 @@
 
 namespace devmetrics {
 class DeviceArbiter;
-}
+class Metric;
+}  // namespace devmetrics
 
 namespace devmetrics::python {
 
@@ -13,6 +14,7 @@ void bind_placement(pybind11::module_& module);
 void bind_moves(pybind11::module_& module, pybind11::class_<DeviceArbiter>& arbiter);
 void bind_watch(pybind11::module_& module);
 void bind_metric_base(pybind11::module_& module);
+void bind_saving(pybind11::class_<Metric>& metric);
 void bind_functional(pybind11::module_& module);
 void bind_images(pybind11::module_& module);
 

@@ -5,6 +5,7 @@
 #include "devmetrics/sample_metric.h"
 #include "families.h"
 #include "foreign.h"
+#include "ranks.h"
 
 namespace devmetrics::python {
 namespace {
@@ -41,8 +42,9 @@ Metric& update(Metric& self, py::object y_pred, py::object y, py::handle mask, p
   return self;
 }
 
-py::object compute(const Metric& self) {
-  const at::Tensor value = without_gil([&] { return self.compute(); });
+py::object compute(const Metric& self, py::handle sync, py::handle group) {
+  const Ranks ranks = read_ranks(self, sync, group);
+  const at::Tensor value = without_gil([&] { return self.compute(ranks); });
   return value.dim() == 0 ? py::float_(value.item<double>()) : to_python(value);
 }
 
@@ -81,30 +83,39 @@ py::object as_tuple(const Samples& samples) {
       .attr("Samples")(to_python(samples.ids), to_python(samples.scores));
 }
 
-py::object samples(const SampleMetric& self) {
-  return as_tuple(without_gil([&] { return self.samples(); }));
+py::object samples(const SampleMetric& self, py::handle sync, py::handle group) {
+  const Ranks ranks = read_ranks(self, sync, group);
+  return as_tuple(without_gil([&] { return self.samples(ranks); }));
 }
 
-py::object worst(const SampleMetric& self, py::handle k) {
+py::object worst(const SampleMetric& self, py::handle k, py::handle sync, py::handle group) {
+  const Ranks ranks = read_ranks(self, sync, group);
   int64_t count = 0;
   read(k, {self.name(), "k"}, count);
-  return as_tuple(without_gil([&] { return self.worst(count); }));
+  return as_tuple(without_gil([&] { return self.worst(count, ranks); }));
 }
 
 }  // namespace
 
 void bind_metric_base(py::module_& module) {
-  py::class_<Metric>(module, "Metric",
-                     "The base of every metric. Calls may come from several threads, and one "
-                     "that raises changes nothing.")
+  const py::arg_v sync = py::arg("sync") = true;
+  const py::arg_v group = py::arg("group") = py::none();
+  py::class_<Metric> metric(
+      module, "Metric",
+      "The base of every metric. Calls may come from several threads, and one "
+      "that raises changes nothing.");
+  bind_saving(metric);
+  metric
       .def("update", update, py::arg("y_pred"), py::arg("y") = py::none(), py::kw_only(),
            py::arg("mask") = py::none(), py::arg("ids") = py::none(), kSelf,
            "Adds a batch, given as two arguments or one pair. Never waits for queued device work.")
-      .def("compute", compute,
-           "The value so far, after one wait for each device used. A scalar is a float.")
-      .def(
-          "compute_tensor", compute_tensor,
-          "The value so far, left on the accelerator last used, with no wait. Bad values give NaN.")
+      .def("compute", compute, py::kw_only(), sync, group,
+           R"(The value so far, after one wait for each device used. A scalar is a float.
+
+It covers all the ranks of `group`, or of the default group if there is one, unless sync=False.)")
+      .def("compute_tensor", compute_tensor,
+           "This rank's value, left on the accelerator last used, with no wait. Bad values give "
+           "NaN.")
       .def("reset", reset, kSelf, "Forgets the data.")
       .def("merge", merge, py::arg("other"), kSelf,
            "Adds the data of a metric of the same kind and options.")
@@ -123,8 +134,9 @@ void bind_metric_base(py::module_& module) {
   py::class_<SampleMetric, Metric>(module, "SampleMetric",
                                    "A metric that scores each sample. With per_sample=True it "
                                    "keeps those scores, and samples with the same id count once.")
-      .def("samples", samples, "Each sample's id and score, on the host.")
-      .def("worst", worst, py::arg("k"),
+      .def("samples", samples, py::kw_only(), sync, group,
+           "Each sample's id and score, on the host.")
+      .def("worst", worst, py::arg("k"), py::kw_only(), sync, group,
            "The ids and scores of the `k` worst samples, worst first.");
 }
 

@@ -1,6 +1,8 @@
 #include <c10/util/Exception.h>
 #include <pybind11/stl.h>
 
+#include <filesystem>
+
 #include "devmetrics/build_info.h"
 #include "devmetrics/errors.h"
 #include "families.h"
@@ -24,6 +26,12 @@ void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-v
   } catch (const c10::OutOfMemoryError& error) {
     py::set_error(py::module_::import("torch").attr("OutOfMemoryError"),
                   error.what_without_backtrace());
+  } catch (const c10::DistError& error) {
+    py::set_error(py::module_::import("torch.distributed").attr("DistError"),
+                  error.what_without_backtrace());
+  } catch (const std::filesystem::filesystem_error& error) {
+    py::set_error(PyExc_OSError, py::make_tuple(error.code().value(), error.code().message(),
+                                                error.path1().string()));
   } catch (const c10::Error& error) {
     py::set_error(PyExc_RuntimeError, error.what_without_backtrace());
   }

@@ -150,6 +150,7 @@ first as the kernel, and calls it with their device as the current one.)")
                   "The device that a name means now. Raises ValueError if there is none.")
       .def("explain", explain, py::arg("kernel"),
            "What `place` would do with these tensors or devices, and why. Moves nothing.")
+      .def_property_readonly("policy", [](const DeviceArbiter& self) { return self.policy(); })
       .def("ledger", &DeviceArbiter::ledger, "Copies and bytes by direction, and moves skipped.");
 }
 

@@ -9,8 +9,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# clang-tidy knows neither GCC's tuning flags nor its omp.h.
-GCC_ONLY_FLAGS = re.compile(r" -mno-avx256-split-unaligned-\w+| -fopenmp")
+# clang-tidy knows neither GCC's tuning flags nor its headers for OpenMP and ASan.
+GCC_ONLY_FLAGS = re.compile(r" -mno-avx256-split-unaligned-\w+| -fopenmp| -fsanitize=\w+")
 
 
 def commands_by_file(build: Path) -> dict[str, dict[str, str]]:

@@ -19,6 +19,7 @@ from devmetrics._native import (
     Transfers,
     build_info,
 )
+from devmetrics._ranks import EvaluationSampler
 from devmetrics._samples import Samples
 from devmetrics._watch import Watch, transfer_guard, watch
 
@@ -30,6 +31,7 @@ __all__ = [
     "SSIM",
     "Decision",
     "DeviceArbiter",
+    "EvaluationSampler",
     "Kernel",
     "Ledger",
     "Metric",

@@ -2,6 +2,7 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <filesystem>
 #include <iosfwd>
 #include <memory>
 #include <string>
@@ -10,7 +11,9 @@
 #include "devmetrics/errors.h"
 #include "devmetrics/export.h"
 #include "devmetrics/options.h"
+#include "devmetrics/ranks.h"
 #include "devmetrics/state.h"
+#include "devmetrics/state_dict.h"
 
 namespace devmetrics {
 
@@ -34,8 +37,8 @@ struct Placement {
   std::optional<DeviceArbiter> arbiter{};  ///< Unset, the metric has one of its own.
 };
 
-/// What every metric shares: placement, state on each device, merging and deferred errors. A metric
-/// declares its state and supplies `check`, `accumulate` and `finish`.
+/// What every metric shares: placement, state on each device, merging, ranks, saving and deferred
+/// errors. A metric declares its state and supplies `check`, `accumulate` and `finish`.
 ///
 /// All calls on one metric may come from several threads. A call that throws changes nothing.
 class DEVMETRICS_API Metric {
@@ -47,10 +50,11 @@ class DEVMETRICS_API Metric {
   Metric& update(const at::Tensor& y_pred, const at::Tensor& y, const UpdateOptions& options = {});
 
   /// The value so far, on the host, after one wait for each device used. Throws NotComputableError
-  /// without data, and c10::ValueError if a device has seen bad values.
-  at::Tensor compute() const;
+  /// without data, and c10::ValueError if a device has seen bad values; on one rank, then on all.
+  at::Tensor compute(const Ranks& ranks = {}) const;
 
-  /// The value so far, left on the accelerator last used, with no wait. Bad values give NaN.
+  /// This rank's value so far, left on the accelerator last used, with no wait. Bad values give
+  /// NaN.
   at::Tensor compute_tensor() const;
 
   /// Forgets the data. The state is zeroed in place, so a captured CUDA graph stays valid.
@@ -61,6 +65,18 @@ class DEVMETRICS_API Metric {
 
   /// An independent metric with the same settings and data. It shares the arbiter.
   std::unique_ptr<Metric> clone() const { return copy(); }
+
+  /// A copy of this rank's data; or with `sync`, of all those ranks', which then counts once on
+  /// however many ranks it is loaded.
+  StateDict state_dict(const std::optional<Ranks>& sync = std::nullopt) const;
+
+  /// Replaces the data, once all of it has been checked.
+  Metric& load_state_dict(StateDict dict);
+
+  /// The same by way of a file. A save is atomic, and a load runs no code from the file.
+  void save(const std::filesystem::path& path,
+            const std::optional<Ranks>& sync = std::nullopt) const;
+  Metric& load(const std::filesystem::path& path);
 
   /// Makes `device` the home, and gathers the state there.
   Metric& to(c10::Device device);
@@ -82,7 +98,7 @@ class DEVMETRICS_API Metric {
   void accept_ids();
 
   /// A merged and settled copy on the host. Waits, throws and warns as `compute` does.
-  State checked_state() const;
+  State checked_state(const Ranks& ranks) const;
 
   /// Checks shapes and dtypes, before anything moves.
   virtual void check(const Batch& batch) const = 0;
@@ -116,10 +132,16 @@ class ScalarMetric : public Base {
                   const UpdateOptions& options = {}) {
     return narrow(Base::update(y_pred, y, options));
   }
-  double compute() const { return Base::compute().template item<double>(); }
+  double compute(const Ranks& ranks = {}) const {
+    return Base::compute(ranks).template item<double>();
+  }
   Derived& reset() { return narrow(Base::reset()); }
   Derived& merge(const Metric& other) { return narrow(Base::merge(other)); }
   Derived clone() const { return static_cast<const Derived&>(*this); }
+  Derived& load_state_dict(StateDict dict) {
+    return narrow(Base::load_state_dict(std::move(dict)));
+  }
+  Derived& load(const std::filesystem::path& path) { return narrow(Base::load(path)); }
   Derived& to(c10::Device device) { return narrow(Base::to(device)); }
 
  protected:

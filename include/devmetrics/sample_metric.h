@@ -16,10 +16,10 @@ struct Samples {
 class DEVMETRICS_API SampleMetric : public Metric {
  public:
   /// Waits, and throws, as `compute` does.
-  Samples samples() const;
+  Samples samples(const Ranks& ranks = {}) const;
 
   /// The `k` worst, worst first; fewer if there are not so many.
-  Samples worst(int64_t k) const;
+  Samples worst(int64_t k, const Ranks& ranks = {}) const;
 
  protected:
   enum class Better : uint8_t { kHigher, kLower };

@@ -3,6 +3,8 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,26 +12,55 @@
 
 namespace devmetrics {
 
-/// How a piece of state merges. Everything else that the base does follows from that.
+/// How a piece of state merges. Saving and ranks follow from that.
 enum class StateKind : uint8_t {
-  kCount,    ///< An int64 sum.
-  kSum,      ///< A float64 sum; compensated float32 on a device that has no float64.
+  kCount,  ///< An int64 sum.
+  kSum,    ///< A float64 sum; compensated float32 on a device that has no float64.
+  kMinimum,
+  kMaximum,
+  /// Of D variables, as (..., D + 1, D + 1): the first row is the count and the means, and below
+  /// the means are the sums of products of deviations.
+  kMoments,
   kList,     ///< Rows that are appended, in memory that grows by doubling.
+  kAgreed,   ///< A number that must never change, such as a class count. It stays on the host.
   kFault,    ///< An int64 flag for bad values found on a device. `compute` throws its message.
   kWarning,  ///< An int64 flag whose message is given once as a warning.
 };
 
 struct StateSpec {
+  /// For a list, that of one row.
+  using Shape = std::optional<std::vector<int64_t>>;
+  static constexpr std::nullopt_t kFromFirstBatch = std::nullopt;
+
   std::string name;
   StateKind kind;
   at::ScalarType dtype = at::kLong;  ///< float64 becomes float32 on a device that has none.
-  std::vector<int64_t> shape{};      ///< For a list, of one row.
+  Shape shape = scalar();
   std::string message{};
 
-  static StateSpec count(std::string name) { return {std::move(name), StateKind::kCount}; }
-  static StateSpec sum(std::string name) { return {std::move(name), StateKind::kSum, at::kDouble}; }
-  static StateSpec list(std::string name, at::ScalarType dtype, std::vector<int64_t> row = {}) {
+  static Shape scalar() { return std::vector<int64_t>(); }
+
+  static StateSpec count(std::string name, Shape shape = scalar()) {
+    return {std::move(name), StateKind::kCount, at::kLong, std::move(shape)};
+  }
+  static StateSpec sum(std::string name, Shape shape = scalar()) {
+    return {std::move(name), StateKind::kSum, at::kDouble, std::move(shape)};
+  }
+  static StateSpec minimum(std::string name) {
+    return {std::move(name), StateKind::kMinimum, at::kDouble};
+  }
+  static StateSpec maximum(std::string name) {
+    return {std::move(name), StateKind::kMaximum, at::kDouble};
+  }
+  static StateSpec moments(std::string name, Shape shape = kFromFirstBatch) {
+    return {std::move(name), StateKind::kMoments, at::kDouble, std::move(shape)};
+  }
+  static StateSpec list(std::string name, at::ScalarType dtype, Shape row = scalar()) {
     return {std::move(name), StateKind::kList, dtype, std::move(row)};
+  }
+  /// `what` names the value in an error, such as "the number of classes".
+  static StateSpec agreed(std::string name, std::string what) {
+    return {.name = std::move(name), .kind = StateKind::kAgreed, .message = std::move(what)};
   }
   static StateSpec fault(std::string name, std::string message) {
     return {.name = std::move(name), .kind = StateKind::kFault, .message = std::move(message)};
@@ -44,37 +75,65 @@ struct Slot {
   size_t index;
 };
 
-/// A metric's declared state on one device.
+namespace detail {
+
+struct Layout {
+  std::string metric;
+  std::vector<StateSpec> specs;
+};
+
+class WholeState;
+
+}  // namespace detail
+
+/// A metric's declared state on one device. Nothing here waits for it.
 class DEVMETRICS_API State {
  public:
   /// Every metric has this one: the samples seen.
   static constexpr Slot kSamples{0};
+  static constexpr int64_t kNotAgreed = -1;
 
   c10::Device device() const { return tensors_.front().device(); }
 
-  /// The storage, for kernels that add into it.
+  /// The storage, for kernels that add into it. Undefined while its shape is not known.
   const at::Tensor& operator[](Slot slot) const { return tensors_[slot.index]; }
+
+  /// The storage, made if this is the first batch. Throws if it has another shape.
+  const at::Tensor& shaped(Slot slot, at::IntArrayRef shape);
 
   /// The value of a kSum or kCount.
   at::Tensor sum(Slot slot) const;
 
-  /// Adds to a kSum or kCount.
+  /// Merges a batch's own value into any kind but kAgreed. For a flag it is a boolean.
   void add(Slot slot, const at::Tensor& value);
 
-  /// Appends rows to a kList, and returns them to be filled in.
+  /// Appends rows to a kList whose shape is known, and returns them to be filled in.
   at::Tensor extend(Slot slot, int64_t rows);
 
-  /// Raises a flag where a boolean scalar is true, with no wait.
-  void raise_if(Slot slot, const at::Tensor& condition);
+  /// Throws if the value, which must not be negative, differs from that of earlier batches.
+  void agree(Slot slot, int64_t value);
+  int64_t agreed(Slot slot) const { return *(*this)[slot].const_data_ptr<int64_t>(); }
 
  private:
-  friend class Partials;
+  friend class detail::WholeState;
 
-  explicit State(std::vector<at::Tensor> tensors)
-      : tensors_(std::move(tensors)), room_(tensors_.size()) {}
+  /// What a slot was before an update changed more than its values.
+  struct Undo {
+    size_t index;
+    at::Tensor tensor;
+    at::Tensor room;
+  };
 
+  State(std::shared_ptr<const detail::Layout> layout, c10::Device device);
+  const StateSpec& spec(Slot slot) const { return layout_->specs[slot.index]; }
+  void replace(Slot slot, at::Tensor tensor, at::Tensor room = {});
+  std::optional<at::IntArrayRef> shape_of(Slot slot) const;
+
+  std::shared_ptr<const detail::Layout> layout_;
   std::vector<at::Tensor> tensors_;
   std::vector<at::Tensor> room_;  // for a list, the larger tensor that it is the start of
+  std::vector<Undo> undo_;
+  bool is_blank_ = true;  // then a batch may set other shapes than the last one did
 };
 
 }  // namespace devmetrics

@@ -1,3 +1,4 @@
 devmetrics_layer(core
-  SOURCES metric.cpp options.cpp partials.cpp sample_metric.cpp state.cpp
+  SOURCES collectives.cpp encoding.cpp files.cpp metric.cpp options.cpp partials.cpp reduction.cpp
+          sample_metric.cpp saving.cpp snapshot.cpp state.cpp whole_state.cpp
   USES devmetrics_ops)

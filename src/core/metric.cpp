@@ -1,18 +1,19 @@
 #include "devmetrics/metric.h"
 
 #include <ATen/record_function.h>
-#include <c10/core/impl/LocalDispatchKeySet.h>
 
 #include <array>
 #include <cmath>
-#include <mutex>
 #include <ostream>
 
-#include "core/partials.h"
+#include "core/metric_core.h"
+#include "core/reduction.h"
 #include "ops/views.h"
 
 namespace devmetrics {
 namespace {
+
+using detail::WholeState;
 
 void check_has_values(const std::string& metric, const char* name, const at::Tensor& tensor) {
   ops::check_dense(metric, name, tensor);
@@ -35,12 +36,6 @@ c10::Device checked_home(const std::string& metric, c10::Device device) {
   return device;
 }
 
-/// State must never join a graph, or be cast down.
-struct PlainOps {
-  c10::impl::ExcludeDispatchKeyGuard guard{c10::autograd_dispatch_keyset |
-                                           c10::autocast_dispatch_keyset};
-};
-
 /// Names a call in torch's profiler.
 class Profiled {
  public:
@@ -59,83 +54,64 @@ bool is_raised(const at::Tensor& flag_on_host) {
   return *flag_on_host.const_data_ptr<int64_t>() != 0;
 }
 
+void require_samples(const std::string& metric, bool has_samples) {
+  if (has_samples) return;
+  throw NotComputableError(metric + ": there is no data; call update() with at least one sample");
+}
+
+void give_warnings(const State& on_host, std::vector<size_t>& unwarned) {
+  const detail::Layout& layout = WholeState::layout(on_host);
+  std::erase_if(unwarned, [&](size_t index) {
+    if (!is_raised(on_host[{index}])) return false;
+    TORCH_WARN(layout.metric, ": ", layout.specs[index].message);
+    return true;
+  });
+}
+
+void throw_faults(const State& on_host) {
+  const detail::Layout& layout = WholeState::layout(on_host);
+  for (size_t i = 0; i < layout.specs.size(); ++i) {
+    TORCH_CHECK_VALUE(layout.specs[i].kind != StateKind::kFault || !is_raised(on_host[{i}]),
+                      layout.metric, ": ", layout.specs[i].message,
+                      ". This was found on a device after update() had returned; mend the data "
+                      "and call reset()");
+  }
+}
+
 }  // namespace
 
-struct Metric::Core {
-  Core(std::string metric, Settings options, c10::Device device, DeviceArbiter placer)
-      : name(std::move(metric)),
-        settings(std::move(options)),
-        arbiter(std::move(placer)),
-        home(checked_home(name, device)) {}
+Snapshot Metric::Core::snapshot() {
+  const Access access(*this);
+  return {layout->metric + "(" + to_string(settings) + ")", partials.gathered(at::kCPU), shared};
+}
 
-  /// Held for every use of the state.
-  class Access {
-   public:
-    explicit Access(Core& core) : lock_(core.mutex) {}
-
-   private:
-    std::scoped_lock<std::mutex> lock_;
-    PlainOps plain_;
-  };
-
-  void require_samples(bool has_samples) const {
-    if (has_samples) return;
-    throw NotComputableError(name + ": there is no data; call update() with at least one sample");
-  }
-
-  void give_warnings(const State& on_host) {
-    for (size_t i = 0; i < warned.size(); ++i) {
-      const StateSpec& spec = partials.specs()[i];
-      if (spec.kind != StateKind::kWarning || warned[i] || !is_raised(on_host[{i}])) continue;
-      warned[i] = true;
-      TORCH_WARN(name, ": ", spec.message);
-    }
-  }
-
-  void throw_faults(const State& on_host) const {
-    for (size_t i = 0; i < partials.specs().size(); ++i) {
-      const StateSpec& spec = partials.specs()[i];
-      TORCH_CHECK_VALUE(spec.kind != StateKind::kFault || !is_raised(on_host[{i}]), name, ": ",
-                        spec.message,
-                        ". This was found on a device after update() had returned; mend the data "
-                        "and call reset()");
-    }
-  }
-
-  const std::string name;
-  const Settings settings;
-  const DeviceArbiter arbiter;
-
-  struct {
-    bool masks = false;
-    bool ids = false;
-  } takes;
-
-  std::mutex mutex;
-  c10::Device home;  // as it was named, so that index -1 keeps following the current device
-  Partials partials;
-  std::vector<bool> warned;  // one for each slot
-};
-
-Metric::Metric(std::string name, Settings settings, const Placement& placement)
-    : core_(std::make_unique<Core>(std::move(name), std::move(settings), placement.device,
-                                   placement.arbiter.value_or(DeviceArbiter()))) {}
+Metric::Metric(std::string name, Settings settings, const Placement& placement) {
+  const c10::Device home = checked_home(name, placement.device);
+  auto layout = std::make_shared<detail::Layout>(
+      detail::Layout{std::move(name), {StateSpec::count("samples")}});
+  core_ = std::make_unique<Core>(std::move(layout), std::move(settings), home,
+                                 placement.arbiter.value_or(DeviceArbiter()));
+}
 
 Metric::Metric(const Metric& other) {
   Core& theirs = *other.core_;
   const Core::Access access(theirs);
-  core_ = std::make_unique<Core>(theirs.name, theirs.settings, theirs.home, theirs.arbiter);
-  core_->partials = theirs.partials.clone();
-  core_->warned = theirs.warned;
+  core_ = std::make_unique<Core>(theirs.layout, theirs.settings, theirs.home, theirs.arbiter);
+  for (const State& state : theirs.partials.copies()) core_->partials.merge(state);
+  core_->shared = theirs.shared;
+  core_->unwarned = theirs.unwarned;
   core_->takes = theirs.takes;
 }
 
 Metric::~Metric() = default;
 
 Slot Metric::declare(StateSpec spec) {
-  const Slot slot = core_->partials.declare(std::move(spec));
-  core_->warned.resize(slot.index + 1);
-  return slot;
+  TORCH_CHECK(core_->partials.is_unused(), name(), ": state '", spec.name,
+              "' is declared after an update");
+  std::vector<StateSpec>& specs = core_->layout->specs;
+  if (spec.kind == StateKind::kWarning) core_->unwarned.push_back(specs.size());
+  specs.push_back(std::move(spec));
+  return {specs.size() - 1};
 }
 
 void Metric::accept_masks() { core_->takes.masks = true; }
@@ -166,42 +142,46 @@ Metric& Metric::update(const at::Tensor& y_pred, const at::Tensor& y,
   batch = {std::move(inputs[0]), std::move(inputs[1]), std::move(inputs[2])};
   // Ids follow the work: they have no say in where it runs.
   if (options.ids.defined()) batch.ids = core_->arbiter.to(options.ids, device);
-  c10::OptionalDeviceGuard current;
-  if (!device.is_cpu()) current.reset_device(device);
-  const State& state =
-      core_->partials.update(device, [&](State& into) { accumulate(batch, into); });
-  if (device.is_cpu()) core_->give_warnings(state);
+  const c10::DeviceGuard current(device);
+  const State& state = core_->partials.update(device, [&](State& into) {
+    if (core_->shared) WholeState::adopt_agreed(into, core_->shared->state);
+    accumulate(batch, into);
+  });
+  if (device.is_cpu()) give_warnings(state, core_->unwarned);
   return *this;
 }
 
-State Metric::checked_state() const {
-  const Core::Access access(*core_);
-  State state = core_->partials.gathered(at::kCPU, core_->arbiter);
-  core_->throw_faults(state);
-  core_->require_samples(*state[State::kSamples].const_data_ptr<int64_t>() > 0);
+State Metric::checked_state(const Ranks& ranks) const {
+  const PlainOps plain;
+  State state =
+      reduce_over_ranks({ranks, arbiter()}, [&] { return std::vector{core_->snapshot()}; }).front();
+  throw_faults(state);
+  require_samples(name(), *state[State::kSamples].const_data_ptr<int64_t>() > 0);
   settle(state);
-  core_->give_warnings(state);
+  const Core::Access access(*core_);
+  give_warnings(state, core_->unwarned);
   return state;
 }
 
-at::Tensor Metric::compute() const {
+at::Tensor Metric::compute(const Ranks& ranks) const {
   const Profiled profiled(name(), "compute");
   const PlainOps plain;
-  return finish(checked_state());
+  return finish(checked_state(ranks));
 }
 
 at::Tensor Metric::compute_tensor() const {
   const Profiled profiled(name(), "compute_tensor");
   const Core::Access access(*core_);
   Partials& partials = core_->partials;
-  core_->require_samples(partials.may_have_samples());
-  State state = partials.gathered(partials.busiest_device(), core_->arbiter);
+  require_samples(name(), partials.may_have_samples() || core_->shared);
+  State state = partials.gathered(partials.latest_device());
+  if (core_->shared) WholeState::merge(state, core_->shared->state, arbiter());
   settle(state);
   at::Tensor value = finish(state);
   if (!value.is_floating_point()) return value;
   at::Tensor spoilt = state[State::kSamples].eq(0);
-  for (size_t i = 0; i < partials.specs().size(); ++i) {
-    if (partials.specs()[i].kind == StateKind::kFault) spoilt.bitwise_or_(state[{i}].ne(0));
+  for (size_t i = 0; i < core_->layout->specs.size(); ++i) {
+    if (core_->layout->specs[i].kind == StateKind::kFault) spoilt.bitwise_or_(state[{i}].ne(0));
   }
   return value.masked_fill(spoilt, NAN);
 }
@@ -209,6 +189,7 @@ at::Tensor Metric::compute_tensor() const {
 Metric& Metric::reset() {
   const Core::Access access(*core_);
   core_->partials.reset();
+  core_->shared.reset();
   return *this;
 }
 
@@ -218,19 +199,29 @@ Metric& Metric::merge(const Metric& other) {
   TORCH_CHECK_VALUE(settings() == other.settings(), name(), ": other has the options (",
                     to_string(other.settings()), "), but this one has (", to_string(settings()),
                     "); only metrics with equal options merge");
-  // A copy first, so that two locks are never held at once.
-  Partials theirs = [&] {
+  // Copies first, so that two locks are never held at once.
+  const auto [theirs, their_shared] = [&] {
     const Core::Access access(*other.core_);
-    return other.core_->partials.clone();
+    return std::pair(other.core_->partials.copies(), other.core_->shared);
   }();
   const Core::Access access(*core_);
-  core_->partials.merge(theirs);
+  std::shared_ptr<const SharedState> shared = core_->shared ? core_->shared : their_shared;
+  if (their_shared && their_shared->token != shared->token) {
+    shared = core_->share(Snapshot{"", their_shared->state, shared}.merged());
+  }
+  if (shared) core_->partials.check_merges(shared->state);
+  for (const State& state : theirs) {
+    core_->partials.check_merges(state);
+    if (shared) WholeState::check_merges(shared->state, state);
+  }
+  for (const State& state : theirs) core_->partials.merge(state);
+  core_->shared = std::move(shared);
   return *this;
 }
 
 Metric& Metric::to(c10::Device device) {
   const Core::Access access(*core_);
-  core_->partials.gather(DeviceArbiter::resolve(checked_home(name(), device)), core_->arbiter);
+  core_->partials.gather(DeviceArbiter::resolve(checked_home(name(), device)));
   core_->home = device;
   return *this;
 }
@@ -240,7 +231,7 @@ c10::Device Metric::device() const {
   return DeviceArbiter::resolve(core_->home);
 }
 
-const std::string& Metric::name() const { return core_->name; }
+const std::string& Metric::name() const { return core_->layout->metric; }
 const Settings& Metric::settings() const { return core_->settings; }
 const DeviceArbiter& Metric::arbiter() const { return core_->arbiter; }
 

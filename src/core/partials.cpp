@@ -1,27 +1,18 @@
 #include "core/partials.h"
 
-#include <ATen/ops/zeros.h>
-#include <c10/core/InferenceMode.h>
-
 #include <algorithm>
 
-#include "ops/sum.h"
 #include "placement/devices.h"
 
 namespace devmetrics {
 
-Slot Partials::declare(StateSpec spec) {
-  TORCH_CHECK(partials_.empty(), "state '", spec.name, "' is declared after an update");
-  has_lists_ = has_lists_ || spec.kind == StateKind::kList;
-  specs_.push_back(std::move(spec));
-  return {specs_.size() - 1};
-}
+using detail::WholeState;
 
 bool Partials::may_have_samples() const {
   return std::ranges::any_of(partials_, &Partial::may_have_samples);
 }
 
-c10::Device Partials::busiest_device() const {
+c10::Device Partials::latest_device() const {
   c10::Device device = at::kCPU;
   int64_t latest = -1;
   for (const Partial& partial : partials_) {
@@ -33,104 +24,58 @@ c10::Device Partials::busiest_device() const {
   return device;
 }
 
-State Partials::gathered(c10::Device device, const DeviceArbiter& arbiter) {
-  State merged = zeros(device);
+State Partials::gathered(c10::Device device) {
+  State merged = WholeState::make(layout_, device);
   for (Partial& partial : partials_) {
     if (!partial.may_have_samples()) continue;
     follow_current_stream(partial);
-    std::vector<at::Tensor> tensors = partial.state.tensors_;
-    for (size_t i = 0; i < specs_.size(); ++i) {
-      if (specs_[i].kind == StateKind::kSum) tensors[i] = ops::sum_fit_for(tensors[i], device);
-      if (tensors[i].scalar_type() == at::kDouble)
-        tensors[i] = tensors[i].to(ops::widest_float(device));
-    }
-    merge_into(merged, arbiter.to(std::move(tensors), device));
+    WholeState::merge(merged, partial.state, arbiter_);
   }
   return merged;
 }
 
-void Partials::gather(c10::Device device, const DeviceArbiter& arbiter) {
+void Partials::gather(c10::Device device) {
   const auto is_elsewhere = [&](const Partial& each) { return each.state.device() != device; };
-  if (std::ranges::none_of(partials_, is_elsewhere)) return;
-  if (!may_have_samples()) {
-    std::erase_if(partials_, is_elsewhere);
-    return;
+  if (may_have_samples() && std::ranges::any_of(partials_, is_elsewhere)) {
+    // Into the partial that is there, if there is one, since a graph may point at it.
+    const State merged = gathered(device);
+    Partial& kept = acquire(device);
+    WholeState::clear(kept.state, kept.in_graph);
+    merge(merged);
   }
-  // Into the partial that is there, if there is one, since a graph may point at it.
-  const State merged = gathered(device, arbiter);
-  update(device, [&](State& state) {
-    clear(state);
-    merge_into(state, merged.tensors_);
-  });
   std::erase_if(partials_, is_elsewhere);
 }
 
-Partials Partials::clone() {
-  Partials copy;
-  copy.specs_ = specs_;
-  copy.has_lists_ = has_lists_;
-  copy.merge(*this);
-  return copy;
+std::vector<State> Partials::copies() {
+  std::vector<State> states;
+  for (Partial& partial : partials_) {
+    if (!partial.may_have_samples()) continue;
+    follow_current_stream(partial);
+    states.push_back(WholeState::make(layout_, partial.state.device()));
+    WholeState::merge(states.back(), partial.state, arbiter_);
+  }
+  return states;
 }
 
-void Partials::merge(Partials& other) {
-  for (Partial& theirs : other.partials_) {
-    if (!theirs.may_have_samples()) continue;
-    follow_current_stream(theirs);
-    update(theirs.state.device(), [&](State& ours) { merge_into(ours, theirs.state.tensors_); });
+void Partials::check_merges(const State& other) const {
+  for (const Partial& partial : partials_) WholeState::check_merges(partial.state, other);
+}
+
+void Partials::check_graphs_take(const State& other) const {
+  for (const Partial& partial : partials_) {
+    if (partial.in_graph) WholeState::check_merges(partial.state, other);
   }
+}
+
+void Partials::merge(const State& other) {
+  update(other.device(), [&](State& state) { WholeState::merge(state, other, arbiter_); });
 }
 
 void Partials::reset() {
   for (Partial& partial : partials_) {
     follow_current_stream(partial);
-    clear(partial.state);
+    WholeState::clear(partial.state, partial.in_graph);
     partial.written_at = 0;
-  }
-}
-
-State Partials::zeros(c10::Device device) const {
-  // Inference tensors could not be updated outside inference mode.
-  const c10::InferenceMode normal_tensors(false);
-  std::vector<at::Tensor> tensors;
-  tensors.reserve(specs_.size());
-  for (const StateSpec& spec : specs_) {
-    std::vector<int64_t> shape = spec.shape;
-    if (spec.kind == StateKind::kList) shape.insert(shape.begin(), 0);
-    const at::ScalarType dtype = spec.dtype == at::kDouble ? ops::widest_float(device) : spec.dtype;
-    tensors.push_back(spec.kind == StateKind::kSum
-                          ? ops::zero_sum(device)
-                          : at::zeros(shape, at::device(device).dtype(dtype)));
-  }
-  return State(std::move(tensors));
-}
-
-void Partials::clear(State& state) const {
-  for (size_t i = 0; i < specs_.size(); ++i) {
-    at::Tensor& tensor = state.tensors_[i];
-    if (specs_[i].kind == StateKind::kList) {
-      tensor = tensor.slice(0, 0, 0);
-    } else {
-      tensor.zero_();
-    }
-  }
-}
-
-void Partials::merge_into(State& state, const std::vector<at::Tensor>& tensors) const {
-  for (size_t i = 0; i < specs_.size(); ++i) {
-    switch (specs_[i].kind) {
-      case StateKind::kCount:
-      case StateKind::kSum:
-        ops::merge_sums(state.tensors_[i], tensors[i]);
-        break;
-      case StateKind::kList:
-        state.extend({i}, tensors[i].size(0)).copy_(tensors[i]);
-        break;
-      case StateKind::kFault:
-      case StateKind::kWarning:
-        state.tensors_[i].bitwise_or_(tensors[i]);
-        break;
-    }
   }
 }
 
@@ -140,12 +85,8 @@ Partials::Partial& Partials::acquire(c10::Device device) {
     follow_current_stream(partial);
     return partial;
   }
-  const std::optional<c10::Stream> stream = placement::current_stream(device);
-  // Each replay would zero it again.
-  TORCH_CHECK(!stream || !placement::is_capturing(*stream), "the metric has no state on ", device,
-              " yet, and it cannot be made while a graph is being captured; call update() and "
-              "reset() once before the capture");
-  return partials_.emplace_back(Partial{zeros(device), stream});
+  return partials_.emplace_back(
+      Partial{WholeState::make(layout_, device), placement::current_stream(device)});
 }
 
 void Partials::follow_current_stream(Partial& partial) {
@@ -157,7 +98,9 @@ void Partials::follow_current_stream(Partial& partial) {
   }
   if (now == partial.stream) return;
   placement::order_after(*partial.stream, *now);
-  for (const at::Tensor& tensor : partial.state.tensors_) placement::keep_alive_on(tensor, *now);
+  for (const at::Tensor& tensor : WholeState::tensors(partial.state)) {
+    if (tensor.defined() && !tensor.is_cpu()) placement::keep_alive_on(tensor, *now);
+  }
   partial.stream = now;
 }
 

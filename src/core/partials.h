@@ -5,78 +5,77 @@
 #include <optional>
 #include <vector>
 
-#include "devmetrics/arbiter.h"
-#include "devmetrics/state.h"
+#include "core/whole_state.h"
 
 namespace devmetrics {
 
-/// A metric's state: one partial State on each device where it has worked. Every use of one is
+/// One rank's own state: a partial State on each device where it has worked. Every use of one is
 /// ordered after the use before, whatever their streams. The caller locks.
 class Partials {
  public:
-  Partials() { declare(StateSpec::count("samples")); }
-  Partials(const Partials&) = delete;
-  Partials(Partials&&) = default;
-  Partials& operator=(const Partials&) = delete;
-  Partials& operator=(Partials&&) = default;
-  ~Partials() = default;
+  Partials(std::shared_ptr<const detail::Layout> layout, DeviceArbiter arbiter)
+      : layout_(std::move(layout)), arbiter_(std::move(arbiter)) {}
 
-  Slot declare(StateSpec spec);
-  const std::vector<StateSpec>& specs() const { return specs_; }
-
-  /// Calls `write(state)` on the device's partial, which is made if need be.
+  /// Calls `write(state)` on the device's partial, which is made if need be; see
+  /// WholeState::transact.
   template <class Write>
   const State& update(c10::Device device, Write write) {
     Partial& partial = acquire(device);
-    if (!has_lists_) {
+    detail::WholeState::transact(partial.state, [&] {
+      for (const Partial& other : partials_) {
+        if (&other != &partial) detail::WholeState::adopt_agreed(partial.state, other.state);
+      }
       write(partial.state);
-    } else {
-      // A copy shares the memory but not the lengths, so rows count only once `write` has returned.
-      State longer = partial.state;
-      write(longer);
-      partial.state = std::move(longer);
-    }
-    note_write(partial);
+    });
+    partial.written_at = ++writes_;
     return partial.state;
   }
+
+  bool is_unused() const { return partials_.empty(); }
 
   /// Whether there can be samples, as far as the host knows without a wait.
   bool may_have_samples() const;
 
   /// The accelerator last written to, or else the host.
-  c10::Device busiest_device() const;
+  c10::Device latest_device() const;
 
   /// A merged copy on `device`. It waits only if that is the host.
-  State gathered(c10::Device device, const DeviceArbiter& arbiter);
+  State gathered(c10::Device device);
 
   /// Leaves one partial, on `device`.
-  void gather(c10::Device device, const DeviceArbiter& arbiter);
+  void gather(c10::Device device);
 
-  Partials clone();
-  void merge(Partials& other);
+  /// A copy of each partial that has data, on its own device and ready for the current stream.
+  std::vector<State> copies();
+
+  /// Throws if `other` could not be merged.
+  void check_merges(const State& other) const;
+
+  /// The same after a reset, which a graph's shapes and agreed values outlast.
+  void check_graphs_take(const State& other) const;
+
+  /// Into the partial on its own device.
+  void merge(const State& other);
+
   void reset();
 
  private:
   struct Partial {
     State state;
     std::optional<c10::Stream> stream;  // of the latest use
-    int64_t written_at = 0;             // 0 if it is all zeros
+    int64_t written_at = 0;             // 0 if it is blank
     bool in_graph = false;              // then a replay may write to it at any time
 
     bool may_have_samples() const { return written_at > 0 || in_graph; }
   };
 
-  State zeros(c10::Device device) const;
-  void merge_into(State& state, const std::vector<at::Tensor>& tensors) const;
-  void clear(State& state) const;
   Partial& acquire(c10::Device device);
   static void follow_current_stream(Partial& partial);
-  void note_write(Partial& partial) { partial.written_at = ++writes_; }
 
-  std::vector<StateSpec> specs_;
+  std::shared_ptr<const detail::Layout> layout_;
+  DeviceArbiter arbiter_;
   std::vector<Partial> partials_;
   int64_t writes_ = 0;
-  bool has_lists_ = false;
 };
 
 }  // namespace devmetrics

@@ -24,12 +24,13 @@ SampleMetric::SampleMetric(std::string name, Settings settings, const Placement&
       total_(declare(StateSpec::sum("total"))),
       weight_(declare(StateSpec::sum("weight"))) {
   if (std::ranges::count(this->settings(), Settings::value_type("per_sample", true)) == 0) return;
-  kept_ = {.ids = declare(StateSpec::list("ids", at::kLong)),
-           .records = declare(StateSpec::list("records", at::kDouble, {kColumns})),
-           .ids_clash = declare(StateSpec::warning(
-               "ids_clash",
-               "samples with the same id have different scores, and only the first of them counts; "
-               "give each sample its own id, such as its index in the data set"))};
+  kept_ = {
+      .ids = declare(StateSpec::list("ids", at::kLong)),
+      .records = declare(StateSpec::list("records", at::kDouble, std::vector<int64_t>{kColumns})),
+      .ids_clash = declare(StateSpec::warning(
+          "ids_clash",
+          "samples with the same id have different scores, and only the first of them counts; "
+          "give each sample its own id, such as its index in the data set"))};
   accept_ids();
 }
 
@@ -56,7 +57,7 @@ void SampleMetric::settle(State& state) const {
 
   const at::Tensor scores = records.select(1, kScore).gather(0, order);
   const at::Tensor agree = scores.slice(0, 1).isclose(scores.slice(0, 0, -1), kSameScore, 0);
-  state.raise_if(kept_->ids_clash, repeats.masked_fill(agree, false).any());
+  state.add(kept_->ids_clash, repeats.masked_fill(agree, false).any());
 
   const at::Tensor dropped = at::zeros_like(left_out).scatter(0, order.slice(0, 1), repeats);
   records.slice(1, kTotal).masked_fill_(dropped.unsqueeze(1), 0);
@@ -66,10 +67,10 @@ void SampleMetric::settle(State& state) const {
   }
 }
 
-Samples SampleMetric::samples() const {
+Samples SampleMetric::samples(const Ranks& ranks) const {
   TORCH_CHECK_VALUE(kept_, name(),
                     ": no sample's score was kept; construct it with per_sample=True");
-  const State state = checked_state();
+  const State state = checked_state(ranks);
   const at::Tensor& records = state[kept_->records];
   const at::Tensor& ids = state[kept_->ids];
   const at::Tensor counted = records.select(1, kWeight).ne(0);
@@ -77,9 +78,9 @@ Samples SampleMetric::samples() const {
           .scores = records.select(1, kScore).masked_select(counted)};
 }
 
-Samples SampleMetric::worst(int64_t k) const {
+Samples SampleMetric::worst(int64_t k, const Ranks& ranks) const {
   TORCH_CHECK_VALUE(k >= 0, name(), ": k must not be negative, but is ", k);
-  const Samples all = samples();
+  const Samples all = samples(ranks);
   const at::Tensor order =
       all.scores.argsort(/*stable=*/true, 0, /*descending=*/better_ == Better::kLower)
           .slice(0, 0, k);

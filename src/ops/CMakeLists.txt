@@ -1,7 +1,7 @@
 devmetrics_layer(ops
   SOURCES build_info.cpp conventions.cpp device_launch.cpp halve.cpp image_checks.cpp image_pair.cpp
-          image_sums.cpp image_tally.cpp ms_ssim.cpp psnr.cpp ssim.cpp ssim_aten.cpp ssim_window.cpp
-          sum.cpp views.cpp
+          image_sums.cpp image_tally.cpp moments.cpp ms_ssim.cpp psnr.cpp ssim.cpp ssim_aten.cpp
+          ssim_window.cpp sum.cpp views.cpp
   USES devmetrics_kernels devmetrics_placement)
 
 # "90-real" is machine code, "90-virtual" is PTX, and "90" is both.

@@ -53,8 +53,9 @@ at::Tensor halve_aten(at::Tensor planes, OddSide odd_side) {
   if (odd_side == OddSide::kZero) planes = at::constant_pad_nd(planes, leads);
   // A block that overhangs is the mean of its part inside, as if the last line were repeated.
   const bool overhangs = odd_side == OddSide::kRepeat;
-  return planes.dim() == 5 ? at::avg_pool3d(planes, block, block, 0, overhangs)
-                           : at::avg_pool2d(planes, block, block, 0, overhangs);
+  const std::vector<int64_t> no_padding(block.size());  // Inductor wants one for each axis
+  return planes.dim() == 5 ? at::avg_pool3d(planes, block, block, no_padding, overhangs)
+                           : at::avg_pool2d(planes, block, block, no_padding, overhangs);
 }
 
 }  // namespace

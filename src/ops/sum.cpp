@@ -8,8 +8,6 @@
 namespace devmetrics::ops {
 namespace {
 
-bool is_compensated(const at::Tensor& sum) { return sum.scalar_type() == at::kFloat; }
-
 // An infinite sum has lost nothing, though the arithmetic says NaN.
 at::Tensor finite_or_zero(const at::Tensor& lost) { return lost.nan_to_num(0.0, 0.0, 0.0); }
 
@@ -19,9 +17,13 @@ at::ScalarType widest_float(c10::Device device) {
   return placement::supports_float64(device) ? at::kDouble : at::kFloat;
 }
 
-at::Tensor zero_sum(c10::Device device) {
-  const at::TensorOptions options = at::device(device).dtype(widest_float(device));
-  return options.dtype() == at::kDouble ? at::zeros({}, options) : at::zeros({2}, options);
+bool is_compensated(const at::Tensor& sum) { return sum.scalar_type() == at::kFloat; }
+
+at::Tensor zero_sum(at::IntArrayRef shape, c10::Device device) {
+  const at::ScalarType dtype = widest_float(device);
+  at::DimVector sizes(shape);
+  if (dtype == at::kFloat) sizes.insert(sizes.begin(), 2);
+  return at::zeros(sizes, at::device(device).dtype(dtype));
 }
 
 void add_to_sum(const at::Tensor& sum, const at::Tensor& value) {
@@ -36,12 +38,6 @@ void add_to_sum(const at::Tensor& sum, const at::Tensor& value) {
   const at::Tensor taken = after.sub(before);
   const at::Tensor lost = before.sub(after.sub(taken)).add(addend.sub(taken));
   sum.copy_(at::stack({after, finite_or_zero(lost)}));
-}
-
-void merge_sums(const at::Tensor& sum, const at::Tensor& other) {
-  if (!is_compensated(other)) return add_to_sum(sum, other);
-  add_to_sum(sum, other[0]);
-  add_to_sum(sum, other[1]);
 }
 
 at::Tensor value_of_sum(const at::Tensor& sum) { return is_compensated(sum) ? sum.sum(0) : sum; }

@@ -9,9 +9,9 @@ namespace devmetrics::ops {
 /// float64, or float32 where there is none.
 at::ScalarType widest_float(c10::Device device);
 
-at::Tensor zero_sum(c10::Device device);
+bool is_compensated(const at::Tensor& sum);
+at::Tensor zero_sum(at::IntArrayRef shape, c10::Device device);
 void add_to_sum(const at::Tensor& sum, const at::Tensor& value);
-void merge_sums(const at::Tensor& sum, const at::Tensor& other);
 at::Tensor value_of_sum(const at::Tensor& sum);
 
 /// The same sum in a form that `device` can hold. It stays where it is.

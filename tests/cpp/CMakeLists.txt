@@ -4,7 +4,10 @@ target_link_libraries(test_support PUBLIC devmetrics simulator GTest::gmock GTes
 
 # Each program is one CTest test, since loading torch takes longer than most of its cases.
 add_executable(api_test
-  arbiter_test.cpp metric_test.cpp module_test.cpp placement_test.cpp simulator_test.cpp)
+  arbiter_test.cpp metric_test.cpp module_test.cpp placement_test.cpp ranks_test.cpp
+  saving_test.cpp simulator_test.cpp)
+set_property(SOURCE saving_test.cpp PROPERTY COMPILE_DEFINITIONS
+  DEVMETRICS_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 target_link_libraries(api_test PRIVATE test_support)
 add_test(NAME api COMMAND api_test --gtest_brief=1)
 

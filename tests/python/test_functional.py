@@ -230,7 +230,11 @@ def test_opcheck_of_the_ops_beneath():
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_compile_with_a_full_graph_and_changing_sizes(pytestconfig):
+@pytest.mark.parametrize(
+    ("backend", "shapes"),
+    [("aot_eager", [(2, 3, 17, 20), (3, 3, 24, 21)]), ("inductor", [(2, 3, 17, 20)])],
+)
+def test_compile_with_a_full_graph_and_changing_sizes(pytestconfig, backend, shapes):
     def loss(y_pred, y):
         terms = functional.ssim(
             y_pred, y, mask=y > 0.4, sigma=1, border="zero"
@@ -239,9 +243,9 @@ def test_compile_with_a_full_graph_and_changing_sizes(pytestconfig):
             terms + functional.psnr(y_pred, y) / 40 + functional.ssim_map(y_pred, y).square().mean()
         )
 
-    compiled = torch.compile(loss, fullgraph=True, backend="aot_eager")
+    compiled = torch.compile(loss, fullgraph=True, backend=backend)
     device = "cuda" if pytestconfig.accelerator.is_real() else "cpu"
-    for shape in [(2, 3, 17, 20), (3, 3, 24, 21)]:
+    for shape in shapes:
         batch = leaves(shape, device)
         torch.testing.assert_close(compiled(*batch), loss(*batch))
         torch.testing.assert_close(

@@ -16,9 +16,8 @@ def test_every_metric_is_in_the_contract_suite():
     metrics = [
         kind for kind in exported if isinstance(kind, type) and issubclass(kind, devmetrics.Metric)
     ]
-    assert {kind.__name__ for kind in metrics if not kind.__subclasses__()} == {
-        entry.name for entry in ENTRIES
-    }
+    names = {kind.__name__ for kind in metrics} - {"Metric", "SampleMetric"}
+    assert names == {entry.name for entry in ENTRIES}
 
 
 def test_build_info_names_the_running_torch():

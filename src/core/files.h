@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+// Both throw std::filesystem::filesystem_error.
+namespace devmetrics {
+
+/// Whatever happens, `path` holds its old bytes or all of the new ones.
+void write_atomically(const std::filesystem::path& path, std::string_view bytes);
+
+/// A file that does not start with `magic` is not read any further.
+std::string read_file(const std::filesystem::path& path, std::string_view magic);
+
+}  // namespace devmetrics

@@ -1,0 +1,80 @@
+#include "core/whole_state.h"
+
+#include <cmath>
+
+#include "ops/sum.h"
+
+namespace devmetrics::detail {
+
+at::Scalar blank_value(StateKind kind) {
+  if (kind == StateKind::kMinimum) return HUGE_VAL;
+  if (kind == StateKind::kMaximum) return -HUGE_VAL;
+  return kind == StateKind::kAgreed ? State::kNotAgreed : 0;
+}
+
+void WholeState::check_merges(const State& state, const State& other) {
+  if (state.is_blank_ || other.is_blank_) return;
+  State trial = state;  // shares the values, which neither call below writes
+  adopt_agreed(trial, other);
+  for (size_t i = 0; i < state.tensors_.size(); ++i) {
+    if (state[{i}].defined() && other[{i}].defined()) trial.shaped({i}, *other.shape_of({i}));
+  }
+}
+
+void WholeState::adopt_agreed(State& state, const State& other) {
+  for (size_t i = 0; i < state.tensors_.size(); ++i) {
+    if (state.spec({i}).kind != StateKind::kAgreed) continue;
+    if (other.agreed({i}) != State::kNotAgreed) state.agree({i}, other.agreed({i}));
+  }
+}
+
+void WholeState::merge(State& state, const State& other, const DeviceArbiter& arbiter) {
+  check_merges(state, other);
+  const c10::Device device = state.device();
+  std::vector<at::Tensor> values = other.tensors_;
+  for (size_t i = 0; i < values.size(); ++i) {
+    at::Tensor& value = values[i];
+    const StateKind kind = state.spec({i}).kind;
+    if (kind == StateKind::kAgreed) value.reset();
+    if (!value.defined()) continue;
+    if (kind == StateKind::kSum) value = ops::sum_fit_for(value, device);
+    if (value.scalar_type() == at::kDouble) value = value.to(ops::widest_float(device));
+  }
+  if (other.device() != device) values = arbiter.to(std::move(values), device);
+
+  transact(state, [&] {
+    adopt_agreed(state, other);
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (!values[i].defined()) continue;
+      if (state.spec({i}).kind != StateKind::kSum || !ops::is_compensated(values[i])) {
+        state.add({i}, values[i]);
+      } else {
+        for (const int64_t half : {0, 1}) state.add({i}, values[i][half]);
+      }
+    }
+  });
+}
+
+void WholeState::clear(State& state, bool keeps_agreed) {
+  for (size_t i = 0; i < state.tensors_.size(); ++i) {
+    at::Tensor& tensor = state.tensors_[i];
+    const StateKind kind = state.spec({i}).kind;
+    if (!tensor.defined() || (kind == StateKind::kAgreed && keeps_agreed)) continue;
+    if (kind == StateKind::kList) {
+      tensor = tensor.slice(0, 0, 0);
+    } else {
+      tensor.fill_(blank_value(kind));
+    }
+  }
+  state.is_blank_ = !keeps_agreed;
+}
+
+void WholeState::roll_back(State& state) {
+  for (; !state.undo_.empty(); state.undo_.pop_back()) {
+    State::Undo& undo = state.undo_.back();
+    state.tensors_[undo.index] = std::move(undo.tensor);
+    state.room_[undo.index] = std::move(undo.room);
+  }
+}
+
+}  // namespace devmetrics::detail

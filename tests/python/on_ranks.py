@@ -1,0 +1,137 @@
+"""Run by test_ranks.py under torchrun on 3 ranks: on_ranks.py FOLDER. Every check is in one launch."""
+
+import math
+import os
+import sys
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+import torch
+import torch.distributed as dist
+
+import devmetrics
+import reference
+from registry import ENTRIES, image_pair
+
+folder = Path(sys.argv[1])
+dist.init_process_group("gloo", timeout=timedelta(seconds=30))
+rank, pair = dist.get_rank(), dist.new_group([0, 1])
+
+
+def near(expected):
+    return pytest.approx(expected, rel=1e-6, abs=1e-6)
+
+
+def part(batch, start, stop):
+    return tuple(tensor[start:stop] for tensor in batch)
+
+
+def shared_out(entry, data, cuts):
+    return entry.make().update(*part(data, cuts[rank], cuts[rank + 1]))
+
+
+def same_everywhere(value):
+    values = [None] * 3
+    dist.all_gather_object(values, value)
+    assert len({repr(torch.as_tensor(v, dtype=torch.float64).tolist()) for v in values}) == 1
+    return value
+
+
+def check_contract(entry):
+    data = entry.data(7)
+    whole = near(entry.expected(*data))
+    for cuts in [(0, 1, 5, 7), (0, 0, 7, 7), (0, 3, 3, 7)]:
+        metric = shared_out(entry, data, cuts)
+        assert same_everywhere(metric.compute()) == whole
+        assert metric.compute() == whole
+    if rank == 0:
+        assert metric.compute(sync=False) == near(entry.expected(*part(data, 0, 3)))
+    with pytest.raises(devmetrics.NotComputableError):
+        entry.make().compute()
+
+    path = folder / f"{entry}.state"
+    if rank < 2:
+        metric = shared_out(entry, data, (0, 1, 4))
+        assert metric.compute(group=pair) == near(entry.expected(*part(data, 0, 4)))
+        metric.save(path, sync=True, group=pair)
+    dist.barrier()
+    metric = entry.make().load(path)
+    assert metric.compute(sync=False) == near(entry.expected(*part(data, 0, 4)))
+    metric.update(*part(data, 4 + rank, 5 + rank))
+    assert same_everywhere(metric.compute()) == whole
+    for sync in (False, True):
+        assert entry.make().load_state_dict(metric.state_dict(sync=sync)).compute() == whole
+    only_one = entry.make().load(path) if rank == 1 else entry.make()
+    assert only_one.compute() == near(entry.expected(*part(data, 0, 4)))
+
+    odd = entry.make(**entry.other_options) if rank == 2 else metric
+    with pytest.raises(ValueError, match="different metrics or options"):
+        odd.compute()
+    assert metric.compute() == whole
+
+
+def check_faults():
+    batch = image_pair((1, 1, 12, 12), seed=rank)
+    with pytest.raises(ValueError, match="different metrics or options"):
+        (devmetrics.SSIM if rank == 0 else devmetrics.PSNR)().update(*batch).compute()
+    own = devmetrics.PSNR().update(*batch).state_dict(sync=True, group=dist.new_subgroups(1)[0])
+    with pytest.raises(ValueError, match="loaded different states"):
+        devmetrics.PSNR().load_state_dict(own).compute()
+    if rank == 2:
+        with pytest.raises(TypeError, match="this rank belongs to"):
+            devmetrics.PSNR().compute(group=pair)
+
+    # The lazy back end is an accelerator, so a NaN there is found late.
+    import torch._lazy.ts_backend
+
+    torch._lazy.ts_backend.init()
+    y_pred, y = (x.to("lazy") for x in batch)
+    metric = devmetrics.PSNR().update(y_pred * (math.nan if rank == 1 else 1), y)
+    with pytest.raises(ValueError, match="NaN"):
+        metric.compute()
+    metric.reset().update(y_pred, y)
+    guard = devmetrics.transfer_guard("disallow" if rank == 1 else "allow")
+    with (
+        pytest.raises(RuntimeError, match="disallowed" if rank == 1 else "rank 1 could not"),
+        guard,
+    ):
+        metric.compute()
+
+
+def check_samplers():
+    y_pred, y = image_pair((5, 1, 6, 6))
+    padded = torch.utils.data.DistributedSampler(range(5), shuffle=False)
+    exact = devmetrics.EvaluationSampler(range(5))
+    assert (len(padded), len(exact)) == (2, 1 if rank == 2 else 2)
+    with_ids, plain = devmetrics.PSNR(per_sample=True), devmetrics.PSNR()
+    with_ids.update(y_pred[list(padded)], y[list(padded)], ids=list(padded))
+    plain.update(y_pred[list(exact)], y[list(exact)])
+    assert [with_ids.compute(), plain.compute()] == near([reference.psnr(y_pred, y)] * 2)
+    assert sorted(with_ids.samples().ids.tolist()) == [0, 1, 2, 3, 4]
+    assert with_ids.worst(1).ids.tolist() == [0]
+
+
+def check_a_dead_rank():
+    batch = image_pair((1, 4), seed=rank)
+    metric = devmetrics.PSNR().update(*batch)
+    dist.barrier()
+    if rank == 1:
+        finish()
+    if rank == 0:
+        with pytest.raises(RuntimeError, match=r"(?i)connection|timed out"):
+            metric.compute(group=pair)
+        assert metric.compute(sync=False) == near(reference.psnr(*batch))
+
+
+def finish():
+    (folder / f"rank{rank}.passed").touch()
+    os._exit(0)
+
+
+for entry in ENTRIES:
+    check_contract(entry)
+check_faults()
+check_samplers()
+check_a_dead_rank()
+finish()
