@@ -2,8 +2,9 @@
 
 #include <ATen/ops/avg_pool2d.h>
 #include <ATen/ops/avg_pool3d.h>
-#include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/empty.h>
+#include <ATen/ops/zeros_like.h>
 
 #include "kernels/cpu/launch.h"
 #include "ops/device_launch.h"
@@ -43,19 +44,18 @@ at::Tensor halve_fused(const ImagePair& pair, const at::Tensor& image, OddSide o
 
 at::Tensor halve_aten(at::Tensor planes, OddSide odd_side) {
   std::vector<int64_t> block;
-  std::vector<int64_t> leads;  // last axis first, before and after
   for (int64_t dim = 2; dim < planes.dim(); ++dim) {
     const c10::SymInt side = planes.sym_size(dim);
     block.push_back(side > 1 ? 2 : 1);
-    leads.insert(leads.begin(),
-                 {odd_side == OddSide::kZero && side > 1 && side % 2 == 1 ? 1 : 0, 0});
+    if (odd_side == OddSide::kDrop || side == 1 || side % 2 == 0) continue;
+    // Not the pool's ceil_mode, whose gradient Inductor gets wrong in the last line.
+    const at::Tensor last = planes.slice(dim, -1);
+    planes = odd_side == OddSide::kRepeat ? at::cat({planes, last}, dim)
+                                          : at::cat({at::zeros_like(last), planes}, dim);
   }
-  if (odd_side == OddSide::kZero) planes = at::constant_pad_nd(planes, leads);
-  // A block that overhangs is the mean of its part inside, as if the last line were repeated.
-  const bool overhangs = odd_side == OddSide::kRepeat;
   const std::vector<int64_t> no_padding(block.size());  // Inductor wants one for each axis
-  return planes.dim() == 5 ? at::avg_pool3d(planes, block, block, no_padding, overhangs)
-                           : at::avg_pool2d(planes, block, block, no_padding, overhangs);
+  return planes.dim() == 5 ? at::avg_pool3d(planes, block, block, no_padding)
+                           : at::avg_pool2d(planes, block, block, no_padding);
 }
 
 }  // namespace
