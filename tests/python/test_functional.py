@@ -234,9 +234,11 @@ def test_opcheck_of_the_ops_beneath():
     ("backend", "shapes"),
     [("aot_eager", [(2, 3, 17, 20), (3, 3, 24, 21)]), ("inductor", [(2, 3, 17, 20)])],
 )
-def test_compile_with_a_full_graph_and_changing_sizes(pytestconfig, backend, shapes, monkeypatch):
+def test_compile_with_a_full_graph_and_changing_sizes(
+    pytestconfig, backend, shapes, monkeypatch, tmp_path
+):
     # Its caches know our ops by name alone, and would outlast a change to them.
-    monkeypatch.setattr(torch.compiler.config, "force_disable_caches", True)
+    monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path))
 
     def loss(y_pred, y):
         terms = functional.ssim(
