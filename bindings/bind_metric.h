@@ -11,12 +11,23 @@ inline void read(py::handle object, Argument argument, std::optional<DeviceArbit
   out = object.cast<DeviceArbiter>();
 }
 
-/// Options from keywords, by the struct's own list of fields.
+/// As in ignite: True is "macro", False is "per_class", and None is "none".
+inline void read(py::handle object, Argument argument, Averaged& out) {
+  if (py::isinstance<py::str>(object)) return read(object, argument, out.name);
+  if (!object.is_none() && !py::isinstance<py::bool_>(object))
+    throw_type_error(argument, "a string, a bool or None", object);
+  out = object.is_none() ? "none" : object.cast<bool>() ? "macro" : "per_class";
+}
+
+/// Options from keywords, by the struct's own list of fields. One named `first` may come by
+/// position.
 template <class Options>
 Options read_options(std::string_view function, const py::args& positional,
-                     const py::kwargs& keywords) {
+                     const py::kwargs& keywords, const char* first = nullptr) {
   Options options;
   py::dict unread = keywords.attr("copy")();
+  const bool has_first = first != nullptr && positional.size() == 1 && !unread.contains(first);
+  if (has_first) unread[first] = positional[0];
   std::string names;
   const auto take = [&](const char* name, auto& field) {
     names += (names.empty() ? "" : ", ") + std::string(name);
@@ -25,21 +36,29 @@ Options read_options(std::string_view function, const py::args& positional,
   Options::fields(options, take);
   take("device", options.device);
   take("arbiter", options.arbiter);
-  TORCH_CHECK_TYPE(positional.empty(), function, ": pass options by keyword; they are ", names);
+  TORCH_CHECK_TYPE(has_first || positional.empty(), function,
+                   ": pass options by keyword; they are ", names);
   TORCH_CHECK_TYPE(unread.empty(), function, ": there is no option '",
                    py::str(unread.begin()->first).cast<std::string>(), "'; the options are ",
                    names);
   return options;
 }
 
-/// All that a metric needs; its methods come from Metric.
+/// All that a metric needs; its methods come from Metric. A doc without options gets their
+/// defaults.
 template <class Derived>
-void bind_metric(py::module_& module, const char* name, const char* doc) {
+void bind_metric(py::module_& module, const char* name, std::string doc,
+                 const char* first = nullptr) {
   using Base = std::conditional_t<std::derived_from<Derived, SampleMetric>, SampleMetric, Metric>;
-  py::class_<Derived, Base>(module, name, doc)
-      .def(py::init([name](const py::args& positional, const py::kwargs& keywords) {
+  if (doc.find("Options") == std::string::npos) {
+    const std::string defaults = to_string(Derived().settings());
+    doc += "\n\nOptions, by keyword: " + defaults + (defaults.empty() ? "" : ", ") +
+           "device='cpu', arbiter=None.";
+  }
+  py::class_<Derived, Base>(module, name, doc.c_str())
+      .def(py::init([name, first](const py::args& positional, const py::kwargs& keywords) {
         return std::make_unique<Derived>(
-            read_options<typename Derived::Options>(name, positional, keywords));
+            read_options<typename Derived::Options>(name, positional, keywords, first));
       }));
 }
 

@@ -4,7 +4,6 @@
 
 namespace devmetrics {
 class DeviceArbiter;
-class Metric;
 }  // namespace devmetrics
 
 namespace devmetrics::python {
@@ -14,8 +13,14 @@ void bind_placement(pybind11::module_& module);
 void bind_moves(pybind11::module_& module, pybind11::class_<DeviceArbiter>& arbiter);
 void bind_watch(pybind11::module_& module);
 void bind_metric_base(pybind11::module_& module);
-void bind_saving(pybind11::class_<Metric>& metric);
 void bind_functional(pybind11::module_& module);
+void bind_aggregates(pybind11::module_& module);
+void bind_classes(pybind11::module_& module);
+void bind_curves(pybind11::module_& module);
+void bind_errors(pybind11::module_& module);
+void bind_fit(pybind11::module_& module);
+void bind_order(pybind11::module_& module);
+void bind_group(pybind11::module_& module);
 void bind_images(pybind11::module_& module);
 
 }  // namespace devmetrics::python

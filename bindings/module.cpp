@@ -56,6 +56,13 @@ PYBIND11_MODULE(_native, module) {
   devmetrics::python::bind_placement(module);
   devmetrics::python::bind_watch(module);
   devmetrics::python::bind_metric_base(module);
+  devmetrics::python::bind_aggregates(module);
+  devmetrics::python::bind_classes(module);
+  devmetrics::python::bind_curves(module);
+  devmetrics::python::bind_errors(module);
+  devmetrics::python::bind_fit(module);
+  devmetrics::python::bind_order(module);
+  devmetrics::python::bind_group(module);
   devmetrics::python::bind_images(module);
   devmetrics::python::bind_functional(module);
 }

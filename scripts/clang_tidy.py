@@ -9,6 +9,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+CONFIG = Path(__file__).resolve().parent.parent / ".clang-tidy"
 # clang-tidy knows neither GCC's tuning flags nor its headers for OpenMP and ASan.
 GCC_ONLY_FLAGS = re.compile(r" -mno-avx256-split-unaligned-\w+| -fopenmp| -fsanitize=\w+")
 
@@ -17,7 +18,8 @@ def commands_by_file(build: Path) -> dict[str, dict[str, str]]:
     """A file that is built several times keeps its last command: the widest SIMD level."""
     commands = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        if not Path(entry["file"]).is_relative_to(build) and "nvcc" not in entry["command"]:
+        is_ours = "/Unity/" in entry["file"] or not Path(entry["file"]).is_relative_to(build)
+        if is_ours and "nvcc" not in entry["command"]:
             commands[entry["file"]] = entry | {"command": GCC_ONLY_FLAGS.sub("", entry["command"])}
     return commands
 
@@ -29,7 +31,7 @@ def main(build: Path, words: list[str]) -> int:
         Path(database, "compile_commands.json").write_text(json.dumps(list(commands.values())))
 
         def passes(file: str) -> bool:
-            command = ["clang-tidy", "--quiet", "-p", database, file]
+            command = ["clang-tidy", "--quiet", f"--config-file={CONFIG}", "-p", database, file]
             result = subprocess.run(command, capture_output=True, text=True, check=False)
             if result.returncode != 0:
                 print(result.stdout, result.stderr, flush=True)

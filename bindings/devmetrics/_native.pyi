@@ -131,17 +131,17 @@ class DeviceArbiter:
     def policy(self) -> Policy: ...
     def ledger(self) -> Ledger: ...
 
-class Metric:
-    @overload
+class _Stateful:
     def update(
-        self, y_pred: _Array, y: _Array, *, mask: _Array = None, ids: _Array = None
+        self,
+        y_pred: _Array,
+        y: _Array = None,
+        *,
+        mask: _Array = None,
+        ids: _Array = None,
+        weights: _Array = None,
     ) -> Self: ...
-    @overload
-    def update(
-        self, y_pred: Sequence[_Array], *, mask: _Array = None, ids: _Array = None
-    ) -> Self: ...
-    def compute(self, *, sync: bool = True, group: Any = None) -> float: ...
-    def compute_tensor(self) -> torch.Tensor: ...
+    def compute(self, *, sync: bool = True, group: Any = None) -> Any: ...
     def reset(self) -> Self: ...
     def merge(self, other: Self) -> Self: ...
     def state_dict(self, *, sync: bool = False, group: Any = None) -> dict[str, Any]: ...
@@ -153,9 +153,455 @@ class Metric:
     @property
     def device(self) -> torch.device: ...
     @property
-    def options(self) -> dict[str, Any]: ...
-    @property
     def arbiter(self) -> DeviceArbiter: ...
+
+class Metric(_Stateful):
+    def compute_tensor(self) -> torch.Tensor: ...
+    @property
+    def options(self) -> dict[str, Any]: ...
+
+class MetricGroup(_Stateful):
+    def __init__(
+        self,
+        metrics: Mapping[str, Metric],
+        *,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def compute_tensor(self) -> dict[str, torch.Tensor]: ...
+    @property
+    def metrics(self) -> dict[str, Metric]: ...
+
+class Average(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class GeometricAverage(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class Sum(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class Minimum(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class Maximum(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class Accuracy(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = ...,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class TopKCategoricalAccuracy(Metric):
+    def __init__(
+        self,
+        k: int = ...,
+        *,
+        ignore_index: int | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class Precision(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = ...,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        average: str | bool | None = ...,
+        zero_division: float | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class Recall(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = ...,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        average: str | bool | None = ...,
+        zero_division: float | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class Specificity(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = ...,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        average: str | bool | None = ...,
+        zero_division: float | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class Fbeta(Metric):
+    def __init__(
+        self,
+        beta: float = ...,
+        *,
+        num_classes: int | None = ...,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        average: str | bool | None = ...,
+        zero_division: float | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class F1Score(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = ...,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        average: str | bool | None = ...,
+        zero_division: float | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class IoU(Metric):
+    def __init__(
+        self,
+        num_classes: int | None = ...,
+        *,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        average: str | bool | None = ...,
+        zero_division: float | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class JaccardIndex(Metric):
+    def __init__(
+        self,
+        num_classes: int | None = ...,
+        *,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        average: str | bool | None = ...,
+        zero_division: float | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class DiceCoefficient(Metric):
+    def __init__(
+        self,
+        num_classes: int | None = ...,
+        *,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        average: str | bool | None = ...,
+        zero_division: float | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class mIoU(Metric):
+    def __init__(
+        self,
+        num_classes: int | None = ...,
+        *,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class ConfusionMatrix(Metric):
+    def __init__(
+        self,
+        num_classes: int | None = ...,
+        *,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        average: str | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class MultiLabelConfusionMatrix(Metric):
+    def __init__(
+        self,
+        num_classes: int | None = ...,
+        *,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        normalized: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class CohenKappa(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = ...,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        weights: str | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class MatthewsCorrCoef(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = ...,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class ClassificationReport(Metric):
+    def __init__(
+        self,
+        *,
+        beta: float = ...,
+        num_classes: int | None = ...,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class CalibrationError(Metric):
+    def __init__(
+        self,
+        *,
+        bins: int = ...,
+        norm: str = ...,
+        ignore_index: int | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class ROC_AUC(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        average: str | bool | None = ...,
+        bins: int | None = ...,
+        score_range: Sequence[float] = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class AveragePrecision(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        average: str | bool | None = ...,
+        bins: int | None = ...,
+        score_range: Sequence[float] = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class MeanAveragePrecision(Metric):
+    def __init__(
+        self,
+        *,
+        rec_thresholds: Sequence[float] | None = ...,
+        class_mean: str | bool | None = ...,
+        num_classes: int | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class RocCurve(Metric):
+    def __init__(
+        self,
+        *,
+        ignore_index: int | None = ...,
+        bins: int | None = ...,
+        score_range: Sequence[float] = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class PrecisionRecallCurve(Metric):
+    def __init__(
+        self,
+        *,
+        ignore_index: int | None = ...,
+        bins: int | None = ...,
+        score_range: Sequence[float] = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class MeanSquaredError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class RootMeanSquaredError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class MeanAbsoluteError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class ManhattanDistance(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class MeanError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class MaximumAbsoluteError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class GeometricMeanAbsoluteError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class CanberraMetric(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class WaveHedgesDistance(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class FractionalAbsoluteError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class FractionalBias(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class MeanAbsoluteRelativeError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class MeanAbsolutePercentageError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class MeanNormalizedBias(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class MeanPairwiseDistance(Metric):
+    def __init__(
+        self, *, p: float = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class CosineSimilarity(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class R2Score(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class ExplainedVariance(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class PearsonCorrelation(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class MedianAbsoluteError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class MedianAbsolutePercentageError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class MedianRelativeAbsoluteError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class GeometricMeanRelativeAbsoluteError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class SpearmanRankCorrelation(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class KendallRankCorrelation(Metric):
+    def __init__(
+        self, *, variant: str = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
 
 class SampleMetric(Metric):
     def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...

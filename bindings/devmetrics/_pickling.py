@@ -1,4 +1,4 @@
-"""Pickle and deepcopy of metrics. Saved pickles name `restore`, so its arguments must not change."""
+"""Pickle and deepcopy. Saved pickles name the restore functions, so keep their arguments."""
 
 import warnings
 from typing import Any
@@ -6,23 +6,34 @@ from typing import Any
 from devmetrics import _native
 
 
-def reduce(metric: _native.Metric) -> tuple[Any, ...]:
+def reduce(metric: _native.Metric | _native.MetricGroup) -> tuple[Any, ...]:
     all_rows = metric.arbiter.policy.rows
     own_rows = all_rows[: len(all_rows) - len(_native.Policy().rows)]
     rows = [(row.kernel, row.inputs, row.run_on, row.reason, row.warn) for row in own_rows]
-    arguments = (type(metric), metric.state_dict(), str(metric.device), rows)
-    return restore, arguments, getattr(metric, "__dict__", None)
+    placement, attributes = (str(metric.device), rows), getattr(metric, "__dict__", None)
+    if isinstance(metric, _native.MetricGroup):
+        return restore_group, (type(metric), metric.metrics, *placement), attributes
+    return restore, (type(metric), metric.state_dict(), *placement), attributes
 
 
 def restore(kind: Any, state: dict[str, Any], device: str, rows: list[tuple[Any, ...]]) -> Any:
+    metric = kind.__new__(kind)  # a subclass's own __init__ may take anything
+    native = getattr(_native, state["metric"])
+    native.__init__(metric, **state["options"], **_placement(kind, device, rows))
+    return metric.load_state_dict(state)
+
+
+def restore_group(kind: Any, metrics: Any, device: str, rows: list[tuple[Any, ...]]) -> Any:
+    group = kind.__new__(kind)
+    _native.MetricGroup.__init__(group, metrics, **_placement(kind, device, rows))
+    return group
+
+
+def _placement(kind: type, device: str, rows: list[tuple[Any, ...]]) -> dict[str, Any]:
     arbiter = _native.DeviceArbiter(_native.Policy([_native.Policy.Row(*row) for row in rows]))
     try:
         arbiter.resolve(device)
     except ValueError:
-        warnings.warn(f"{state['metric']}: its home {device} is not here; using cpu", stacklevel=1)
+        warnings.warn(f"{kind.__name__}: its home {device} is not here; using cpu", stacklevel=1)
         device = "cpu"
-    metric = kind.__new__(kind)  # a subclass's own __init__ may take anything
-    getattr(_native, state["metric"]).__init__(
-        metric, **state["options"], device=device, arbiter=arbiter
-    )
-    return metric.load_state_dict(state)
+    return {"device": device, "arbiter": arbiter}

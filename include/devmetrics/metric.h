@@ -84,6 +84,9 @@ class DEVMETRICS_API Metric {
   /// The home: where inputs on the host are scored. Without an index it follows the current device.
   c10::Device device() const;
 
+  /// Whether it is a statistic of one input, for which `y` holds weights or is undefined.
+  bool takes_no_y() const;
+
   const std::string& name() const;
   const Settings& settings() const;
   const DeviceArbiter& arbiter() const;
@@ -96,6 +99,9 @@ class DEVMETRICS_API Metric {
   Slot declare(StateSpec spec);
   void accept_masks();
   void accept_ids();
+  void accept_no_y();                 ///< Then `y` may be undefined.
+  void finish_on_host();              ///< Then `compute_tensor` waits.
+  void explain_nan(std::string why);  ///< For the one warning that a value of NaN gets.
 
   /// A merged and settled copy on the host. Waits, throws and warns as `compute` does.
   State checked_state(const Ranks& ranks) const;
@@ -116,24 +122,39 @@ class DEVMETRICS_API Metric {
   virtual std::unique_ptr<Metric> copy() const = 0;
 
  private:
+  friend class MetricGroup;
   struct Core;
+
+  // The steps of update() and compute(), which a group takes for several metrics at once.
+  void check_update(const at::Tensor& y_pred, const at::Tensor& y,
+                    const UpdateOptions& options) const;
+  static bool is_empty(const at::Tensor& y_pred) { return y_pred.dim() > 0 && y_pred.size(0) == 0; }
+  static Batch placed(const DeviceArbiter& arbiter, c10::Device home, Batch batch);
+  void add_placed(const Batch& batch);
+  State concluded(State state) const;
+  at::Tensor value_of(const State& state) const;
+
   std::unique_ptr<Core> core_;
 };
 
 DEVMETRICS_API std::ostream& operator<<(std::ostream& out, const Metric& metric);
 
-/// Narrows Metric's return types for a metric whose value is one number.
-template <class Derived, class OptionsType, class Base = Metric>
-class ScalarMetric : public Base {
+/// Narrows Metric's return types for one metric. Its value is a double, or a tensor on the host.
+template <class Derived, class OptionsType, class Base = Metric, class Value = double>
+class MetricOf : public Base {
  public:
   using Options = OptionsType;
 
-  Derived& update(const at::Tensor& y_pred, const at::Tensor& y,
+  Derived& update(const at::Tensor& y_pred, const at::Tensor& y = {},
                   const UpdateOptions& options = {}) {
     return narrow(Base::update(y_pred, y, options));
   }
-  double compute(const Ranks& ranks = {}) const {
-    return Base::compute(ranks).template item<double>();
+  Value compute(const Ranks& ranks = {}) const {
+    if constexpr (std::is_same_v<Value, double>) {
+      return Base::compute(ranks).template item<double>();
+    } else {
+      return Value(Base::compute(ranks));
+    }
   }
   Derived& reset() { return narrow(Base::reset()); }
   Derived& merge(const Metric& other) { return narrow(Base::merge(other)); }
@@ -150,8 +171,9 @@ class ScalarMetric : public Base {
  private:
   friend Derived;
 
-  ScalarMetric(std::string name, Options options)
-      : Base(std::move(name), settings_of(options), {options.device, options.arbiter}),
+  /// The base gets `more` after its usual arguments.
+  MetricOf(std::string name, Options options, const auto&... more)
+      : Base(std::move(name), settings_of(options), {options.device, options.arbiter}, more...),
         options_(std::move(options)) {}
 
   static Derived& narrow(Metric& self) { return static_cast<Derived&>(self); }

@@ -28,6 +28,14 @@ struct PerAxis {
   bool shared = true;
 };
 
+/// How scores for each class become one: "macro", "weighted", "micro", "samples", or not at all.
+/// docs/classes.md has them all. Empty means the metric's default.
+struct Averaged {
+  Averaged(const char* how = "") : name(how) {}  // NOLINT(google-explicit-constructor)
+
+  std::string name;
+};
+
 /// The options that decide a metric's value, by name. Metrics merge only if these are equal.
 using Setting = std::variant<std::monostate, bool, int64_t, double, std::string,
                              std::vector<int64_t>, std::vector<double>>;
@@ -42,6 +50,8 @@ template <class T>
 Setting to_setting(const T& value) {
   return value;
 }
+
+inline Setting to_setting(const Averaged& value) { return value.name; }
 
 template <class T>
 Setting to_setting(const PerAxis<T>& value) {

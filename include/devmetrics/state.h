@@ -107,6 +107,12 @@ class DEVMETRICS_API State {
   /// Merges a batch's own value into any kind but kAgreed. For a flag it is a boolean.
   void add(Slot slot, const at::Tensor& value);
 
+  /// Throws a kFault's message, for a value found on the host.
+  [[noreturn]] void fail(Slot slot) const;
+
+  /// Where any of `bad` is true: on the host, fails; on an accelerator, raises the flag.
+  void screen(Slot slot, const at::Tensor& bad);
+
   /// Appends rows to a kList whose shape is known, and returns them to be filled in.
   at::Tensor extend(Slot slot, int64_t rows);
 

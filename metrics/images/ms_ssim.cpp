@@ -6,7 +6,7 @@
 namespace devmetrics::metrics {
 
 MS_SSIM::MS_SSIM(const Options& options)
-    : ScalarMetric("MS_SSIM", ops::resolved("MS_SSIM", options)),
+    : MetricOf("MS_SSIM", ops::resolved("MS_SSIM", options)),
       op_(std::make_shared<ops::MsSsim>(ops::spec_of("MS_SSIM", this->options()), arbiter())) {}
 
 void MS_SSIM::check(const Batch& batch) const {

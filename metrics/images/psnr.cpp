@@ -6,7 +6,7 @@
 namespace devmetrics::metrics {
 
 PSNR::PSNR(const Options& options)
-    : ScalarMetric("PSNR", ops::resolved("PSNR", options)),
+    : MetricOf("PSNR", ops::resolved("PSNR", options)),
       infinite_(declare(StateSpec::warning("infinite",
                                            "y_pred equals y for an image, so its score is "
                                            "infinite; set ceiling to cap each image's decibels"))),

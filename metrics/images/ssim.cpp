@@ -6,7 +6,7 @@
 namespace devmetrics::metrics {
 
 SSIM::SSIM(const Options& options)
-    : ScalarMetric("SSIM", ops::resolved("SSIM", options)),
+    : MetricOf("SSIM", ops::resolved("SSIM", options)),
       op_(std::make_shared<ops::Ssim>(ops::spec_of("SSIM", this->options()), arbiter())) {
   accept_masks();
 }

@@ -8,6 +8,7 @@
 
 #include "core/metric_core.h"
 #include "core/reduction.h"
+#include "ops/sum.h"
 #include "ops/views.h"
 
 namespace devmetrics {
@@ -100,7 +101,8 @@ Metric::Metric(const Metric& other) {
   for (const State& state : theirs.partials.copies()) core_->partials.merge(state);
   core_->shared = theirs.shared;
   core_->unwarned = theirs.unwarned;
-  core_->takes = theirs.takes;
+  core_->traits = theirs.traits;
+  core_->has_warned_of_nan = theirs.has_warned_of_nan;
 }
 
 Metric::~Metric() = default;
@@ -114,47 +116,57 @@ Slot Metric::declare(StateSpec spec) {
   return {specs.size() - 1};
 }
 
-void Metric::accept_masks() { core_->takes.masks = true; }
-void Metric::accept_ids() { core_->takes.ids = true; }
+void Metric::accept_masks() { core_->traits.masks = true; }
+void Metric::accept_ids() { core_->traits.ids = true; }
+void Metric::accept_no_y() { core_->traits.no_y = true; }
+void Metric::finish_on_host() { core_->traits.finishes_on_host = true; }
+void Metric::explain_nan(std::string why) { core_->traits.why_nan = std::move(why); }
+
+void Metric::check_update(const at::Tensor& y_pred, const at::Tensor& y,
+                          const UpdateOptions& options) const {
+  check_has_values(name(), "y_pred", y_pred);
+  if (y.defined() || !core_->traits.no_y) check_has_values(name(), "y", y);
+  if (options.mask.defined()) {
+    TORCH_CHECK_TYPE(core_->traits.masks, name(), " takes no mask; select the inputs first");
+    check_has_values(name(), "mask", options.mask);
+  }
+  check({y_pred, y, options.mask});
+  if (!options.ids.defined()) return;
+  TORCH_CHECK_VALUE(core_->traits.ids, name(),
+                    ": ids were given, but no sample's score is kept; construct it with "
+                    "per_sample=True, if it has that option");
+  check_ids(name(), options.ids, y_pred.size(0));
+}
+
+Batch Metric::placed(const DeviceArbiter& arbiter, c10::Device home, Batch batch) {
+  std::array inputs{std::move(batch.y_pred), std::move(batch.y), std::move(batch.mask)};
+  const c10::Device device = arbiter.place_inputs(home, inputs);
+  // Ids follow the work: they have no say in where it runs.
+  return {std::move(inputs[0]), std::move(inputs[1]), std::move(inputs[2]),
+          batch.ids.defined() ? arbiter.to(batch.ids, device) : at::Tensor()};
+}
+
+void Metric::add_placed(const Batch& batch) {
+  const State& state = core_->partials.update(batch.y_pred.device(), [&](State& into) {
+    if (core_->shared) WholeState::adopt_agreed(into, core_->shared->state);
+    accumulate(batch, into);
+  });
+  if (batch.y_pred.is_cpu()) give_warnings(state, core_->unwarned);
+}
 
 Metric& Metric::update(const at::Tensor& y_pred, const at::Tensor& y,
                        const UpdateOptions& options) {
   const Profiled profiled(name(), "update");
-  check_has_values(name(), "y_pred", y_pred);
-  check_has_values(name(), "y", y);
-  if (options.mask.defined()) {
-    TORCH_CHECK_TYPE(core_->takes.masks, name(), " takes no mask; crop the inputs instead");
-    check_has_values(name(), "mask", options.mask);
-  }
-  Batch batch{y_pred, y, options.mask};
-  check(batch);
-  if (options.ids.defined()) {
-    TORCH_CHECK_VALUE(
-        core_->takes.ids, name(),
-        ": ids were given, but no sample's score is kept; construct it with per_sample=True");
-    check_ids(name(), options.ids, y.size(0));
-  }
-  if (y.dim() > 0 && y.size(0) == 0) return *this;
-
+  check_update(y_pred, y, options);
+  if (is_empty(y_pred)) return *this;
   const Core::Access access(*core_);
-  std::array inputs{std::move(batch.y_pred), std::move(batch.y), std::move(batch.mask)};
-  const c10::Device device = core_->arbiter.place_inputs(core_->home, inputs);
-  batch = {std::move(inputs[0]), std::move(inputs[1]), std::move(inputs[2])};
-  // Ids follow the work: they have no say in where it runs.
-  if (options.ids.defined()) batch.ids = core_->arbiter.to(options.ids, device);
-  const c10::DeviceGuard current(device);
-  const State& state = core_->partials.update(device, [&](State& into) {
-    if (core_->shared) WholeState::adopt_agreed(into, core_->shared->state);
-    accumulate(batch, into);
-  });
-  if (device.is_cpu()) give_warnings(state, core_->unwarned);
+  const Batch batch = placed(core_->arbiter, core_->home, {y_pred, y, options.mask, options.ids});
+  const c10::DeviceGuard current(batch.y_pred.device());
+  add_placed(batch);
   return *this;
 }
 
-State Metric::checked_state(const Ranks& ranks) const {
-  const PlainOps plain;
-  State state =
-      reduce_over_ranks({ranks, arbiter()}, [&] { return std::vector{core_->snapshot()}; }).front();
+State Metric::concluded(State state) const {
   throw_faults(state);
   require_samples(name(), *state[State::kSamples].const_data_ptr<int64_t>() > 0);
   settle(state);
@@ -163,10 +175,26 @@ State Metric::checked_state(const Ranks& ranks) const {
   return state;
 }
 
+State Metric::checked_state(const Ranks& ranks) const {
+  const PlainOps plain;
+  return concluded(reduce_over_ranks({ranks, arbiter()}, [&] {
+                     return std::vector{core_->snapshot()};
+                   }).front());
+}
+
+at::Tensor Metric::value_of(const State& state) const {
+  at::Tensor value = finish(state);
+  if (core_->traits.why_nan.empty() || !value.isnan().all().item<bool>()) return value;
+  const Core::Access access(*core_);
+  if (!std::exchange(core_->has_warned_of_nan, true))
+    TORCH_WARN(name(), " is undefined, and so NaN: ", core_->traits.why_nan);
+  return value;
+}
+
 at::Tensor Metric::compute(const Ranks& ranks) const {
   const Profiled profiled(name(), "compute");
   const PlainOps plain;
-  return finish(checked_state(ranks));
+  return value_of(checked_state(ranks));
 }
 
 at::Tensor Metric::compute_tensor() const {
@@ -174,16 +202,20 @@ at::Tensor Metric::compute_tensor() const {
   const Core::Access access(*core_);
   Partials& partials = core_->partials;
   require_samples(name(), partials.may_have_samples() || core_->shared);
-  State state = partials.gathered(partials.latest_device());
+  const c10::Device device = partials.latest_device();
+  State state = partials.gathered(core_->traits.finishes_on_host ? at::kCPU : device);
   if (core_->shared) WholeState::merge(state, core_->shared->state, arbiter());
   settle(state);
-  at::Tensor value = finish(state);
-  if (!value.is_floating_point()) return value;
   at::Tensor spoilt = state[State::kSamples].eq(0);
   for (size_t i = 0; i < core_->layout->specs.size(); ++i) {
     if (core_->layout->specs[i].kind == StateKind::kFault) spoilt.bitwise_or_(state[{i}].ne(0));
   }
-  return value.masked_fill(spoilt, NAN);
+  // Work on the host need not be fit for bad values, or for none.
+  const bool is_hopeless = core_->traits.finishes_on_host && spoilt.item<bool>();
+  at::Tensor value = is_hopeless ? spoilt.to(at::kDouble) : finish(state);
+  if (value.is_floating_point()) value = value.masked_fill(spoilt, NAN);
+  if (value.device() == device) return value;
+  return arbiter().to(value, device, ops::widest_float(device));
 }
 
 Metric& Metric::reset() {
@@ -231,6 +263,7 @@ c10::Device Metric::device() const {
   return DeviceArbiter::resolve(core_->home);
 }
 
+bool Metric::takes_no_y() const { return core_->traits.no_y; }
 const std::string& Metric::name() const { return core_->layout->metric; }
 const Settings& Metric::settings() const { return core_->settings; }
 const DeviceArbiter& Metric::arbiter() const { return core_->arbiter; }

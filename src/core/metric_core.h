@@ -16,6 +16,11 @@ struct PlainOps {
                                            c10::autocast_dispatch_keyset};
 };
 
+// The parts of loading that a group shares. `metric` and `what` start each message.
+void bring_to_host(StateDict& dict, const std::string& metric, const DeviceArbiter& arbiter);
+void check_checksum(const StateDict& dict, const std::string& what);
+StateDict load_file(const std::filesystem::path& path, const std::string& metric);
+
 struct Metric::Core {
   /// Held for every use of the state.
   class Access {
@@ -38,6 +43,8 @@ struct Metric::Core {
   /// Takes the lock itself.
   Snapshot snapshot();
 
+  StateDict whole_job_dict(const State& reduced) const;
+
   /// With its token.
   std::shared_ptr<const SharedState> share(State state) const;
 
@@ -47,12 +54,16 @@ struct Metric::Core {
   struct {
     bool masks = false;
     bool ids = false;
-  } takes;
+    bool no_y = false;
+    bool finishes_on_host = false;
+    std::string why_nan;
+  } traits;
 
   std::mutex mutex;
   c10::Device home;  // as it was named, so that index -1 keeps following the current device
   Partials partials;
   std::shared_ptr<const SharedState> shared;
+  bool has_warned_of_nan = false;
   std::vector<size_t> unwarned;  // the slots of warnings not yet given
 };
 

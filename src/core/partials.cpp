@@ -8,6 +8,41 @@ namespace devmetrics {
 
 using detail::WholeState;
 
+namespace {
+
+/// The tensors that an update writes in place. It only ever replaces the others.
+std::vector<at::Tensor> written_in_place(const State& state) {
+  std::vector<at::Tensor> tensors;
+  const std::vector<StateSpec>& specs = WholeState::layout(state).specs;
+  for (size_t i = 0; i < specs.size(); ++i) {
+    const StateKind kind = specs[i].kind;
+    const bool is_idle = kind == StateKind::kFault && state.device().is_cpu();
+    if (state[{i}].defined() && kind != StateKind::kList && kind != StateKind::kAgreed && !is_idle)
+      tensors.push_back(state[{i}]);
+  }
+  return tensors;
+}
+
+}  // namespace
+
+std::function<void()> Partials::checkpoint(c10::Device device) {
+  const Partial& partial = acquire(device);
+  std::vector<at::Tensor> values = written_in_place(partial.state);
+  for (at::Tensor& value : values) value = value.clone();
+  return [this, device, before = partial, values = std::move(values)] {
+    const std::vector<at::Tensor> targets = written_in_place(before.state);
+    for (size_t i = 0; i < values.size(); ++i) targets[i].copy_(values[i]);
+    acquire(device) = before;
+  };
+}
+
+int64_t Partials::fixed_bytes(c10::Device device) {
+  int64_t bytes = 0;
+  for (const at::Tensor& tensor : written_in_place(acquire(device).state))
+    bytes += static_cast<int64_t>(tensor.nbytes());
+  return bytes;
+}
+
 bool Partials::may_have_samples() const {
   return std::ranges::any_of(partials_, &Partial::may_have_samples);
 }

@@ -2,6 +2,7 @@
 
 #include <c10/core/Stream.h>
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -30,6 +31,12 @@ class Partials {
     partial.written_at = ++writes_;
     return partial.state;
   }
+
+  /// A function that puts the device's partial back as it is now.
+  std::function<void()> checkpoint(c10::Device device);
+
+  /// What a checkpoint would copy.
+  int64_t fixed_bytes(c10::Device device);
 
   bool is_unused() const { return partials_.empty(); }
 

@@ -83,44 +83,67 @@ std::shared_ptr<const SharedState> Metric::Core::share(State state) const {
       SharedState{std::move(state), static_cast<int64_t>(hash >> 1)});
 }
 
-StateDict Metric::state_dict(const std::optional<Ranks>& sync) const {
-  const PlainOps plain;
-  StateDict dict{.metric = name(), .options = settings(), .state = {}, .shared_state = {}};
-  if (sync) {
-    const auto take = [&] { return std::vector{core_->snapshot()}; };
-    dict.shared_state = tensors_of(reduce_over_ranks({*sync, arbiter()}, take).front());
-  } else {
-    const Snapshot snapshot = core_->snapshot();
-    dict.state = tensors_of(snapshot.own);
-    if (snapshot.shared) dict.shared_state = tensors_of(snapshot.shared->state);
-  }
+StateDict Metric::Core::whole_job_dict(const State& reduced) const {
+  StateDict dict{.metric = layout->metric,
+                 .options = settings,
+                 .state = {},
+                 .shared_state = tensors_of(reduced)};
   dict.checksum = checksum_of(dict);
   return dict;
+}
+
+StateDict Metric::state_dict(const std::optional<Ranks>& sync) const {
+  const PlainOps plain;
+  if (sync) {
+    const auto take = [&] { return std::vector{core_->snapshot()}; };
+    return core_->whole_job_dict(reduce_over_ranks({*sync, arbiter()}, take).front());
+  }
+  const Snapshot snapshot = core_->snapshot();
+  StateDict dict{.metric = name(),
+                 .options = settings(),
+                 .state = tensors_of(snapshot.own),
+                 .shared_state = {}};
+  if (snapshot.shared) dict.shared_state = tensors_of(snapshot.shared->state);
+  dict.checksum = checksum_of(dict);
+  return dict;
+}
+
+void bring_to_host(StateDict& dict, const std::string& metric, const DeviceArbiter& arbiter) {
+  check_format(dict.format, metric + ": the saved state");
+  for (const StateDict::Tensors* section : {&dict.state, &dict.shared_state}) {
+    for (const auto& [key, tensor] : *section) {
+      ops::check_dense(metric, key.c_str(), tensor);
+      TORCH_CHECK_VALUE(
+          !tensor.is_meta(), metric,
+          ": the saved state is on the meta device and has no values; load it to the cpu");
+    }
+  }
+  auto sections = std::tie(dict.state, dict.shared_state);
+  detail::change_tensors(sections, [&](std::span<at::Tensor> tensors) {
+    detail::move(arbiter, tensors, {.device = at::kCPU});
+  });
+}
+
+void check_checksum(const StateDict& dict, const std::string& what) {
+  TORCH_CHECK_VALUE(
+      checksum_of(dict) == dict.checksum, what,
+      " is damaged, or was edited: its checksum does not match; restore it from a copy");
+}
+
+StateDict load_file(const std::filesystem::path& path, const std::string& metric) {
+  return decode_file(read_file(path, kMagic), metric + ": '" + path.string() + "'");
 }
 
 Metric& Metric::load_state_dict(StateDict dict) {
   const PlainOps plain;
   const std::string what = name() + ": the saved state";
-  check_format(dict.format, what);
-  auto sections = std::tie(dict.state, dict.shared_state);
-  for (const StateDict::Tensors* section : {&dict.state, &dict.shared_state}) {
-    for (const auto& [key, tensor] : *section) {
-      ops::check_dense(name(), key.c_str(), tensor);
-      TORCH_CHECK_VALUE(!tensor.is_meta(), what,
-                        " is on the meta device and has no values; load it to the cpu");
-    }
-  }
-  detail::change_tensors(sections, [&](std::span<at::Tensor> tensors) {
-    detail::move(arbiter(), tensors, {.device = at::kCPU});
-  });
+  bring_to_host(dict, name(), arbiter());
   TORCH_CHECK_VALUE(dict.metric == name(), what, " is that of a ", dict.metric,
                     "; load it into one of those");
   check_options(dict.options, settings(), what);
   const std::optional<State> own = state_from(dict.state, core_->layout, what);
   std::optional<State> whole = state_from(dict.shared_state, core_->layout, what);
-  TORCH_CHECK_VALUE(
-      checksum_of(dict) == dict.checksum, what,
-      " is damaged, or was edited: its checksum does not match; restore it from a copy");
+  check_checksum(dict, what);
   if (own && whole) WholeState::check_merges(*own, *whole);
   std::shared_ptr<const SharedState> shared = whole ? core_->share(std::move(*whole)) : nullptr;
 
@@ -137,8 +160,7 @@ void Metric::save(const std::filesystem::path& path, const std::optional<Ranks>&
 }
 
 Metric& Metric::load(const std::filesystem::path& path) {
-  return load_state_dict(
-      decode_file(read_file(path, kMagic), name() + ": '" + path.string() + "'"));
+  return load_state_dict(load_file(path, name()));
 }
 
 }  // namespace devmetrics

@@ -94,6 +94,16 @@ void State::add(Slot slot, const at::Tensor& value) {
   }
 }
 
+void State::fail(Slot slot) const {
+  C10_THROW_ERROR(ValueError, c10::str(layout_->metric, ": ", spec(slot).message,
+                                       ". The batch was not counted"));
+}
+
+void State::screen(Slot slot, const at::Tensor& bad) {
+  if (!bad.is_cpu()) return add(slot, bad.any());
+  if (bad.any().item<bool>()) fail(slot);
+}
+
 at::Tensor State::extend(Slot slot, int64_t rows) {
   refuse_capture(
       device(), layout_->metric,

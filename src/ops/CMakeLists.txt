@@ -2,6 +2,7 @@ devmetrics_layer(ops
   SOURCES build_info.cpp conventions.cpp device_launch.cpp halve.cpp image_checks.cpp image_pair.cpp
           image_sums.cpp image_tally.cpp moments.cpp ms_ssim.cpp psnr.cpp ssim.cpp ssim_aten.cpp
           ssim_window.cpp sum.cpp views.cpp
+          decisions.cpp pairwise.cpp ranking.cpp
   USES devmetrics_kernels devmetrics_placement)
 
 # "90-real" is machine code, "90-virtual" is PTX, and "90" is both.
@@ -12,3 +13,6 @@ list(TRANSFORM targets REPLACE "^(.*)-virtual$" "compute_\\1")
 list(JOIN targets " " targets)
 set_property(SOURCE build_info.cpp PROPERTY COMPILE_DEFINITIONS
   DEVMETRICS_VERSION="${PROJECT_VERSION}" DEVMETRICS_CUDA_TARGETS="${targets}")
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+target_link_libraries(devmetrics_ops PRIVATE OpenMP::OpenMP_CXX)

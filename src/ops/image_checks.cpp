@@ -15,13 +15,6 @@ void check_dtype(std::string_view op, const char* name, const at::Tensor& image)
                    "float64");
 }
 
-void check_finite(std::string_view op, const char* name, const at::Tensor& image) {
-  if (!image.is_floating_point()) return;
-  const char* advice = "; mend or drop those samples. The batch was not counted";
-  TORCH_CHECK_VALUE(!image.isnan().any().item<bool>(), op, ": ", name, " holds NaN", advice);
-  TORCH_CHECK_VALUE(!image.isinf().any().item<bool>(), op, ": ", name, " holds infinity", advice);
-}
-
 bool has_luma(const ImageSpec& spec, const at::Tensor& y) {
   return spec.luma != LumaKind::kNone && y.sym_size(1) != 1;
 }

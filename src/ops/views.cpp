@@ -28,6 +28,37 @@ void check_dense(std::string_view op, const char* name, const at::Tensor& tensor
                    " is sparse, nested or quantised; convert it to a plain dense tensor");
 }
 
+void check_finite(std::string_view op, const char* name, const at::Tensor& tensor) {
+  if (!tensor.is_floating_point()) return;
+  const char* advice = "; mend or drop those samples. The batch was not counted";
+  TORCH_CHECK_VALUE(!tensor.isnan().any().item<bool>(), op, ": ", name, " holds NaN", advice);
+  TORCH_CHECK_VALUE(!tensor.isinf().any().item<bool>(), op, ": ", name, " holds infinity", advice);
+}
+
+void check_real(std::string_view op, const char* name, const at::Tensor& tensor) {
+  TORCH_CHECK_TYPE(
+      kernel_dtype(tensor.scalar_type()) || tensor.scalar_type() == at::kBool, op, ": ", name,
+      " has dtype ", dtype_name(tensor.scalar_type()),
+      "; convert it to bool, a signed integer, uint8, uint16, or a float of 16 bits or more");
+}
+
+Series::Series(const at::Tensor& tensor, bool has_series) : batch(tensor.size(0)) {
+  int64_t step = 1;
+  bool is_even = true;
+  for (int64_t dim = tensor.dim() - 1; dim > (has_series ? 1 : 0); --dim) {
+    if (tensor.size(dim) == 1) continue;
+    if (columns == 1) step = tensor.stride(dim);
+    is_even = is_even && tensor.stride(dim) == step * columns;
+    columns *= tensor.size(dim);
+  }
+  if (!is_even) copy = tensor.contiguous();
+  const at::Tensor& source = is_even ? tensor : copy;
+  view = image_view(source);
+  view.strides[1] = has_series ? source.stride(1) : 0;
+  view.strides[kernels::kViewRank - 1] = columns == 1 ? source.stride(0) : is_even ? step : 1;
+  if (columns == 1) std::swap(batch, columns);
+}
+
 bool fits_float(at::ScalarType dtype) { return dtype == at::kFloat || c10::elementSize(dtype) < 4; }
 
 kernels::View image_view(const at::Tensor& tensor) {

@@ -14,6 +14,24 @@ std::optional<kernels::Dtype> kernel_dtype(at::ScalarType dtype);
 /// Throws unless the tensor is defined and strided.
 void check_dense(std::string_view op, const char* name, const at::Tensor& tensor);
 
+/// Throws unless kernels read the dtype, or it is bool.
+void check_real(std::string_view op, const char* name, const at::Tensor& tensor);
+
+/// Throws if a tensor on the host holds NaN or infinity.
+void check_finite(std::string_view op, const char* name, const at::Tensor& tensor);
+
+/// A (B, series, ...) or (B, ...) tensor as a View of (batch, series, column). The dimensions
+/// behind become the columns, which takes a copy only if they are not evenly spaced. If there are
+/// none, the batch becomes the columns.
+struct Series {
+  Series(const at::Tensor& tensor, bool has_series);
+
+  kernels::View view{};
+  int64_t batch;
+  int64_t columns = 1;
+  at::Tensor copy;
+};
+
 /// Whether float32 holds every value of the dtype.
 bool fits_float(at::ScalarType dtype);
 

@@ -1,4 +1,4 @@
-add_library(test_support STATIC reference.cpp support.cpp)
+add_library(test_support STATIC reference.cpp streaming_case.cpp support.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC devmetrics simulator GTest::gmock GTest::gtest_main)
 

@@ -85,6 +85,10 @@ TEST_P(Emulated, MatchesTheHostAcrossScalesAndWithLuma) {
   }
 }
 
+TEST_P(Emulated, CountsAndReducesAsPlainOpsDo) {
+  for (uint64_t seed = 0; seed < 24; ++seed) check_streaming_kernels(seed, 9000, y.device());
+}
+
 TEST_P(Emulated, FoldsMoreImagesThanABlockHasThreads) {
   const at::Tensor a = random_tensor({530, 3}).to(y.device());
   const at::Tensor b = random_tensor({530, 3}, 1).to(y.device());

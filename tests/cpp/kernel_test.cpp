@@ -59,6 +59,11 @@ TEST(Kernels, MatchFloat64WithAWindowWiderThanATile) {
               reference_ssim(y_pred, y, options), 1e-6);
 }
 
+TEST(Kernels, CountAndReduceAsPlainOpsDo) {
+  for (uint64_t seed = 0; seed < 150; ++seed)
+    check_streaming_kernels(seed, seed % 10 == 0 ? 300000 : 5000, at::kCPU);
+}
+
 TEST(Kernels, GiveExactlyOneForEqualImages) {
   for (uint64_t seed = 0; seed < 40; ++seed) {
     const RandomCase input(seed, 200, at::kCPU);

@@ -16,6 +16,10 @@ double reference_psnr(const at::Tensor& y_pred, const at::Tensor& y, double data
 double gradient_error(const at::Tensor& y_pred, const at::Tensor& y,
                       const metrics::SSIMOptions& options);
 
+/// Holds the arg-max, top-k, pairwise and moments kernels to plain tensor ops in float64, on one
+/// seeded problem of about `size` values.
+void check_streaming_kernels(uint64_t seed, int64_t size, c10::Device device);
+
 /// A seeded problem with awkward sizes, and any dtypes and layouts.
 struct RandomCase {
   /// Sides reach `longest`, though never all at once.

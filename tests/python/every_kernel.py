@@ -32,4 +32,14 @@ for dtype in (torch.float16, torch.float32, torch.float64):
         (1000 * score + devmetrics.functional.ssim_map(y_pred, y, border="valid").sum()).backward()
         gradients.append(torch.stack([y_pred.grad, y.grad]).cpu())
     torch.testing.assert_close(*gradients, atol=1e-3, rtol=2e-3)
+for shape in [(300, 100), (3, 5, 700)]:
+    scores, y = torch.rand(shape), torch.randint(5, (shape[0], *shape[2:]))
+    for metric, batch in [
+        (devmetrics.ConfusionMatrix(), (scores, y)),
+        (devmetrics.TopKCategoricalAccuracy(2), (scores, y)),
+        (devmetrics.R2Score(), (scores, scores.square())),
+        (devmetrics.MeanSquaredError(), (scores.half(), scores.square())),
+    ]:
+        on_host = metric.clone().update(*batch).compute()
+        torch.testing.assert_close(metric.update(*(x.to(device) for x in batch)).compute(), on_host)
 print("every kernel ran")

@@ -1,4 +1,4 @@
-"""Run by test_ranks.py under torchrun on 3 ranks: on_ranks.py FOLDER. Every check is in one launch."""
+"""Run by test_ranks.py under torchrun on 3 ranks: on_ranks.py FOLDER."""
 
 import math
 import os
@@ -12,15 +12,12 @@ import torch.distributed as dist
 
 import devmetrics
 import reference
-from registry import ENTRIES, image_pair
+from checks import as_array, near
+from registry import ENTRIES, classified, image_pair
 
 folder = Path(sys.argv[1])
 dist.init_process_group("gloo", timeout=timedelta(seconds=30))
 rank, pair = dist.get_rank(), dist.new_group([0, 1])
-
-
-def near(expected):
-    return pytest.approx(expected, rel=1e-6, abs=1e-6)
 
 
 def part(batch, start, stop):
@@ -34,7 +31,7 @@ def shared_out(entry, data, cuts):
 def same_everywhere(value):
     values = [None] * 3
     dist.all_gather_object(values, value)
-    assert len({repr(torch.as_tensor(v, dtype=torch.float64).tolist()) for v in values}) == 1
+    assert len({as_array(v).tobytes() for v in values}) == 1
     return value
 
 
@@ -43,32 +40,33 @@ def check_contract(entry):
     whole = near(entry.expected(*data))
     for cuts in [(0, 1, 5, 7), (0, 0, 7, 7), (0, 3, 3, 7)]:
         metric = shared_out(entry, data, cuts)
-        assert same_everywhere(metric.compute()) == whole
-        assert metric.compute() == whole
+        assert whole == same_everywhere(metric.compute())
+        assert whole == metric.compute()
     if rank == 0:
-        assert metric.compute(sync=False) == near(entry.expected(*part(data, 0, 3)))
+        assert near(entry.expected(*part(data, 0, 3))) == metric.compute(sync=False)
     with pytest.raises(devmetrics.NotComputableError):
         entry.make().compute()
 
     path = folder / f"{entry}.state"
     if rank < 2:
         metric = shared_out(entry, data, (0, 1, 4))
-        assert metric.compute(group=pair) == near(entry.expected(*part(data, 0, 4)))
+        assert near(entry.expected(*part(data, 0, 4))) == metric.compute(group=pair)
         metric.save(path, sync=True, group=pair)
     dist.barrier()
     metric = entry.make().load(path)
-    assert metric.compute(sync=False) == near(entry.expected(*part(data, 0, 4)))
+    assert near(entry.expected(*part(data, 0, 4))) == metric.compute(sync=False)
     metric.update(*part(data, 4 + rank, 5 + rank))
-    assert same_everywhere(metric.compute()) == whole
+    assert whole == same_everywhere(metric.compute())
     for sync in (False, True):
-        assert entry.make().load_state_dict(metric.state_dict(sync=sync)).compute() == whole
+        assert whole == entry.make().load_state_dict(metric.state_dict(sync=sync)).compute()
     only_one = entry.make().load(path) if rank == 1 else entry.make()
-    assert only_one.compute() == near(entry.expected(*part(data, 0, 4)))
+    assert near(entry.expected(*part(data, 0, 4))) == only_one.compute()
 
-    odd = entry.make(**entry.other_options) if rank == 2 else metric
+    stranger = entry.make(**entry.other_options) if entry.other_options else devmetrics.SSIM()
+    odd = stranger if rank == 2 else metric
     with pytest.raises(ValueError, match="different metrics or options"):
         odd.compute()
-    assert metric.compute() == whole
+    assert whole == metric.compute()
 
 
 def check_faults():
@@ -112,6 +110,19 @@ def check_samplers():
     assert with_ids.worst(1).ids.tolist() == [0]
 
 
+def check_a_group():
+    entries = [entry for entry in ENTRIES if entry.data is classified]
+    data, group = classified(7), devmetrics.MetricGroup({str(e): e.make() for e in entries})
+    group.update(*part(data, *[(0, 2), (2, 2), (2, 7)][rank]))
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        values = group.compute()
+    assert sum(event.name.startswith("c10d::") for event in profile.events()) == 4
+    resumed = group.clone().load_state_dict(group.state_dict(sync=True)).compute()
+    for entry in entries:
+        assert near(entry.expected(*data)) == values[str(entry)]
+        assert near(entry.expected(*data)) == resumed[str(entry)]
+
+
 def check_a_dead_rank():
     batch = image_pair((1, 4), seed=rank)
     metric = devmetrics.PSNR().update(*batch)
@@ -121,7 +132,7 @@ def check_a_dead_rank():
     if rank == 0:
         with pytest.raises(RuntimeError, match=r"(?i)connection|timed out"):
             metric.compute(group=pair)
-        assert metric.compute(sync=False) == near(reference.psnr(*batch))
+        assert near(reference.psnr(*batch)) == metric.compute(sync=False)
 
 
 def finish():
@@ -133,5 +144,6 @@ for entry in ENTRIES:
     check_contract(entry)
 check_faults()
 check_samplers()
+check_a_group()
 check_a_dead_rank()
 finish()

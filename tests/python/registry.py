@@ -1,5 +1,6 @@
 """Every metric, with data and an independent formula. The contract suite runs over this list."""
 
+import importlib.util
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -37,9 +38,11 @@ class Entry:
     options: dict
     data: Callable  # (samples, seed) -> (y_pred, y)
     formula: Callable  # (y_pred, y, **options) -> value
-    other_options: dict = field(default_factory=lambda: {"data_range": 300.0})
+    other_options: dict | None = field(default_factory=lambda: {"data_range": 300.0})
     dtypes: tuple = FLOATS + INTEGERS
     label: str = ""
+    takes_infinity: bool = False  # in y_pred
+    keeps_values: bool = False  # then compute_tensor() waits, and no graph can capture it
 
     def make(self, **extra):
         return getattr(devmetrics, self.name)(**{**self.options, **extra})
@@ -79,3 +82,95 @@ ENTRIES = [
         label="-kept",
     ),
 ]
+
+
+def whole_numbers(shape, low, high, seed):
+    return torch.randint(low, high, shape, generator=torch.Generator().manual_seed(seed)).float()
+
+
+def classified(samples, seed=0):
+    """Scores with ties. Each sample has every class, so any part of the data has a value."""
+    y = (torch.arange(8) + whole_numbers((samples, 1), 0, 4, seed)) % 4
+    return whole_numbers((samples, 4, 8), 0, 9, seed) + 3 * (
+        y[:, None] == torch.arange(4)[:, None]
+    ), y
+
+
+def binary(samples, seed=0):
+    y_pred, y = classified(samples, seed)
+    return y_pred[:, 0] + 4 * (y % 2), y % 2
+
+
+def multilabel(samples, seed=0):
+    y_pred, y = classified(samples, seed)
+    return y_pred, ((y[:, None] + torch.arange(4)[:, None]) % 4 < 2).float()
+
+
+def measured(samples, seed=0):
+    y = whole_numbers((samples, 2, 9), 20, 200, seed)
+    return y + 2 * whole_numbers(y.shape, -8, 8, seed + 1) + 1, y
+
+
+def weighted(samples, seed=0):
+    return whole_numbers((samples, 3), 1, 99, seed), whole_numbers((samples,), 1, 5, seed)
+
+
+def probable(samples, seed=0):
+    y_pred, y = classified(samples, seed)
+    return y_pred / 16, y
+
+
+def tensor_entries():
+    from peer_formulas import formula_of
+
+    def each(names, data, options=None, other=None, **traits):
+        for name in names.split():
+            yield Entry(name, options or {}, data, formula_of(name), other, **traits)
+
+    scores = {"other": {"ignore_index": 77}, "takes_infinity": True}
+    cut, kept = {"threshold": 5.0}, {"keeps_values": True}
+    yield from each(
+        "Accuracy Precision Recall Specificity F1Score IoU JaccardIndex DiceCoefficient mIoU "
+        "ConfusionMatrix CohenKappa MatthewsCorrCoef ClassificationReport",
+        classified,
+        **scores,
+    )
+    yield from each("TopKCategoricalAccuracy", classified, {"k": 2}, **scores)
+    yield from each("Fbeta", binary, {**cut, "beta": 2.0}, **scores)
+    yield from each(
+        "Accuracy", multilabel, {**cut, "is_multilabel": True}, label="-multilabel", **scores
+    )
+    yield from each("MultiLabelConfusionMatrix", multilabel, cut, **scores)
+    yield from each("CalibrationError", probable, {"bins": 4}, {"bins": 5}, dtypes=FLOATS)
+    yield from each("ROC_AUC RocCurve PrecisionRecallCurve", binary, **scores, **kept)
+    yield from each("AveragePrecision", classified, **scores, **kept)
+    yield from each("MeanAveragePrecision", multilabel, {"is_multilabel": True}, **scores, **kept)
+    yield from each(
+        "ROC_AUC",
+        classified,
+        {"bins": 8, "score_range": (0, 16)},
+        {"bins": 9},
+        label="-binned",
+        **kept,
+    )
+    yield from each(
+        "MeanSquaredError RootMeanSquaredError MeanAbsoluteError ManhattanDistance MeanError "
+        "MaximumAbsoluteError GeometricMeanAbsoluteError CanberraMetric WaveHedgesDistance "
+        "FractionalAbsoluteError FractionalBias MeanAbsoluteRelativeError MeanNormalizedBias "
+        "MeanAbsolutePercentageError CosineSimilarity R2Score ExplainedVariance PearsonCorrelation",
+        measured,
+    )
+    yield from each("MeanPairwiseDistance", measured, {"p": 3}, {"p": 1})
+    yield from each(
+        "MedianAbsoluteError MedianAbsolutePercentageError MedianRelativeAbsoluteError "
+        "GeometricMeanRelativeAbsoluteError SpearmanRankCorrelation",
+        measured,
+        **kept,
+    )
+    yield from each("KendallRankCorrelation", measured, other={"variant": "c"}, **kept)
+    yield from each("Average GeometricAverage Sum Minimum Maximum", weighted)
+
+
+IMAGE_ENTRIES = list(ENTRIES)
+if importlib.util.find_spec("sklearn"):  # the GPU check may have to do without
+    ENTRIES += tensor_entries()

@@ -6,22 +6,31 @@ import torch
 import devmetrics
 import reference
 from accelerators import NEEDS_GPU
+from checks import near
 from registry import ENTRIES, image_pair
 
 pytestmark = NEEDS_GPU
-FIXED_STATE = [entry for entry in ENTRIES if not entry.options.get("per_sample")]
+FIXED_STATE = [
+    entry for entry in ENTRIES if not entry.options.get("per_sample") and not entry.keeps_values
+]
+FUSED = [
+    "PSNR",
+    "Accuracy",
+    "TopKCategoricalAccuracy",
+    "ConfusionMatrix",
+    "MeanSquaredError",
+    "R2Score",
+]
 EACH_METRIC = pytest.mark.parametrize("entry", ENTRIES, ids=str)
-
-
-def near(expected):
-    return pytest.approx(expected, rel=1e-6, abs=1e-6)
 
 
 def on_gpu(batch):
     return [tensor.cuda() for tensor in batch]
 
 
-@pytest.mark.parametrize("entry", [e for e in FIXED_STATE if e.name != "MS_SSIM"], ids=str)
+@pytest.mark.parametrize(
+    "entry", [e for e in FIXED_STATE if str(e) in FUSED or e.name == "SSIM"], ids=str
+)
 def test_a_warm_update_is_at_most_two_launches(entry, accelerator):
     batch = on_gpu(entry.data(2))
     metric = entry.make().update(*batch)
@@ -46,7 +55,7 @@ def test_a_captured_update_replays(entry, accelerator):
         for buffer, tensor in zip(buffers, data, strict=True):
             buffer.copy_(tensor[start : start + 2])
         graph.replay()
-    assert metric.compute() == near(entry.expected(*data))
+    assert near(entry.expected(*data)) == metric.compute()
 
 
 @EACH_METRIC
@@ -68,7 +77,7 @@ def test_compute_sees_an_update_held_up_on_another_stream(entry, accelerator):
         torch.cuda._sleep(100_000_000)
         metric.update(*batch)
     with fast:
-        assert metric.compute() == near(entry.expected(*data))
+        assert near(entry.expected(*data)) == metric.compute()
 
 
 @pytest.mark.parametrize("kind", [devmetrics.SSIM, devmetrics.PSNR])
@@ -78,7 +87,7 @@ def test_every_run_gives_the_same_bits_with_or_without_tf32(kind, accelerator):
     for precision in ("medium", "highest") * 5:
         torch.set_float32_matmul_precision(precision)
         scores.add(kind().update(*batch).compute())
-    assert [*scores] == [near(getattr(reference, kind.__name__.lower())(*data))]
+    assert [near(getattr(reference, kind.__name__.lower())(*data))] == [*scores]
 
 
 @pytest.mark.parametrize("kind", [devmetrics.SSIM, devmetrics.PSNR])

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from devmetrics import DeviceArbiter, watch
-from registry import ENTRIES
+from registry import IMAGE_ENTRIES
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -13,7 +13,7 @@ def lazy_backend():
     pytest.importorskip("torch._lazy.ts_backend").init()
 
 
-@pytest.mark.parametrize("entry", ENTRIES, ids=str)
+@pytest.mark.parametrize("entry", IMAGE_ENTRIES, ids=str)
 def test_metrics_read_nothing_back_in_update(entry):
     data = entry.data(3)
     y_pred, y = DeviceArbiter().to(data, "lazy")

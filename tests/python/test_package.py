@@ -12,6 +12,7 @@ from registry import ENTRIES
 
 
 def test_every_metric_is_in_the_contract_suite():
+    pytest.importorskip("sklearn")
     exported = [getattr(devmetrics, name) for name in devmetrics.__all__]
     metrics = [
         kind for kind in exported if isinstance(kind, type) and issubclass(kind, devmetrics.Metric)

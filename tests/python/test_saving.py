@@ -13,14 +13,11 @@ import pytest
 import torch
 
 import devmetrics
+from checks import near
 from registry import ENTRIES, image_pair
 
 EACH_METRIC = pytest.mark.parametrize("entry", ENTRIES, ids=str)
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-
-
-def near(expected):
-    return pytest.approx(expected, rel=1e-6, abs=1e-6)
 
 
 def part(batch, start, stop, device="cpu"):
@@ -48,8 +45,8 @@ def test_every_way_of_saving_resumes(entry, device, sync, tmp_path):
         copy.deepcopy(used),
     ]:
         resumed.update(*part(data, 3, 5, device))
-        assert resumed.compute() == near(entry.expected(*data))
-        assert resumed.compute_tensor().cpu().numpy() == near(entry.expected(*data))
+        assert near(entry.expected(*data)) == resumed.compute()
+        assert near(entry.expected(*data)) == resumed.compute_tensor()
     assert os.listdir(tmp_path) == ["état"]
 
 
@@ -63,7 +60,7 @@ def test_a_state_dict_is_a_copy_on_the_host(entry, device):
     moved = saved | {"state": {name: x.to(device) for name, x in saved["state"].items()}}
     for given in (saved, moved, saved):
         metric.update(*part(data, 2, 3)).load_state_dict(given)
-        assert metric.compute() == near(entry.expected(*part(data, 0, 2)))
+        assert near(entry.expected(*part(data, 0, 2))) == metric.compute()
 
 
 @EACH_METRIC
@@ -81,7 +78,7 @@ def test_a_whole_jobs_state_counts_once_in_a_merge(entry):
     )
     metric = entry.make().load_state_dict(first).update(*part(data, 4, 6))
     metric.merge(entry.make().load_state_dict(first)).merge(entry.make().load_state_dict(second))
-    assert metric.compute() == near(entry.expected(*data))
+    assert near(entry.expected(*data)) == metric.compute()
 
 
 @EACH_METRIC
@@ -95,7 +92,10 @@ def test_a_bad_state_changes_nothing(entry):
         return good | {"state": good["state"] | {"samples": samples}}
 
     for words, state in [
-        (next(iter(entry.other_options)), entry.make(**entry.other_options).state_dict()),
+        *(
+            (name, entry.make(**{name: value}).state_dict())
+            for name, value in (entry.other_options or {}).items()
+        ),
         (f"that of a {stranger.name}", stranger.make().state_dict()),
         ("format version 2.*upgrade", {"format": 2}),
         ("'format' is missing", {}),
@@ -113,7 +113,7 @@ def test_a_bad_state_changes_nothing(entry):
     ]:
         with pytest.raises(ValueError, match=words):
             metric.load_state_dict(state)
-    assert metric.compute() == near(entry.expected(*data))
+    assert near(entry.expected(*data)) == metric.compute()
 
 
 def kept_psnr():
@@ -200,7 +200,7 @@ def test_a_pickle_keeps_the_class_home_and_policy_and_opens_without_the_device(a
 
 @pytest.mark.parametrize("suffix", [".state", ".pt", ".pickle"])
 def test_files_of_format_1_still_open(suffix):
-    """These files are never rewritten. Their values follow from the images that their README gives."""
+    """These files are never rewritten. Their README gives the images."""
 
     def opened(name, metric):
         path = FIXTURES / "format1" / (name + suffix)
@@ -213,9 +213,9 @@ def test_files_of_format_1_still_open(suffix):
     psnr = opened("psnr", devmetrics.PSNR(per_sample=True))
     assert (psnr.samples().ids.tolist(), psnr.compute()) == ([7, 9], near(30))
     luminance = (2 * 0.25 * 0.5 + 1e-4) / (0.25**2 + 0.5**2 + 1e-4)
-    assert opened("ssim", devmetrics.SSIM(convention="wang")).compute() == near(luminance)
+    assert near(luminance) == opened("ssim", devmetrics.SSIM(convention="wang")).compute()
     ms_ssim = opened("ms_ssim", devmetrics.MS_SSIM(weights=(0.5, 0.5)))
-    assert ms_ssim.compute() == near(luminance**0.5)
+    assert near(luminance**0.5) == ms_ssim.compute()
 
 
 def test_cpp_and_python_write_the_same_file(tmp_path):

@@ -8,6 +8,7 @@ import torch
 
 import devmetrics
 import simulator
+from checks import near
 from registry import ENTRIES, image_pair
 
 simulator.load()
@@ -17,10 +18,10 @@ with pytest.raises(TypeError):
 for entry in ENTRIES:
     y_pred, y = entry.data(4)
     metric = entry.make().update(y_pred[:1], y[:1]).update(y_pred[1:].to("sim"), y[1:].to("sim"))
-    expected = pytest.approx(entry.expected(y_pred, y), rel=1e-6)
-    assert metric.compute() == expected
-    assert metric.compute_tensor().item() == expected
-    assert metric.to("sim:1").compute() == expected
+    expected = near(entry.expected(y_pred, y))
+    assert expected == metric.compute(), entry
+    assert expected == metric.compute_tensor(), entry
+    assert expected == metric.to("sim:1").compute(), entry
 
 # A plain float32 total would be off by about 1e-5 of the score by now.
 batch = [image.to("sim") for image in image_pair((1, 1, 4, 4))]

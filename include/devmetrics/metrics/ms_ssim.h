@@ -12,8 +12,7 @@ namespace metrics {
 
 /// Multi-scale structural similarity (Wang et al., 2003), as a mean over images.
 // NOLINTNEXTLINE(readability-identifier-naming): the name that users know
-class DEVMETRICS_API MS_SSIM final
-    : public ScalarMetric<MS_SSIM, MSSSIMOptions, detail::ImageMetric> {
+class DEVMETRICS_API MS_SSIM final : public MetricOf<MS_SSIM, MSSSIMOptions, detail::ImageMetric> {
  public:
   explicit MS_SSIM(const Options& options = {});
 

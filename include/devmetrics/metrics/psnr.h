@@ -12,7 +12,7 @@ namespace metrics {
 
 /// Peak signal-to-noise ratio: the mean over images of 10 log10(data_range² / MSE), in decibels.
 /// Inputs are (B, ...). Identical images give infinity.
-class DEVMETRICS_API PSNR final : public ScalarMetric<PSNR, PSNROptions, detail::ImageMetric> {
+class DEVMETRICS_API PSNR final : public MetricOf<PSNR, PSNROptions, detail::ImageMetric> {
  public:
   explicit PSNR(const Options& options = {});
 

@@ -12,7 +12,7 @@ namespace metrics {
 
 /// Structural similarity (Wang et al., 2004): the mean over images of each image's mean over its
 /// channels and unmasked pixels.
-class DEVMETRICS_API SSIM final : public ScalarMetric<SSIM, SSIMOptions, detail::ImageMetric> {
+class DEVMETRICS_API SSIM final : public MetricOf<SSIM, SSIMOptions, detail::ImageMetric> {
  public:
   explicit SSIM(const Options& options = {});
 

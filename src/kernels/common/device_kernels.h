@@ -1,7 +1,9 @@
 #pragma once
 
+#include "kernels/common/decisions.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/image_score.h"
+#include "kernels/common/pairwise.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
 
@@ -36,6 +38,13 @@ struct DeviceKernels {
 
   int64_t (*squared_error_tiles_per_image)(const SquaredErrorProblem& problem);
   Error (*squared_error)(const SquaredErrorProblem& problem, ImageSum* tiles, void* stream);
+
+  Error (*count_decisions)(const DecisionProblem& problem, const DecisionState& state,
+                           void* stream);
+
+  int64_t (*pairwise_tiles)(const PairProblem& problem);
+  Error (*pairwise)(const PairProblem& problem, PairSums* tiles, const PairState& state,
+                    void* stream);
 
   Error (*fold_images)(const ImageFold& fold, void* stream);
 };

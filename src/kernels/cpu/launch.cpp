@@ -2,6 +2,7 @@
 
 #include <ATen/Parallel.h>
 #include <ATen/Version.h>
+#include <c10/util/SmallVector.h>
 
 #include <type_traits>
 
@@ -57,6 +58,22 @@ std::vector<ImageSum> sum_images(int64_t images, int64_t count, int64_t grain, T
   return sums;
 }
 
+/// With many samples of few classes, one count for each is faster than three and a branch.
+int run_by_matrix(DecisionProblem problem, const DecisionState& state) {
+  const bool is_per_class = std::exchange(problem.counter, Counter::kMatrix) == Counter::kPerClass;
+  const int64_t classes = problem.classes;
+  std::vector<int64_t> matrix(classes * classes);
+  const int faults = run(problem, {matrix.data(), state.samples, {}});
+  for (int64_t actual = 0; actual < classes; ++actual) {
+    state.counts[is_per_class ? actual : 0] += matrix[actual * (classes + 1)];
+    for (int64_t predicted = 0; is_per_class && predicted < classes; ++predicted) {
+      state.counts[classes + predicted] += matrix[(actual * classes) + predicted];
+      state.counts[(2 * classes) + actual] += matrix[(actual * classes) + predicted];
+    }
+  }
+  return faults;
+}
+
 }  // namespace
 
 const char* level_name() {
@@ -74,8 +91,8 @@ std::vector<ImageSum> run(const SsimProblem& problem, int64_t groups) {
 std::vector<ImageSum> run(const SquaredErrorProblem& problem, int64_t groups) {
   const int64_t size = problem.image_size();
   return sum_images(
-      groups, problem.sizes[0] * ceil_div(size, kSquaredErrorTile),
-      ceil_div(kStreamingGrain, smaller(size, kSquaredErrorTile)),
+      groups, problem.sizes[0] * ceil_div(size, kStreamingTile),
+      ceil_div(kStreamingGrain, smaller(size, kStreamingTile)),
       [&](auto tag, auto... range) { squared_error_tiles<tag()>(problem, range...); });
 }
 
@@ -83,6 +100,56 @@ void run(const SsimGradientProblem& problem) {
   const SsimTiling tiling(problem);
   in_parallel(problem.forward.batch * tiling.per_image(), ceil_div(kSsimGrain, tiling.tile_size()),
               [&](auto tag, auto... range) { ssim_gradient_tiles<tag()>(problem, range...); });
+}
+
+int run(const DecisionProblem& problem, const DecisionState& state) {
+  const int64_t samples = problem.batch * problem.columns;
+  if (problem.counter != Counter::kMatrix && problem.classes <= 256 &&
+      samples >= 16 * problem.classes * problem.classes)
+    return run_by_matrix(problem, state);
+  const int64_t work =
+      samples * (problem.input == DecisionProblem::Input::kScores ? problem.classes : 1);
+  const int64_t chunks =
+      work < 2 * kStreamingGrain ? 1 : smaller<int64_t>(at::get_num_threads(), samples);
+  const int64_t each = ceil_div(samples, chunks);
+  // Nothing may reach the state before all is checked. A large table is cheaper to list than to
+  // copy.
+  const bool lists = problem.cells() > each;
+  const int64_t room = round_up(lists ? 3 * each : problem.cells(), 16);  // whole cache lines
+  c10::SmallVector<int64_t, 128> found(chunks * room);
+  c10::SmallVector<DecisionChunk, 2> results(chunks);
+  in_parallel(chunks, 1, [&](auto tag, int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      results[i] = decide_samples<tag()>(problem, i * each, smaller((i + 1) * each, samples), lists,
+                                         &found[i * room]);
+    }
+  });
+  int faults = 0;
+  for (const DecisionChunk& chunk : results) faults |= chunk.faults;
+  for (int64_t i = 0; i < chunks && faults == 0; ++i) {
+    const int64_t* own = &found[i * room];
+    for (int64_t j = 0; j < results[i].listed; ++j) ++state.counts[own[j]];
+    for (int64_t cell = 0; !lists && cell < problem.cells(); ++cell)
+      state.counts[cell] += own[cell];
+    *state.samples += results[i].samples;
+  }
+  return faults;
+}
+
+bool run(const PairProblem& problem, const PairState& state) {
+  const int64_t per_series = ceil_div(problem.length(), kStreamingTile);
+  std::vector<PairSums> sums(problem.series * per_series);
+  in_parallel(
+      std::ssize(sums), ceil_div(kStreamingGrain, smaller(problem.length(), kStreamingTile)),
+      [&](auto tag, auto... range) { pairwise_tiles<tag()>(problem, range..., sums.data()); });
+  for (int64_t series = 0; series < problem.series; ++series) {
+    PairSums all;
+    for (int64_t tile = 0; tile < per_series; ++tile) all.add(sums[(series * per_series) + tile]);
+    if (all.is_bad(problem.formula)) return true;
+    sums[series] = all;
+  }
+  for (int64_t series = 0; series < problem.series; ++series) state.add(series, sums[series]);
+  return false;
 }
 
 void run(const HalveProblem& problem) {

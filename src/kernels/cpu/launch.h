@@ -2,7 +2,9 @@
 
 #include <vector>
 
+#include "kernels/common/decisions.h"
 #include "kernels/common/halve.h"
+#include "kernels/common/pairwise.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
 
@@ -18,5 +20,9 @@ std::vector<ImageSum> run(const SquaredErrorProblem& problem, int64_t groups);
 
 void run(const SsimGradientProblem& problem);
 void run(const HalveProblem& problem);
+
+/// Each adds into the state, or leaves it alone and returns its faults. They set no flag.
+int run(const DecisionProblem& problem, const DecisionState& state);
+bool run(const PairProblem& problem, const PairState& state);
 
 }  // namespace devmetrics::kernels::cpu

@@ -143,6 +143,30 @@ DEVMETRICS_INLINE Vector<T> first_lanes(Vector<T> vector, int count) {
   return lane < broadcast(static_cast<T>(count)) ? vector : Vector<T>{};
 }
 
+/// Folds a vector in halves.
+template <class V, class Combine>
+DEVMETRICS_INLINE auto fold_lanes(V vector, Combine combine) {
+  using T = decltype(vector[0] + vector[0]);
+  constexpr int kHalf = sizeof(V) / sizeof(T) / 2;
+  if constexpr (kHalf == 1) {
+    return combine(T{vector[0]}, T{vector[1]});
+  } else {
+    Vector<T, kHalf> halves[2];
+    __builtin_memcpy(halves, &vector, sizeof(vector));
+    return fold_lanes(combine(halves[0], halves[1]), combine);
+  }
+}
+
+template <class V>
+DEVMETRICS_INLINE auto sum_of_lanes(V vector) {
+  return fold_lanes(vector, [](auto a, auto b) DEVMETRICS_INLINE_LAMBDA { return a + b; });
+}
+
+template <class V>
+DEVMETRICS_INLINE auto largest_lane(V vector) {
+  return fold_lanes(vector, [](auto a, auto b) DEVMETRICS_INLINE_LAMBDA { return larger(a, b); });
+}
+
 /// The least and the greatest of the values seen.
 template <class T>
 struct Extremes {
@@ -154,17 +178,8 @@ struct Extremes {
     greatest = Lanewise::max(greatest, values);
   }
 
-  double min() const {
-    T result = least[0];
-    for (int i = 1; i < kLanes<T>; ++i) result = smaller<T>(result, least[i]);
-    return result;
-  }
-
-  double max() const {
-    T result = greatest[0];
-    for (int i = 1; i < kLanes<T>; ++i) result = larger<T>(result, greatest[i]);
-    return result;
-  }
+  double min() const { return -largest_lane(-least); }
+  double max() const { return largest_lane(greatest); }
 };
 
 /// A sum in double, lane by lane.

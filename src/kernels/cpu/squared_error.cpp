@@ -104,12 +104,12 @@ void squared_error_tiles<DEVMETRICS_LEVEL::kLevel>(const SquaredErrorProblem& pr
                                                    int64_t begin, int64_t end, ImageSum* sums) {
   using DEVMETRICS_LEVEL::sum_tile;
   const int64_t size = problem.image_size();
-  const int64_t per_image = ceil_div(size, kSquaredErrorTile);
+  const int64_t per_image = ceil_div(size, kStreamingTile);
   for (int64_t number = begin; number < end; ++number) {
-    const int64_t first = number % per_image * kSquaredErrorTile;
+    const int64_t first = number % per_image * kStreamingTile;
     sums[number] = (problem.in_double ? sum_tile<double>
                                       : sum_tile<float>)(problem, number / per_image, first,
-                                                         smaller(first + kSquaredErrorTile, size));
+                                                         smaller(first + kStreamingTile, size));
   }
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "kernels/common/decisions.h"
 #include "kernels/common/halve.h"
+#include "kernels/common/pairwise.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
 #include "kernels/cpu/level.h"
@@ -92,7 +94,7 @@ struct SsimTiling {
   }
 };
 
-inline constexpr int64_t kSquaredErrorTile = 32768;
+inline constexpr int64_t kStreamingTile = 32768;
 
 /// Each writes sums[begin] to sums[end - 1], one for each tile.
 template <Level kAt>
@@ -100,6 +102,21 @@ void ssim_tiles(const SsimProblem& problem, int64_t begin, int64_t end, ImageSum
 template <Level kAt>
 void squared_error_tiles(const SquaredErrorProblem& problem, int64_t begin, int64_t end,
                          ImageSum* sums);
+
+template <Level kAt>
+void pairwise_tiles(const PairProblem& problem, int64_t begin, int64_t end, PairSums* sums);
+
+struct DecisionChunk {
+  int64_t samples;
+  int64_t listed;
+  int faults;
+};
+
+/// Raises the counts in `out`; or with `lists`, writes there the cells to raise, at most 3 a
+/// sample.
+template <Level kAt>
+DecisionChunk decide_samples(const DecisionProblem& problem, int64_t begin, int64_t end, bool lists,
+                             int64_t* out);
 
 template <Level kAt>
 void ssim_gradient_tiles(const SsimGradientProblem& problem, int64_t begin, int64_t end);

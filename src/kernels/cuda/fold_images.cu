@@ -1,25 +1,9 @@
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/reduce.cuh"
 
 namespace devmetrics::kernels::cuda {
 namespace {
 
 constexpr int kThreads = 256;
-
-/// Adds up each `group` neighbouring threads' values, in a fixed order, for the first of them.
-template <class Value>
-__device__ __forceinline__ Value group_total(Value value, int group) {
-  __shared__ Value values[kThreads];
-  const int thread = thread_index();
-  for (int distance = group / 2; distance > 0; distance /= 2) {
-    // In each round the upper half of those left hands over. Rounds use different cells.
-    const int member = thread % group;
-    if (member >= distance && member < 2 * distance) values[thread] = value;
-    __syncthreads();
-    if (member < distance) value.add(values[thread + distance]);
-  }
-  if (group > 1) __syncthreads();
-  return value;
-}
 
 /// One block, so that the state needs no atomics. Each image gets `group` threads.
 __global__ void __launch_bounds__(kThreads)
@@ -34,7 +18,7 @@ __global__ void __launch_bounds__(kThreads)
     for (int64_t tile = member; tile < tiles; tile += group) {
       sum.add(fold.tiles[(image * fold.tiles_per_image) + tile]);
     }
-    sum = group_total(sum, group);
+    sum = group_total<kThreads>(sum, group);
     if (member != 0 || tiles == 0) continue;
     if (fold.sums != nullptr) {
       fold.sums[image] = sum;
@@ -43,7 +27,7 @@ __global__ void __launch_bounds__(kThreads)
     }
   }
   if (fold.sums != nullptr) return;
-  batch = group_total(batch, kThreads);
+  batch = group_total<kThreads>(batch, kThreads);
   if (thread_index() == 0) fold.state.add(batch, fold.scoring);
 }
 

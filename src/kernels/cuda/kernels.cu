@@ -31,6 +31,9 @@ const DeviceKernels& all_kernels() {
       .halve = halve,
       .squared_error_tiles_per_image = squared_error_tiles_per_image,
       .squared_error = squared_error,
+      .count_decisions = count_decisions,
+      .pairwise_tiles = pairwise_tiles,
+      .pairwise = pairwise,
       .fold_images = fold_images,
   };
   return kAll;

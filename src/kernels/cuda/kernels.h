@@ -19,6 +19,11 @@ Error halve(const HalveProblem& problem, void* stream);
 int64_t squared_error_tiles_per_image(const SquaredErrorProblem& problem);
 Error squared_error(const SquaredErrorProblem& problem, ImageSum* tiles, void* stream);
 
+Error count_decisions(const DecisionProblem& problem, const DecisionState& state, void* stream);
+
+int64_t pairwise_tiles(const PairProblem& problem);
+Error pairwise(const PairProblem& problem, PairSums* tiles, const PairState& state, void* stream);
+
 Error fold_images(const ImageFold& fold, void* stream);
 
 }  // namespace devmetrics::kernels::cuda

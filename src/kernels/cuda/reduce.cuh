@@ -7,6 +7,24 @@ namespace devmetrics::kernels::cuda {
 
 inline constexpr int kWarp = 32;
 
+/// Adds up each `group` neighbouring threads' values, in a fixed order, for the first of them.
+template <int Threads, class Value>
+__device__ __forceinline__ Value group_total(Value value, int group) {
+  __shared__ __align__(
+      16) unsigned char bytes[Threads * sizeof(Value)];  // Value may have initialisers
+  auto* values = reinterpret_cast<Value*>(bytes);
+  const int thread = thread_index();
+  for (int distance = group / 2; distance > 0; distance /= 2) {
+    // In each round the upper half of those left hands over. Rounds use different cells.
+    const int member = thread % group;
+    if (member >= distance && member < 2 * distance) values[thread] = value;
+    __syncthreads();
+    if (member < distance) value.add(values[thread + distance]);
+  }
+  if (group > 1) __syncthreads();
+  return value;
+}
+
 /// One thread's share of an ImageSum. Most GPUs are slow in double, so it keeps narrower types.
 template <class Sum, class Value>
 struct ThreadSum {

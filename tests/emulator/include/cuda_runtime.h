@@ -12,6 +12,7 @@
 #define __global__
 #define __device__
 #define __forceinline__ inline
+#define __align__(bytes) __attribute__((aligned(bytes)))
 #define __grid_constant__
 #define __launch_bounds__(...)
 #define __shared__ static  // blocks run one after another
@@ -25,6 +26,11 @@ T __shfl_down_sync(unsigned /*mask*/, T value, int distance) {
   bits = emulator::shuffle_down(bits, distance);
   std::memcpy(&value, &bits, sizeof(value));
   return value;
+}
+
+template <class T>
+T atomicAdd(T* address, T amount) {
+  return (*address += amount) - amount;
 }
 
 using cudaStream_t = void*;

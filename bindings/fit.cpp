@@ -1,0 +1,21 @@
+#include "devmetrics/metrics/fit.h"
+
+#include "bind_metric.h"
+#include "families.h"
+
+namespace devmetrics::python {
+
+void bind_fit(py::module_& module) {
+  bind_metric<metrics::R2Score>(module, "R2Score",
+                                "1 - Σ(y - y_pred)² / Σ(y - mean y)². For (B, outputs, ...), the "
+                                "mean over the outputs where it is defined.");
+  bind_metric<metrics::ExplainedVariance>(module, "ExplainedVariance",
+                                          "1 - Var(y - y_pred) / Var(y). For (B, outputs, ...), "
+                                          "the mean over the outputs where it is defined.");
+  bind_metric<metrics::PearsonCorrelation>(
+      module, "PearsonCorrelation",
+      "The linear correlation of y_pred and y. For (B, outputs, ...), the mean over the outputs "
+      "where it is defined.");
+}
+
+}  // namespace devmetrics::python

@@ -1,0 +1,11 @@
+#include "devmetrics/metrics/errors.h"
+#include "kernels/common/pairwise.h"
+
+namespace devmetrics::metrics {
+
+MeanSquaredError::MeanSquaredError(const Options& options)
+    : MetricOf("MeanSquaredError", options, kernels::PairFormula::kSquared) {}
+
+at::Tensor MeanSquaredError::finish(const State& state) const { return mean(state); }
+
+}  // namespace devmetrics::metrics

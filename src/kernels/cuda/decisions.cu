@@ -1,0 +1,112 @@
+#include "kernels/cuda/read.cuh"
+#include "kernels/cuda/reduce.cuh"
+
+namespace devmetrics::kernels::cuda {
+namespace {
+
+constexpr int kThreads = 128;
+constexpr int kRounds = 16;         // of samples in a tile, to pay for its shared counts
+constexpr int kSharedCells = 4096;  // a larger table is counted in global memory
+
+// Counts are integers, so the order of their atomics changes nothing.
+__device__ __forceinline__ void add_to(int64_t* count, int64_t amount) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(count), static_cast<unsigned long long>(amount));
+}
+
+/// `Lanes` neighbouring threads share a sample, and the first of them gets its prediction.
+template <class T, class Reader, int Lanes>
+__device__ __forceinline__ double predict(const DecisionProblem& problem, int64_t offset,
+                                          double target) {
+  const auto score_of = [&](int64_t index) {
+    return Reader::template at<T>(problem.y_pred, offset + (index * problem.y_pred.strides[1]));
+  };
+  if (problem.input != DecisionProblem::Input::kScores) return score_of(0);
+  const bool ranks = problem.top_k > 0;
+  const int wanted = ranks && problem.is_label(target) ? static_cast<int>(target) : 0;
+  T best = ranks ? score_of(wanted) : -static_cast<T>(INFINITY);
+  int found = 0;  // the best class, or the target's rank
+  int nans = 0;
+#pragma unroll 4
+  for (int index = thread_index() % Lanes; index < problem.classes; index += Lanes) {
+    const T score = score_of(index);
+    nans |= score != score;
+    if (ranks) {
+      found += score > best || (score == best && index < wanted);
+    } else if (score > best) {
+      best = score;
+      found = index;
+    }
+  }
+  for (int distance = Lanes / 2; distance > 0; distance /= 2) {
+    const T their_best = __shfl_down_sync(~0U, best, distance);
+    const int theirs = __shfl_down_sync(~0U, found, distance);
+    nans |= __shfl_down_sync(~0U, nans, distance);
+    if (ranks) {
+      found += theirs;
+    } else if (their_best > best || (their_best == best && theirs < found)) {
+      best = their_best;
+      found = theirs;
+    }
+  }
+  if (nans != 0) return NAN;
+  return ranks ? problem.top_k_prediction(target, found) : found;
+}
+
+template <class T, class Reader, int Lanes>
+__global__ void __launch_bounds__(kThreads, 4)
+    decisions_kernel(const __grid_constant__ DecisionProblem problem,
+                     const __grid_constant__ DecisionState state, int rounds) {
+  constexpr int kAtOnce = kThreads / Lanes;
+  __shared__ unsigned cells[kSharedCells + 1];  // the last counts samples
+  const int shared = problem.cells() <= kSharedCells ? static_cast<int>(problem.cells()) : 0;
+  const int64_t total = problem.batch * problem.columns;
+  const int64_t tile_size = int64_t{rounds} * kAtOnce;
+  for (int64_t first = blockIdx.x * tile_size; first < total; first += gridDim.x * tile_size) {
+    for (int i = thread_index(); i <= shared; i += kThreads) cells[i] = 0;
+    __syncthreads();
+    int64_t samples = 0;
+    for (int round = 0; round < rounds; ++round) {
+      const int64_t wanted = first + (round * kAtOnce) + (thread_index() / Lanes);
+      const int64_t sample = smaller(wanted, total - 1);  // every lane must reach the shuffles
+      const Position at{sample / problem.columns, 0, 0, 0, sample % problem.columns};
+      const auto target = ReadAny::at<double>(problem.y, at.in(problem.y));
+      const double prediction = predict<T, Reader, Lanes>(problem, at.in(problem.y_pred), target);
+      if (wanted >= total || thread_index() % Lanes != 0) continue;
+      const int fault = problem.tally(prediction, target, samples, [&](int64_t cell) {
+        shared > 0 ? static_cast<void>(atomicAdd(cells + cell, 1U))
+                   : add_to(state.counts + cell, 1);
+      });
+      if (fault == kNanPrediction) *state.faults[0] = 1;
+      if (fault == kBadTarget) *state.faults[1] = 1;
+      if (fault == kBadPrediction) *state.faults[2] = 1;
+    }
+    if (samples > 0) atomicAdd(cells + shared, static_cast<unsigned>(samples));
+    __syncthreads();
+    for (int i = thread_index(); i <= shared; i += kThreads) {
+      if (cells[i] > 0) add_to(i < shared ? state.counts + i : state.samples, cells[i]);
+    }
+    __syncthreads();
+  }
+}
+
+}  // namespace
+
+Error count_decisions(const DecisionProblem& problem, const DecisionState& state, void* stream) {
+  // Neighbouring threads should read neighbouring scores.
+  const bool by_warp = problem.input == DecisionProblem::Input::kScores &&
+                       problem.classes >= kWarp &&
+                       problem.y_pred.strides[1] < problem.y_pred.strides[kViewRank - 1];
+  const int64_t steps =
+      ceil_div(problem.batch * problem.columns, by_warp ? kThreads / kWarp : kThreads);
+  const int rounds = static_cast<int>(smaller<int64_t>(ceil_div(steps, 1024), kRounds));
+  const auto run = [&]<class T, class Reader>() {
+    return launch(by_warp ? decisions_kernel<T, Reader, kWarp> : decisions_kernel<T, Reader, 1>,
+                  ceil_div(steps, rounds), kThreads, stream, problem, state, rounds);
+  };
+  if (problem.in_double) return run.template operator()<double, ReadAny>();
+  return with_reader(problem.y_pred, problem.y_pred, [&]<class Reader>(Reader) {
+    return run.template operator()<float, Reader>();
+  });
+}
+
+}  // namespace devmetrics::kernels::cuda

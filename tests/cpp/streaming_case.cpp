@@ -1,0 +1,56 @@
+#include <random>
+
+#include "devmetrics/devmetrics.h"
+#include "reference.h"
+#include "support.h"
+
+namespace devmetrics::testing {
+
+void check_streaming_kernels(uint64_t seed, int64_t size, c10::Device device) {
+  std::mt19937_64 random(seed);
+  const int64_t classes = std::array{2, 3, 16, 19, 33, 100, 1030}[seed % 7];
+  const int64_t columns = std::array{1, 1, 5, 37}[random() % 4];
+  const at::ScalarType dtype =
+      std::array{at::kFloat, at::kFloat, at::kHalf, at::kDouble, at::kByte}[random() % 5];
+  const int64_t batch = 2 + (size / (classes * columns));
+  SCOPED_TRACE(c10::str("seed ", seed, ": ", batch, " x ", classes, " x ", columns, " of ", dtype));
+
+  const at::Tensor exact =
+      random_tensor({batch, classes, columns}, seed).mul(40).floor().to(at::kDouble);  // with ties
+  const at::Tensor y = random_tensor({batch, columns}, ~seed).mul(classes).to(at::kLong);
+  const at::Tensor scores =
+      random() % 3 == 0 ? exact.mT().contiguous().to(device, dtype).mT() : exact.to(device, dtype);
+
+  const at::Tensor matrix = y.mul(classes)
+                                .add(exact.argmax(1))
+                                .flatten()
+                                .bincount({}, classes * classes)
+                                .view({classes, classes});
+  EXPECT_TRUE(metrics::ConfusionMatrix().update(scores, y.to(device)).compute().equal(matrix));
+  EXPECT_TRUE(metrics::Recall({.average = "none"})
+                  .update(scores, y.to(device))
+                  .compute()
+                  .allclose(matrix.diag().to(at::kDouble).div(matrix.sum(1)), 1e-12, 0,
+                            /*equal_nan=*/true));
+  const at::Tensor best_two = exact.argsort(/*stable=*/true, 1, /*descending=*/true).slice(1, 0, 2);
+  EXPECT_NEAR(metrics::TopKCategoricalAccuracy({.k = 2}).update(scores, y.to(device)).compute(),
+              best_two.eq(y.unsqueeze(1)).any(1).to(at::kDouble).mean().item<double>(), 1e-12);
+
+  const at::Tensor targets =
+      exact.add(random_tensor(exact.sizes(), seed + 1).mul(8).floor()).add(1e5);
+  const at::Tensor given = targets.to(device, at::kFloat);
+  EXPECT_NEAR(metrics::MeanSquaredError().update(scores, given).compute() /
+                  targets.sub(exact).square().mean().item<double>(),
+              1, 1e-12);
+  EXPECT_EQ(metrics::MaximumAbsoluteError().update(scores, given).compute(),
+            targets.sub(exact).max().item<double>());
+  const at::Tensor a = exact.slice(1, 0, 2).sub(exact.slice(1, 0, 2).mean({0, 2}, true));
+  const at::Tensor b = targets.slice(1, 0, 2).sub(targets.slice(1, 0, 2).mean({0, 2}, true));
+  const at::Tensor correlation =
+      a.mul(b).sum({0, 2}).div(a.square().sum({0, 2}).mul(b.square().sum({0, 2})).sqrt());
+  EXPECT_NEAR(
+      metrics::PearsonCorrelation().update(scores.slice(1, 0, 2), given.slice(1, 0, 2)).compute(),
+      correlation.mean().item<double>(), 1e-10);
+}
+
+}  // namespace devmetrics::testing
