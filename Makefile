@@ -33,7 +33,7 @@ demo: setup
 
 test: setup
 	$(BIN)/ctest --test-dir $(BUILD) --output-on-failure --parallel 2
-	$(BIN)/python -m pytest -q
+	OMP_WAIT_POLICY=passive $(BIN)/python -m pytest -q -n 2 --dist worksteal
 
 lint: setup
 	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)

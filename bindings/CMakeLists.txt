@@ -2,13 +2,15 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m pybind11 --cmakedir
   OUTPUT_VARIABLE pybind11_hint OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(pybind11 3 CONFIG REQUIRED HINTS "${pybind11_hint}")
 
-set(families aggregates.cpp classes.cpp curves.cpp errors.cpp fit.cpp images.cpp order.cpp)
-set_source_files_properties(${families} PROPERTIES UNITY_GROUP families)
 # NO_EXTRAS leaves out link-time optimisation, which would make every rebuild slow.
-pybind11_add_module(_native NO_EXTRAS ${families} group.cpp
-  convert.cpp foreign.cpp functional.cpp metric.cpp module.cpp moves.cpp nest.cpp
-  placement.cpp policy.cpp stateful.cpp torch_objects.cpp watch.cpp)
-set_target_properties(_native PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+pybind11_add_module(_native NO_EXTRAS)
+devmetrics_unit(_native families
+  aggregates.cpp classes.cpp clustering.cpp curves.cpp detection.cpp distributions.cpp errors.cpp
+  fairness.cpp fit.cpp generative.cpp images.cpp order.cpp retrieval.cpp text.cpp)
+devmetrics_unit(_native metric
+  functional.cpp group.cpp inputs.cpp metric.cpp module.cpp stateful.cpp typed_inputs.cpp)
+devmetrics_unit(_native placement
+  convert.cpp foreign.cpp moves.cpp nest.cpp placement.cpp policy.cpp torch_objects.cpp watch.cpp)
 devmetrics_torch_library(torch_python_library torch_python)
 target_link_libraries(_native PRIVATE devmetrics "${torch_python_library}")
 

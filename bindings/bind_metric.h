@@ -44,22 +44,50 @@ Options read_options(std::string_view function, const py::args& positional,
   return options;
 }
 
-/// All that a metric needs; its methods come from Metric. A doc without options gets their
-/// defaults.
+/// Those of the options alone, for a metric that cannot be made from its defaults.
 template <class Derived>
-void bind_metric(py::module_& module, const char* name, std::string doc,
-                 const char* first = nullptr) {
-  using Base = std::conditional_t<std::derived_from<Derived, SampleMetric>, SampleMetric, Metric>;
-  if (doc.find("Options") == std::string::npos) {
-    const std::string defaults = to_string(Derived().settings());
-    doc += "\n\nOptions, by keyword: " + defaults + (defaults.empty() ? "" : ", ") +
-           "device='cpu', arbiter=None.";
+Settings default_settings() {
+  if constexpr (requires(typename Derived::Options options) { options.base_metric; }) {
+    return settings_of(typename Derived::Options());
+  } else {
+    return Derived().settings();
   }
-  py::class_<Derived, Base>(module, name, doc.c_str())
-      .def(py::init([name, first](const py::args& positional, const py::kwargs& keywords) {
-        return std::make_unique<Derived>(
-            read_options<typename Derived::Options>(name, positional, keywords, first));
-      }));
 }
+
+/// Binds metrics whose examples have the same arguments. Their methods come from Metric.
+struct Binder {
+  py::module_& module;  // NOLINT(cppcoreguidelines-avoid-const-or-ref-data-members)
+  const char* inputs;   ///< Of update().
+  const char* options = "";
+
+  /// `make(positional, keywords)` gives the options.
+  template <class Derived, class Make>
+  auto custom(const char* name, const std::string& doc, Make make) const {
+    using Base = std::conditional_t<std::derived_from<Derived, SampleMetric>, SampleMetric, Metric>;
+    return py::class_<Derived, Base>(module, name,
+                                     described(name, doc, default_settings<Derived>()).c_str())
+        .def(py::init([make](const py::args& positional, const py::kwargs& keywords) {
+          return std::make_unique<Derived>(make(positional, keywords));
+        }));
+  }
+
+  /// The option named `first` may come by position.
+  template <class Derived>
+  void metric(const char* name, const std::string& doc, const char* first = nullptr) const {
+    custom<Derived>(
+        name, doc, [name, first](const py::args& positional, const py::kwargs& keywords) {
+          return read_options<typename Derived::Options>(name, positional, keywords, first);
+        });
+  }
+
+  /// With the example, and with the options unless it tells of them itself.
+  std::string described(const char* name, std::string doc, const Settings& defaults) const {
+    if (doc.find("Options") == std::string::npos)
+      doc += "\n\nOptions, by keyword: " + to_string(defaults) + (defaults.empty() ? "" : ", ") +
+             "device='cpu', arbiter=None.";
+    return c10::str(doc, "\n\n>>> metric = devmetrics.", name, "(", options,
+                    ")\n>>> value = metric.update(", inputs, ").compute()");
+  }
+};
 
 }  // namespace devmetrics::python

@@ -3,6 +3,7 @@
 #include <c10/util/Exception.h>
 #include <pybind11/pybind11.h>
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,15 @@ class HeldWarnings : public c10::WarningHandler {
  private:
   std::vector<std::string> messages_;
 };
+
+/// `pointer`, which is valid while `owner` lives. Any thread may drop it.
+template <class T>
+std::shared_ptr<T> holding(py::handle owner, T* pointer) {
+  return {pointer, [object = owner.inc_ref()](T* /*same*/) {
+            const py::gil_scoped_acquire gil;
+            object.dec_ref();
+          }};
+}
 
 /// Runs `work` without the GIL, and turns its warnings into Python's. Anything that takes one of
 /// the library's locks must come through here: the lock's holder may need the GIL.

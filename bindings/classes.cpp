@@ -6,53 +6,49 @@
 namespace devmetrics::python {
 
 void bind_classes(py::module_& module) {
-  bind_metric<metrics::Accuracy>(
-      module, "Accuracy",
-      "The share of samples that are right; with is_multilabel, in every label.");
-  bind_metric<metrics::TopKCategoricalAccuracy>(module, "TopKCategoricalAccuracy",
+  const Binder bind{module, "torch.randn(16, 6), torch.randint(6, (16,))"};
+  bind.metric<metrics::Accuracy>(
+      "Accuracy", "The share of samples that are right; with is_multilabel, in every label.");
+  bind.metric<metrics::TopKCategoricalAccuracy>("TopKCategoricalAccuracy",
                                                 "The share of samples whose target is among the k "
                                                 "highest scores. Ties go to the lowest class.",
                                                 "k");
-  bind_metric<metrics::Precision>(
-      module, "Precision",
+  bind.metric<metrics::Precision>(
+      "Precision",
       "TP / (TP + FP). By default that of class 1 for binary input, and otherwise of each class.");
-  bind_metric<metrics::Recall>(
-      module, "Recall",
+  bind.metric<metrics::Recall>(
+      "Recall",
       "TP / (TP + FN). By default that of class 1 for binary input, and otherwise of each class.");
-  bind_metric<metrics::Specificity>(
-      module, "Specificity",
+  bind.metric<metrics::Specificity>(
+      "Specificity",
       "TN / (TN + FP). By default that of class 1 for binary input, and otherwise of each class.");
-  bind_metric<metrics::Fbeta>(module, "Fbeta",
+  bind.metric<metrics::Fbeta>("Fbeta",
                               "(1 + β²) TP / ((1 + β²) TP + β² FN + FP). By default that of class "
                               "1 for binary input, and otherwise the mean over classes.",
                               "beta");
-  bind_metric<metrics::F1Score>(module, "F1Score", "Fbeta with a beta of 1.");
-  bind_metric<metrics::IoU>(module, "IoU", "TP / (TP + FP + FN), by default of each class.",
-                            "num_classes");
-  bind_metric<metrics::JaccardIndex>(module, "JaccardIndex", "IoU by its other name.",
-                                     "num_classes");
-  bind_metric<metrics::DiceCoefficient>(module, "DiceCoefficient",
-                                        "2 TP / (2 TP + FP + FN), by default of each class.",
-                                        "num_classes");
-  bind_metric<metrics::mIoU>(module, "mIoU",
-                             "The mean IoU of the classes that were a target or predicted.",
+  bind.metric<metrics::F1Score>("F1Score", "Fbeta with a beta of 1.");
+  bind.metric<metrics::IoU>("IoU", "TP / (TP + FP + FN), by default of each class.", "num_classes");
+  bind.metric<metrics::JaccardIndex>("JaccardIndex", "IoU by its other name.", "num_classes");
+  bind.metric<metrics::DiceCoefficient>(
+      "DiceCoefficient", "2 TP / (2 TP + FP + FN), by default of each class.", "num_classes");
+  bind.metric<metrics::mIoU>("mIoU", "The mean IoU of the classes that were a target or predicted.",
                              "num_classes");
-  bind_metric<metrics::ConfusionMatrix>(
-      module, "ConfusionMatrix",
-      "Counts, with a row for each target and a column for each prediction.", "num_classes");
-  bind_metric<metrics::MultiLabelConfusionMatrix>(
-      module, "MultiLabelConfusionMatrix",
-      "[[TN, FP], [FN, TP]] for each label of (B, labels, ...) input.", "num_classes");
-  bind_metric<metrics::CohenKappa>(
-      module, "CohenKappa",
-      "Agreement beyond chance: 1 - observed disagreement / expected disagreement.");
-  bind_metric<metrics::MatthewsCorrCoef>(module, "MatthewsCorrCoef",
+  bind.metric<metrics::ConfusionMatrix>(
+      "ConfusionMatrix", "Counts, with a row for each target and a column for each prediction.",
+      "num_classes");
+  Binder{module, "torch.rand(16, 3) > 0.5, torch.rand(16, 3) > 0.5"}
+      .metric<metrics::MultiLabelConfusionMatrix>(
+          "MultiLabelConfusionMatrix",
+          "[[TN, FP], [FN, TP]] for each label of (B, labels, ...) input.", "num_classes");
+  bind.metric<metrics::CohenKappa>(
+      "CohenKappa", "Agreement beyond chance: 1 - observed disagreement / expected disagreement.");
+  bind.metric<metrics::MatthewsCorrCoef>("MatthewsCorrCoef",
                                          "The correlation of predicted and true classes.");
-  bind_metric<metrics::ClassificationReport>(
-      module, "ClassificationReport",
+  bind.metric<metrics::ClassificationReport>(
+      "ClassificationReport",
       "Precision, recall, F-score and support for each class, and their averages.");
-  bind_metric<metrics::CalibrationError>(
-      module, "CalibrationError",
+  Binder{module, "torch.rand(16), torch.arange(16) % 2"}.metric<metrics::CalibrationError>(
+      "CalibrationError",
       "The gap between confidence and accuracy, over equal bins of confidence. y_pred holds "
       "probabilities: of each class, or of class 1.");
 }

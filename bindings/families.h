@@ -20,6 +20,13 @@ void bind_curves(pybind11::module_& module);
 void bind_errors(pybind11::module_& module);
 void bind_fit(pybind11::module_& module);
 void bind_order(pybind11::module_& module);
+void bind_clustering(pybind11::module_& module);
+void bind_detection(pybind11::module_& module);
+void bind_distributions(pybind11::module_& module);
+void bind_fairness(pybind11::module_& module);
+void bind_generative(pybind11::module_& module);
+void bind_retrieval(pybind11::module_& module);
+void bind_text(pybind11::module_& module);
 void bind_group(pybind11::module_& module);
 void bind_images(pybind11::module_& module);
 

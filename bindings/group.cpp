@@ -6,12 +6,13 @@
 namespace devmetrics::python {
 namespace {
 
-/// Python keeps owning each metric, so a member holds its object.
-std::shared_ptr<Metric> held(py::handle metric) {
-  return {metric.cast<Metric*>(), [object = metric.inc_ref()](Metric* /*same*/) {
-            const py::gil_scoped_acquire gil;
-            object.dec_ref();
-          }};
+/// That of its members, if they agree.
+Inputs inputs_of(const MetricGroup& group) {
+  const Inputs inputs = group.members().front().second->inputs();
+  for (const auto& [name, metric] : group.members()) {
+    if (metric->inputs() != inputs) return Inputs::kPair;
+  }
+  return inputs;
 }
 
 std::unique_ptr<MetricGroup> make_group(py::handle metrics, py::handle device, py::handle arbiter) {
@@ -22,7 +23,8 @@ std::unique_ptr<MetricGroup> make_group(py::handle metrics, py::handle device, p
   for (const auto& [key, metric] : py::dict(metrics.cast<py::object>())) {
     if (!py::isinstance<Metric>(metric))
       throw_type_error({name, "each of metrics"}, "a metric", metric);
-    read(key, {name, "each name in metrics"}, members.emplace_back("", held(metric)).first);
+    read(key, {name, "each name in metrics"},
+         members.emplace_back("", holding(metric, metric.cast<Metric*>())).first);
   }
   Placement placement{read_device(device, {name, "device"})};
   read(arbiter, {name, "arbiter"}, placement.arbiter);
@@ -44,13 +46,11 @@ void bind_group(py::module_& module) {
                                 R"(Metrics that see the same batches; values come as a dict by name.
 
 A batch is placed once, and reaches all the members or none. They are reduced over ranks together.)");
-  bind_stateful(
-      group, [](const MetricGroup& self) { return self.members().front().second->takes_no_y(); },
-      [](const MetricGroup& self, const MetricGroup::Values& values) {
-        return by_name(self, [&](const std::string& name, const Metric& metric) {
-          return value_to_python(metric, values.at(name));
-        });
-      });
+  bind_stateful(group, inputs_of, [](const MetricGroup& self, const MetricGroup::Values& values) {
+    return by_name(self, [&](const std::string& name, const Metric& metric) {
+      return value_to_python(metric, values.at(name));
+    });
+  });
   group
       .def(py::init(&make_group), py::arg("metrics"), py::kw_only(), py::arg("device") = "cpu",
            py::arg("arbiter") = py::none())

@@ -7,7 +7,8 @@
 namespace devmetrics::python {
 
 void bind_images(py::module_& module) {
-  bind_metric<metrics::SSIM>(module, "SSIM", R"(Structural similarity (Wang et al., 2004).
+  const Binder bind{module, "torch.rand(2, 3, 192, 192), torch.rand(2, 3, 192, 192)"};
+  bind.metric<metrics::SSIM>("SSIM", R"(Structural similarity (Wang et al., 2004).
 
 The mean over images of each image's mean over its channels and unmasked pixels. Inputs are
 (B, C, H, W), or (B, C, D, H, W) with ndims=3.
@@ -26,7 +27,7 @@ Options, by keyword; where one is unset, the convention decides:
     per_sample (False): keeps each image's score, for samples() and worst().
     device ("cpu"), arbiter: where inputs on the host are scored, and who moves them.)");
 
-  bind_metric<metrics::MS_SSIM>(module, "MS_SSIM", R"(Multi-scale SSIM (Wang et al., 2003).
+  bind.metric<metrics::MS_SSIM>("MS_SSIM", R"(Multi-scale SSIM (Wang et al., 2003).
 
 The product over scales of the contrast-structure term, and at the last scale of SSIM, each clamped at
 0 and raised to its weight; then the mean over images.
@@ -38,7 +39,7 @@ Options, by keyword, are SSIM's and:
     odd_side: "repeat" the last line, put a "zero" line in front, or "drop" the last line.
     per_channel: whether scales multiply before channels are averaged.)");
 
-  bind_metric<metrics::PSNR>(module, "PSNR", R"(Peak signal-to-noise ratio, in decibels.
+  bind.metric<metrics::PSNR>("PSNR", R"(Peak signal-to-noise ratio, in decibels.
 
 The mean over images of 10 log10(data_range² / MSE). Inputs are (B, ...).
 

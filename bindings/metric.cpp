@@ -30,7 +30,7 @@ void bind_metric_base(py::module_& module) {
   py::class_<Metric> metric(module, "Metric",
                             "The base of every metric. Calls may come from several threads, and "
                             "one that raises changes nothing.");
-  bind_stateful(metric, [](const Metric& self) { return self.takes_no_y(); }, value_to_python);
+  bind_stateful(metric, [](const Metric& self) { return self.inputs(); }, value_to_python);
   metric
       .def(
           "compute_tensor",

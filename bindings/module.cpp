@@ -41,7 +41,8 @@ py::dict build_info() {
   const devmetrics::BuildInfo info = devmetrics::build_info();
   return py::dict(py::arg("version") = info.version, py::arg("torch_version") = info.torch_version,
                   py::arg("simd") = info.simd,
-                  py::arg("cuda_architectures") = info.cuda_architectures);
+                  py::arg("cuda_architectures") = info.cuda_architectures,
+                  py::arg("has_eigen") = info.has_eigen);
 }
 
 }  // namespace
@@ -62,6 +63,13 @@ PYBIND11_MODULE(_native, module) {
   devmetrics::python::bind_errors(module);
   devmetrics::python::bind_fit(module);
   devmetrics::python::bind_order(module);
+  devmetrics::python::bind_clustering(module);
+  devmetrics::python::bind_detection(module);
+  devmetrics::python::bind_distributions(module);
+  devmetrics::python::bind_fairness(module);
+  devmetrics::python::bind_generative(module);
+  devmetrics::python::bind_retrieval(module);
+  devmetrics::python::bind_text(module);
   devmetrics::python::bind_group(module);
   devmetrics::python::bind_images(module);
   devmetrics::python::bind_functional(module);

@@ -6,19 +6,17 @@
 namespace devmetrics::python {
 
 void bind_order(py::module_& module) {
-  bind_metric<metrics::MedianAbsoluteError>(module, "MedianAbsoluteError",
-                                            "The median of |y - y_pred|.");
-  bind_metric<metrics::MedianAbsolutePercentageError>(
-      module, "MedianAbsolutePercentageError", "100 times the median of |y - y_pred| / |y|.");
-  bind_metric<metrics::MedianRelativeAbsoluteError>(module, "MedianRelativeAbsoluteError",
+  const Binder bind{module, "torch.rand(16, 3), torch.rand(16, 3)"};
+  bind.metric<metrics::MedianAbsoluteError>("MedianAbsoluteError", "The median of |y - y_pred|.");
+  bind.metric<metrics::MedianAbsolutePercentageError>(
+      "MedianAbsolutePercentageError", "100 times the median of |y - y_pred| / |y|.");
+  bind.metric<metrics::MedianRelativeAbsoluteError>("MedianRelativeAbsoluteError",
                                                     "The median of |y - y_pred| / |y - mean y|.");
-  bind_metric<metrics::GeometricMeanRelativeAbsoluteError>(
-      module, "GeometricMeanRelativeAbsoluteError",
-      "The geometric mean of |y - y_pred| / |y - mean y|.");
-  bind_metric<metrics::SpearmanRankCorrelation>(
-      module, "SpearmanRankCorrelation",
-      "The correlation of ranks, with ties sharing their mean rank.");
-  bind_metric<metrics::KendallRankCorrelation>(module, "KendallRankCorrelation",
+  bind.metric<metrics::GeometricMeanRelativeAbsoluteError>(
+      "GeometricMeanRelativeAbsoluteError", "The geometric mean of |y - y_pred| / |y - mean y|.");
+  bind.metric<metrics::SpearmanRankCorrelation>(
+      "SpearmanRankCorrelation", "The correlation of ranks, with ties sharing their mean rank.");
+  bind.metric<metrics::KendallRankCorrelation>("KendallRankCorrelation",
                                                "Kendall's tau-b, or Stuart's tau-c.");
 }
 

@@ -1,10 +1,7 @@
 #include "stateful.h"
 
-#include <ATen/ops/empty.h>
-#include <ATen/ops/full.h>
-
 #include "devmetrics/metrics/classes.h"
-#include "foreign.h"
+#include "devmetrics/metrics/fairness.h"
 
 namespace devmetrics::python {
 namespace {
@@ -29,50 +26,7 @@ Setting read_setting(py::handle value) {
   return has_floats ? Setting(all(std::vector<double>())) : Setting(all(std::vector<int64_t>()));
 }
 
-at::Tensor read_ids(std::string_view name, const DeviceArbiter& arbiter, py::handle ids) {
-  if (has_dlpack(ids)) return read_array(arbiter, ids, {name, "ids"});
-  std::vector<int64_t> values;
-  read(ids, {name, "each of ids (use an index in place of a name)"}, values);
-  at::Tensor tensor = at::empty({std::ssize(values)}, at::kLong);
-  std::ranges::copy(values, tensor.mutable_data_ptr<int64_t>());
-  return tensor;
-}
-
 }  // namespace
-
-UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter, bool takes_no_y,
-                            py::object y_pred, py::object y, py::handle mask, py::handle ids,
-                            py::handle weights) {
-  if (!weights.is_none()) {
-    TORCH_CHECK_TYPE(takes_no_y && y.is_none(), name,
-                     ": weights go with the values of an aggregate such as Average, in place of y");
-    y = py::reinterpret_borrow<py::object>(weights);
-  }
-  if (y.is_none()) {
-    const bool is_two = (py::isinstance<py::tuple>(y_pred) || py::isinstance<py::list>(y_pred)) &&
-                        py::len(y_pred) == 2;
-    // Two numbers must not pass for a value and its weight.
-    const bool is_pair = is_two && (!takes_no_y || has_dlpack(y_pred[py::int_(0)]));
-    TORCH_CHECK_TYPE(is_pair || takes_no_y, name,
-                     ": y is missing; call update(y_pred, y) or update((y_pred, y))");
-    if (is_pair) {
-      const py::sequence pair = y_pred;
-      y_pred = pair[0];
-      y = pair[1];
-    }
-  }
-  const auto input = [&](py::handle object, const char* argument) {
-    const bool is_number =
-        takes_no_y && (PyFloat_Check(object.ptr()) || PyLong_Check(object.ptr()));
-    return is_number ? at::full({}, object.cast<double>(), at::kDouble)
-                     : read_array(arbiter, object, {name, argument});
-  };
-  UpdateArguments given{
-      input(y_pred, "y_pred"), takes_no_y && y.is_none() ? at::Tensor() : input(y, "y"), {}};
-  if (!mask.is_none()) given.options.mask = read_array(arbiter, mask, {name, "mask"});
-  if (!ids.is_none()) given.options.ids = read_ids(name, arbiter, ids);
-  return given;
-}
 
 std::optional<Ranks> read_ranks(std::string_view name, py::handle sync, py::handle group) {
   bool syncs = false;
@@ -120,6 +74,14 @@ StateDict read_state_dict(std::string_view metric, const py::object& object) {
 }
 
 py::object value_to_python(const Metric& metric, const at::Tensor& value) {
+  py::dict named;
+  if (const auto* split = dynamic_cast<const metrics::SubgroupMetric*>(&metric)) {
+    for (const int64_t group : split->groups())
+      named[py::int_(group)] = value_to_python(split->base_metric(), value[std::ssize(named)]);
+  }
+  for (const std::string& name : metric.value_names())
+    named[name.c_str()] = value[std::ssize(named)].item<double>();
+  if (!named.empty()) return named;
   if (dynamic_cast<const metrics::ClassificationReport*>(&metric) == nullptr) {
     return value.dim() == 0 ? py::float_(value.item<double>()) : to_python(value);
   }

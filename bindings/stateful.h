@@ -5,48 +5,42 @@
 #include "call.h"
 #include "convert.h"
 #include "devmetrics/metric.h"
+#include "inputs.h"
 
 // The methods that a Metric and a MetricGroup share. `name` starts each message.
 namespace devmetrics::python {
-
-struct UpdateArguments {
-  at::Tensor y_pred;
-  at::Tensor y;
-  UpdateOptions options;
-};
-
-/// With `takes_no_y`, inputs may be Python numbers, and `weights` may stand for `y`.
-UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter, bool takes_no_y,
-                            py::object y_pred, py::object y, py::handle mask, py::handle ids,
-                            py::handle weights);
 
 /// With `sync`, the group, or else the default group if there is one. Without, nothing.
 std::optional<Ranks> read_ranks(std::string_view name, py::handle sync, py::handle group);
 
 py::dict to_python(const StateDict& dict);
-StateDict read_state_dict(std::string_view name, const py::object& given);
+StateDict read_state_dict(std::string_view metric, const py::object& object);
 
-/// A float, a Report or a tensor.
+/// A float, a dict or a tensor.
 py::object value_to_python(const Metric& metric, const at::Tensor& value);
 
-/// `takes_no_y(self)` is for read_update, and `values(self, result)` converts that of compute().
-template <class T, class TakesNoY, class Values>
-void bind_stateful(py::class_<T>& kind, TakesNoY takes_no_y, Values values) {
+/// `inputs(self)` is for read_update, and `values(self, result)` converts that of compute().
+template <class T, class InputsOf, class Values>
+void bind_stateful(py::class_<T>& kind, InputsOf inputs, Values values) {
   constexpr auto kSelf = py::return_value_policy::reference;  // the object that was called
   const auto chained = [](T& self, auto work) -> T& { return without_gil(work), self; };
   const py::arg_v group = py::arg("group") = py::none();
   kind.def(
           "update",
-          [=](T& self, py::object y_pred, py::object y, py::handle mask, py::handle ids,
-              py::handle weights) -> T& {
-            const UpdateArguments given =
-                read_update(self.name(), self.arbiter(), takes_no_y(self), std::move(y_pred),
-                            std::move(y), mask, ids, weights);
-            return chained(self, [&] { self.update(given.y_pred, given.y, given.options); });
+          [=](T& self, py::object y_pred, py::object y, py::object groups, py::handle mask,
+              py::handle ids, py::handle weights) -> T& {
+            const UpdateArguments given = read_update(
+                self.name(), self.arbiter(), inputs(self),
+                {std::move(y_pred), std::move(y), std::move(groups), mask, ids, weights});
+            return chained(self, [&] {
+              given.typed ? self.update(*given.typed)
+                          : self.update(given.y_pred, given.y, given.options);
+            });
           },
-          py::arg("y_pred"), py::arg("y") = py::none(), py::kw_only(), py::arg("mask") = py::none(),
-          py::arg("ids") = py::none(), py::arg("weights") = py::none(), kSelf,
-          "Adds a batch, given as two arguments or one pair. Never waits for queued device work.")
+          py::arg("y_pred"), py::arg("y") = py::none(), py::arg("groups") = py::none(),
+          py::kw_only(), py::arg("mask") = py::none(), py::arg("ids") = py::none(),
+          py::arg("weights") = py::none(), kSelf,
+          "Adds a batch, given as arguments or as one tuple. Never waits for queued device work.")
       .def(
           "compute",
           [=](const T& self, py::handle sync, py::handle ranks) {

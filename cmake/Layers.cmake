@@ -12,3 +12,11 @@ function(devmetrics_layer name)
   target_link_libraries(devmetrics_${name} PUBLIC devmetrics::torch ${layer_USES})
   target_link_libraries(devmetrics PRIVATE $<BUILD_LOCAL_INTERFACE:devmetrics_${name}>)
 endfunction()
+
+# devmetrics_unit(<target> <name> <source>...) adds sources that compile as one unit, since each
+# would spend seconds on torch's headers. Their file-local names must differ.
+function(devmetrics_unit target name)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${name})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()

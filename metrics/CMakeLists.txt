@@ -1,10 +1,6 @@
-# A family builds as one unit, since each file would spend seconds on torch's headers.
-set(sources "")
-foreach(family aggregates classes curves errors fit images order)
+devmetrics_layer(metrics USES devmetrics_core)
+foreach(family aggregates classes clustering curves detection distributions errors fairness fit
+               generative images order retrieval text)
   file(GLOB files CONFIGURE_DEPENDS ${family}/*.cpp)
-  set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${family})
-  list(APPEND sources ${files})
+  devmetrics_unit(devmetrics_metrics ${family} ${files})
 endforeach()
-
-devmetrics_layer(metrics SOURCES ${sources} USES devmetrics_core)
-set_target_properties(devmetrics_metrics PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -1,11 +1,11 @@
 #!/bin/sh
-# Installs ccache, GoogleTest and Google Benchmark if they are missing and apt can do it unasked.
-# Elsewhere the build goes on without ccache, and CMake downloads the other two.
+# Installs ccache, Eigen, GoogleTest and Google Benchmark if they are missing and apt can do it unasked.
+# Elsewhere the build goes on without the first two, and CMake downloads the other two.
 set -eu
 [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null || exit 0
 
 missing=
-for package in ccache libgtest-dev libgmock-dev libbenchmark-dev; do
+for package in ccache libeigen3-dev libgtest-dev libgmock-dev libbenchmark-dev; do
   dpkg -s "$package" >/dev/null 2>&1 || missing="$missing $package"
 done
 [ -n "$missing" ] || exit 0

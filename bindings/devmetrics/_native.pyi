@@ -9,6 +9,7 @@ from devmetrics._samples import Samples
 
 _Device: TypeAlias = torch.device | str | int
 _Array: TypeAlias = Any  # a tensor, or anything with DLPack or the buffer protocol
+_Extractor: TypeAlias = Callable[[torch.Tensor], torch.Tensor]
 _Nest = TypeVar("_Nest")
 _Result = TypeVar("_Result")
 
@@ -136,6 +137,7 @@ class _Stateful:
         self,
         y_pred: _Array,
         y: _Array = None,
+        groups: _Array = None,
         *,
         mask: _Array = None,
         ids: _Array = None,
@@ -480,17 +482,29 @@ class PrecisionRecallCurve(Metric):
 
 class MeanSquaredError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        sum_outputs: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class RootMeanSquaredError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        sum_outputs: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class MeanAbsoluteError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        sum_outputs: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class ManhattanDistance(Metric):
@@ -673,3 +687,247 @@ def ssim(
 ) -> torch.Tensor: ...
 
 ms_ssim = psnr = ssim_map = ssim
+
+class SilhouetteScore(Metric):
+    def __init__(
+        self, *, metric: str = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class DaviesBouldinScore(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class CalinskiHarabaszScore(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class ObjectDetectionAvgPrecisionRecall(Metric):
+    def __init__(
+        self,
+        *,
+        iou_thresholds: Sequence[float] | None = ...,
+        rec_thresholds: Sequence[float] | None = ...,
+        num_classes: int | None = ...,
+        max_detections_per_image_per_class: int = ...,
+        area_range: str = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class CommonObjectDetectionMetrics(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class Entropy(Metric):
+    def __init__(
+        self, *, class_dim: int = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class KLDivergence(Metric):
+    def __init__(
+        self, *, class_dim: int = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class JSDivergence(Metric):
+    def __init__(
+        self, *, class_dim: int = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class MutualInformation(Metric):
+    def __init__(
+        self, *, class_dim: int = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class Perplexity(Metric):
+    def __init__(
+        self,
+        *,
+        ignore_index: int | None = ...,
+        class_dim: int = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class HSIC(Metric):
+    def __init__(
+        self,
+        *,
+        sigma_x: float | None = ...,
+        sigma_y: float | None = ...,
+        ignore_invalid_batch: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class MaximumMeanDiscrepancy(Metric):
+    def __init__(
+        self, var: float = ..., *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class SelectionRate(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = ...,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class SubgroupMetric(Metric):
+    def __init__(
+        self,
+        base_metric: Metric | str,
+        groups: Sequence[int] = ...,
+        *,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+        **base_options: Any,
+    ) -> None: ...
+
+class SubgroupDifference(Metric):
+    def __init__(
+        self,
+        base_metric: Metric | str,
+        groups: Sequence[int] = ...,
+        *,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+        **base_options: Any,
+    ) -> None: ...
+
+class SubgroupAccuracyDifference(Metric):
+    def __init__(
+        self,
+        groups: Sequence[int] = ...,
+        *,
+        num_classes: int | None = ...,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class DemographicParityDifference(Metric):
+    def __init__(
+        self,
+        groups: Sequence[int] = ...,
+        *,
+        num_classes: int | None = ...,
+        threshold: float | None = ...,
+        ignore_index: int | None = ...,
+        is_multilabel: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class FID(Metric):
+    def __init__(
+        self,
+        num_features: int | None = ...,
+        *,
+        feature_extractor: _Extractor | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    @property
+    def feature_extractor(self) -> _Extractor | None: ...
+    def update_reference(self, y: _Array) -> Self: ...
+    def reference(self, *, sync: bool = True, group: Any = None) -> FID: ...
+
+class InceptionScore(Metric):
+    def __init__(
+        self,
+        num_features: int | None = ...,
+        *,
+        feature_extractor: _Extractor | None = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    @property
+    def feature_extractor(self) -> _Extractor | None: ...
+
+class HitRate(Metric):
+    def __init__(
+        self,
+        top_k: int | Sequence[int] = ...,
+        *,
+        ignore_zero_hits: bool = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class NDCG(Metric):
+    def __init__(
+        self,
+        top_k: int | Sequence[int] = ...,
+        *,
+        ignore_zero_hits: bool = ...,
+        relevance_threshold: float = ...,
+        gain_function: str = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class Bleu(Metric):
+    def __init__(
+        self,
+        ngram: int = ...,
+        *,
+        smooth: str = ...,
+        average: str = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class RougeN(Metric):
+    def __init__(
+        self,
+        ngram: int = ...,
+        *,
+        multiref: str = ...,
+        alpha: float = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class RougeL(Metric):
+    def __init__(
+        self,
+        *,
+        multiref: str = ...,
+        alpha: float = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class Rouge(Metric):
+    def __init__(
+        self,
+        variants: str | Sequence[int | str] = ...,
+        *,
+        multiref: str = ...,
+        alpha: float = ...,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class CharacterErrorRate(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class WordErrorRate(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...

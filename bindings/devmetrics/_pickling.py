@@ -13,13 +13,21 @@ def reduce(metric: _native.Metric | _native.MetricGroup) -> tuple[Any, ...]:
     placement, attributes = (str(metric.device), rows), getattr(metric, "__dict__", None)
     if isinstance(metric, _native.MetricGroup):
         return restore_group, (type(metric), metric.metrics, *placement), attributes
-    return restore, (type(metric), metric.state_dict(), *placement), attributes
+    extractor = getattr(metric, "feature_extractor", None)
+    extras = {} if extractor is None else {"feature_extractor": extractor}
+    return restore, (type(metric), metric.state_dict(), *placement, extras), attributes
 
 
-def restore(kind: Any, state: dict[str, Any], device: str, rows: list[tuple[Any, ...]]) -> Any:
+def restore(
+    kind: Any,
+    state: dict[str, Any],
+    device: str,
+    rows: list[tuple[Any, ...]],
+    extras: dict[str, Any] | None = None,
+) -> Any:
     metric = kind.__new__(kind)  # a subclass's own __init__ may take anything
     native = getattr(_native, state["metric"])
-    native.__init__(metric, **state["options"], **_placement(kind, device, rows))
+    native.__init__(metric, **state["options"], **(extras or {}), **_placement(kind, device, rows))
     return metric.load_state_dict(state)
 
 

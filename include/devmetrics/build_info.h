@@ -13,6 +13,7 @@ struct BuildInfo {
   std::string simd;           ///< The level in use: "avx512", "avx2" or "portable".
   /// Such as "sm_90" for machine code and "compute_80" for PTX. Empty if built without nvcc.
   std::vector<std::string> cuda_architectures;
+  bool has_eigen;  ///< Which FID needs if torch has no LAPACK.
 };
 
 DEVMETRICS_API BuildInfo build_info();

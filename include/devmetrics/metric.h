@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <iosfwd>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -19,9 +20,27 @@ namespace devmetrics {
 
 /// What some metrics take besides the pair. The others refuse them.
 struct UpdateOptions {
-  at::Tensor mask{};  ///< Bool or integer: where it is 0, the pair is left out.
-  at::Tensor ids{};   ///< An integer for each sample, on any device.
+  at::Tensor mask{};    ///< Bool or integer: where it is 0, the pair is left out.
+  at::Tensor ids{};     ///< An integer for each sample, on any device.
+  at::Tensor groups{};  ///< An integer for each sample. The fairness metrics need it.
 };
+
+/// A batch that is not a pair of tensors: Texts or Boxes.
+struct DEVMETRICS_API TypedBatch {
+  virtual ~TypedBatch() = default;
+  virtual int64_t size() const = 0;
+};
+
+/// What a metric's `update` takes.
+enum class Inputs : uint8_t {
+  kPair,
+  kOptionalY,
+  kWeighted,  ///< Values, and in place of `y` their weights or nothing.
+  kTexts,     ///< These two are scored on the host, so `update` may wait once.
+  kBoxes,
+};
+
+using NamedValues = std::map<std::string, double>;
 
 /// One update's inputs. The first dimension counts samples.
 struct Batch {
@@ -29,6 +48,8 @@ struct Batch {
   at::Tensor y;
   at::Tensor mask{};
   at::Tensor ids{};
+  at::Tensor groups{};                ///< Where the caller had it.
+  const TypedBatch* typed = nullptr;  ///< In place of the tensors.
 };
 
 /// The options that every metric has, and that are not settings.
@@ -48,6 +69,7 @@ class DEVMETRICS_API Metric {
 
   /// Adds a batch, on the device that the policy picks. Never waits for work queued there.
   Metric& update(const at::Tensor& y_pred, const at::Tensor& y, const UpdateOptions& options = {});
+  Metric& update(const TypedBatch& batch);
 
   /// The value so far, on the host, after one wait for each device used. Throws NotComputableError
   /// without data, and c10::ValueError if a device has seen bad values; on one rank, then on all.
@@ -84,8 +106,10 @@ class DEVMETRICS_API Metric {
   /// The home: where inputs on the host are scored. Without an index it follows the current device.
   c10::Device device() const;
 
-  /// Whether it is a statistic of one input, for which `y` holds weights or is undefined.
-  bool takes_no_y() const;
+  Inputs inputs() const;
+
+  /// If its value is a vector of several figures, their names.
+  const std::vector<std::string>& value_names() const;
 
   const std::string& name() const;
   const Settings& settings() const;
@@ -99,7 +123,9 @@ class DEVMETRICS_API Metric {
   Slot declare(StateSpec spec);
   void accept_masks();
   void accept_ids();
-  void accept_no_y();                 ///< Then `y` may be undefined.
+  void accept_groups();  ///< Then they are required.
+  void take(Inputs inputs);
+  void name_values(std::vector<std::string> names);
   void finish_on_host();              ///< Then `compute_tensor` waits.
   void explain_nan(std::string why);  ///< For the one warning that a value of NaN gets.
 
@@ -123,13 +149,16 @@ class DEVMETRICS_API Metric {
 
  private:
   friend class MetricGroup;
+  friend class SubgroupsOf;
   struct Core;
 
   // The steps of update() and compute(), which a group takes for several metrics at once.
-  void check_update(const at::Tensor& y_pred, const at::Tensor& y,
-                    const UpdateOptions& options) const;
-  static bool is_empty(const at::Tensor& y_pred) { return y_pred.dim() > 0 && y_pred.size(0) == 0; }
-  static Batch placed(const DeviceArbiter& arbiter, c10::Device home, Batch batch);
+  void check_update(const Batch& batch) const;
+  static bool is_empty(const Batch& batch);
+  bool runs_on_host() const { return inputs() == Inputs::kTexts || inputs() == Inputs::kBoxes; }
+  c10::Device work_device(const Batch& placed) const;
+  Metric& add_batch(Batch batch);
+  static void place(const DeviceArbiter& arbiter, c10::Device home, Batch& batch);
   void add_placed(const Batch& batch);
   State concluded(State state) const;
   at::Tensor value_of(const State& state) const;
@@ -139,7 +168,8 @@ class DEVMETRICS_API Metric {
 
 DEVMETRICS_API std::ostream& operator<<(std::ostream& out, const Metric& metric);
 
-/// Narrows Metric's return types for one metric. Its value is a double, or a tensor on the host.
+/// Narrows Metric's return types for one metric. Its value is a double, NamedValues, or a tensor on
+/// the host.
 template <class Derived, class OptionsType, class Base = Metric, class Value = double>
 class MetricOf : public Base {
  public:
@@ -149,9 +179,16 @@ class MetricOf : public Base {
                   const UpdateOptions& options = {}) {
     return narrow(Base::update(y_pred, y, options));
   }
+  Derived& update(const TypedBatch& batch) { return narrow(Base::update(batch)); }
   Value compute(const Ranks& ranks = {}) const {
     if constexpr (std::is_same_v<Value, double>) {
       return Base::compute(ranks).template item<double>();
+    } else if constexpr (std::is_same_v<Value, NamedValues>) {
+      const at::Tensor values = Base::compute(ranks);
+      NamedValues named;
+      for (const std::string& name : this->value_names())
+        named.emplace(name, values[std::ssize(named)].item<double>());
+      return named;
     } else {
       return Value(Base::compute(ranks));
     }
@@ -165,7 +202,6 @@ class MetricOf : public Base {
   Derived& load(const std::filesystem::path& path) { return narrow(Base::load(path)); }
   Derived& to(c10::Device device) { return narrow(Base::to(device)); }
 
- protected:
   const Options& options() const { return options_; }
 
  private:

@@ -16,8 +16,9 @@ class DEVMETRICS_API MetricGroup {
 
   explicit MetricGroup(Members members, const Placement& placement = {});
 
-  MetricGroup& update(const at::Tensor& y_pred, const at::Tensor& y,
+  MetricGroup& update(const at::Tensor& y_pred, const at::Tensor& y = {},
                       const UpdateOptions& options = {});
+  MetricGroup& update(const TypedBatch& batch);
   Values compute(const Ranks& ranks = {}) const;
   Values compute_tensor() const;
   MetricGroup& reset();
@@ -36,6 +37,7 @@ class DEVMETRICS_API MetricGroup {
   static std::string name() { return "MetricGroup"; }
 
  private:
+  MetricGroup& add_batch(Batch batch);
   std::vector<State> reduced(const Ranks& ranks) const;
 
   /// Tries `change(name, metric)` on clones first.

@@ -20,7 +20,7 @@ class DEVMETRICS_API Ranks {
   Ranks() = default;
 
   template <class Group>
-  Ranks(c10::intrusive_ptr<Group> group)  // NOLINT(google-explicit-constructor)
+  Ranks(const c10::intrusive_ptr<Group>& group)  // NOLINT(google-explicit-constructor)
       : group_(group.get(), [owner = group](const c10d::ProcessGroup* /*held*/) {}) {}
 
   /// A group that is registered with c10d, as Python's all are.

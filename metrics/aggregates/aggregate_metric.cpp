@@ -7,7 +7,7 @@ namespace devmetrics::metrics::detail {
 AggregateMetric::AggregateMetric(std::string name, Settings settings, const Placement& placement,
                                  const std::string& bad_values)
     : NumericMetric(std::move(name), std::move(settings), placement, bad_values) {
-  accept_no_y();
+  take(Inputs::kWeighted);
 }
 
 void AggregateMetric::check(const Batch& batch) const {

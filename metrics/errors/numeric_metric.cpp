@@ -47,6 +47,8 @@ void PairwiseMetric::accumulate(const Batch& batch, State& state) const {
   if (ops::add_pairs(name(), formula_, batch.y_pred, batch.y, state[values_],
                      state[State::kSamples], state[fault_slot()]))
     fail(batch, state);
+  const int64_t excess = counts_elements_ ? 0 : batch.y.numel() - batch.y.size(0);
+  if (excess > 0) state[State::kSamples].sub_(excess);
 }
 
 PairwiseMetric::Moments PairwiseMetric::moments(const State& state) const {

@@ -4,7 +4,9 @@
 namespace devmetrics::metrics {
 
 RootMeanSquaredError::RootMeanSquaredError(const Options& options)
-    : MetricOf("RootMeanSquaredError", options, kernels::PairFormula::kSquared) {}
+    : MetricOf("RootMeanSquaredError", options, kernels::PairFormula::kSquared) {
+  if (options.sum_outputs) count_whole_samples();
+}
 
 at::Tensor RootMeanSquaredError::finish(const State& state) const { return mean(state).sqrt(); }
 

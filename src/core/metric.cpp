@@ -22,13 +22,15 @@ void check_has_values(const std::string& metric, const char* name, const at::Ten
                     " is on the meta device and has no values; pass a real tensor");
 }
 
-void check_ids(const std::string& metric, const at::Tensor& ids, int64_t samples) {
-  check_has_values(metric, "ids", ids);
-  TORCH_CHECK_TYPE(at::isIntegralType(ids.scalar_type(), /*includeBool=*/false), metric,
-                   ": ids has dtype ", ops::dtype_name(ids.scalar_type()),
+void check_one_for_each(const std::string& metric, const char* name, const at::Tensor& values,
+                        const at::Tensor& y_pred, bool takes_bool) {
+  check_has_values(metric, name, values);
+  TORCH_CHECK_TYPE(at::isIntegralType(values.scalar_type(), takes_bool), metric, ": ", name,
+                   " has dtype ", ops::dtype_name(values.scalar_type()),
                    ", but must hold integers");
-  TORCH_CHECK_VALUE(ids.sizes() == at::IntArrayRef{samples}, metric, ": ids has shape ",
-                    ids.sizes(), ", but the batch has ", samples, " samples; give one id for each");
+  TORCH_CHECK_VALUE(y_pred.dim() > 0 && values.sizes() == y_pred.sizes().slice(0, 1), metric, ": ",
+                    name, " has shape ", values.sizes(), ", but y_pred has shape ", y_pred.sizes(),
+                    "; give one for each sample");
 }
 
 c10::Device checked_home(const std::string& metric, c10::Device device) {
@@ -118,52 +120,93 @@ Slot Metric::declare(StateSpec spec) {
 
 void Metric::accept_masks() { core_->traits.masks = true; }
 void Metric::accept_ids() { core_->traits.ids = true; }
-void Metric::accept_no_y() { core_->traits.no_y = true; }
+void Metric::accept_groups() { core_->traits.groups = true; }
+void Metric::name_values(std::vector<std::string> names) {
+  core_->traits.value_names = std::move(names);
+}
 void Metric::finish_on_host() { core_->traits.finishes_on_host = true; }
 void Metric::explain_nan(std::string why) { core_->traits.why_nan = std::move(why); }
 
-void Metric::check_update(const at::Tensor& y_pred, const at::Tensor& y,
-                          const UpdateOptions& options) const {
-  check_has_values(name(), "y_pred", y_pred);
-  if (y.defined() || !core_->traits.no_y) check_has_values(name(), "y", y);
-  if (options.mask.defined()) {
-    TORCH_CHECK_TYPE(core_->traits.masks, name(), " takes no mask; select the inputs first");
-    check_has_values(name(), "mask", options.mask);
-  }
-  check({y_pred, y, options.mask});
-  if (!options.ids.defined()) return;
-  TORCH_CHECK_VALUE(core_->traits.ids, name(),
-                    ": ids were given, but no sample's score is kept; construct it with "
-                    "per_sample=True, if it has that option");
-  check_ids(name(), options.ids, y_pred.size(0));
+void Metric::take(Inputs inputs) {
+  core_->traits.inputs = inputs;
+  if (runs_on_host()) finish_on_host();
 }
 
-Batch Metric::placed(const DeviceArbiter& arbiter, c10::Device home, Batch batch) {
+void Metric::check_update(const Batch& batch) const {
+  if (batch.typed != nullptr) {
+    TORCH_CHECK_TYPE(runs_on_host(), name(), " takes tensors, not texts or boxes");
+    return check(batch);
+  }
+  const auto& traits = core_->traits;
+  check_has_values(name(), "y_pred", batch.y_pred);
+  const bool needs_y = traits.inputs != Inputs::kOptionalY && traits.inputs != Inputs::kWeighted;
+  if (batch.y.defined() || needs_y) check_has_values(name(), "y", batch.y);
+  if (batch.mask.defined()) {
+    TORCH_CHECK_TYPE(traits.masks, name(), " takes no mask; select the inputs first");
+    check_has_values(name(), "mask", batch.mask);
+  }
+  if (traits.groups) {
+    TORCH_CHECK_TYPE(batch.groups.defined(), name(),
+                     ": groups is missing; give each sample's group");
+    check_one_for_each(name(), "groups", batch.groups, batch.y_pred, /*takes_bool=*/true);
+  }
+  check(batch);
+  if (!batch.ids.defined()) return;
+  TORCH_CHECK_VALUE(traits.ids, name(),
+                    ": ids were given, but no sample's score is kept; construct it with "
+                    "per_sample=True, if it has that option");
+  check_one_for_each(name(), "ids", batch.ids, batch.y_pred, /*takes_bool=*/false);
+}
+
+bool Metric::is_empty(const Batch& batch) {
+  if (batch.typed != nullptr) return batch.typed->size() == 0;
+  return batch.y_pred.dim() > 0 && batch.y_pred.size(0) == 0 &&
+         (!batch.y.defined() || batch.y.dim() == 0 || batch.y.size(0) == 0);
+}
+
+c10::Device Metric::work_device(const Batch& placed) const {
+  return runs_on_host() ? c10::Device(at::kCPU) : placed.y_pred.device();
+}
+
+void Metric::place(const DeviceArbiter& arbiter, c10::Device home, Batch& batch) {
   std::array inputs{std::move(batch.y_pred), std::move(batch.y), std::move(batch.mask)};
   const c10::Device device = arbiter.place_inputs(home, inputs);
+  batch.y_pred = std::move(inputs[0]);
+  batch.y = std::move(inputs[1]);
+  batch.mask = std::move(inputs[2]);
   // Ids follow the work: they have no say in where it runs.
-  return {std::move(inputs[0]), std::move(inputs[1]), std::move(inputs[2]),
-          batch.ids.defined() ? arbiter.to(batch.ids, device) : at::Tensor()};
+  if (batch.ids.defined()) batch.ids = arbiter.to(batch.ids, device);
 }
 
 void Metric::add_placed(const Batch& batch) {
-  const State& state = core_->partials.update(batch.y_pred.device(), [&](State& into) {
+  const c10::Device device = work_device(batch);
+  const c10::OptionalDeviceGuard current(device.is_cpu() ? std::nullopt : std::optional(device));
+  const State& state = core_->partials.update(device, [&](State& into) {
     if (core_->shared) WholeState::adopt_agreed(into, core_->shared->state);
     accumulate(batch, into);
   });
-  if (batch.y_pred.is_cpu()) give_warnings(state, core_->unwarned);
+  if (device.is_cpu()) give_warnings(state, core_->unwarned);
+}
+
+Metric& Metric::add_batch(Batch batch) {
+  const Profiled profiled(name(), "update");
+  TORCH_CHECK_TYPE(core_->traits.groups || !batch.groups.defined(), name(),
+                   " takes no groups; put it in a SubgroupMetric");
+  check_update(batch);
+  if (is_empty(batch)) return *this;
+  const Core::Access access(*core_);
+  if (!runs_on_host()) place(core_->arbiter, core_->home, batch);
+  add_placed(batch);
+  return *this;
 }
 
 Metric& Metric::update(const at::Tensor& y_pred, const at::Tensor& y,
                        const UpdateOptions& options) {
-  const Profiled profiled(name(), "update");
-  check_update(y_pred, y, options);
-  if (is_empty(y_pred)) return *this;
-  const Core::Access access(*core_);
-  const Batch batch = placed(core_->arbiter, core_->home, {y_pred, y, options.mask, options.ids});
-  const c10::DeviceGuard current(batch.y_pred.device());
-  add_placed(batch);
-  return *this;
+  return add_batch({y_pred, y, options.mask, options.ids, options.groups});
+}
+
+Metric& Metric::update(const TypedBatch& batch) {
+  return add_batch({.y_pred = {}, .y = {}, .typed = &batch});
 }
 
 State Metric::concluded(State state) const {
@@ -186,8 +229,9 @@ at::Tensor Metric::value_of(const State& state) const {
   at::Tensor value = finish(state);
   if (core_->traits.why_nan.empty() || !value.isnan().all().item<bool>()) return value;
   const Core::Access access(*core_);
-  if (!std::exchange(core_->has_warned_of_nan, true))
+  if (!std::exchange(core_->has_warned_of_nan, true)) {
     TORCH_WARN(name(), " is undefined, and so NaN: ", core_->traits.why_nan);
+  }
   return value;
 }
 
@@ -263,7 +307,8 @@ c10::Device Metric::device() const {
   return DeviceArbiter::resolve(core_->home);
 }
 
-bool Metric::takes_no_y() const { return core_->traits.no_y; }
+Inputs Metric::inputs() const { return core_->traits.inputs; }
+const std::vector<std::string>& Metric::value_names() const { return core_->traits.value_names; }
 const std::string& Metric::name() const { return core_->layout->metric; }
 const Settings& Metric::settings() const { return core_->settings; }
 const DeviceArbiter& Metric::arbiter() const { return core_->arbiter; }

@@ -54,7 +54,9 @@ struct Metric::Core {
   struct {
     bool masks = false;
     bool ids = false;
-    bool no_y = false;
+    bool groups = false;
+    Inputs inputs = Inputs::kPair;
+    std::vector<std::string> value_names;
     bool finishes_on_host = false;
     std::string why_nan;
   } traits;

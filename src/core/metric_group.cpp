@@ -53,24 +53,35 @@ MetricGroup::MetricGroup(Members members, const Placement& placement)
 
 MetricGroup& MetricGroup::update(const at::Tensor& y_pred, const at::Tensor& y,
                                  const UpdateOptions& options) {
-  for (const Metric* metric : distinct_) metric->check_update(y_pred, y, options);
-  if (Metric::is_empty(y_pred)) return *this;
+  const auto takes_groups = [](const Metric* metric) { return metric->core_->traits.groups; };
+  TORCH_CHECK_TYPE(!options.groups.defined() || std::ranges::any_of(distinct_, takes_groups), kName,
+                   ": none of its metrics takes groups");
+  return add_batch({y_pred, y, options.mask, options.ids, options.groups});
+}
+
+MetricGroup& MetricGroup::update(const TypedBatch& batch) {
+  return add_batch({.y_pred = {}, .y = {}, .typed = &batch});
+}
+
+MetricGroup& MetricGroup::add_batch(Batch batch) {
+  for (const Metric* metric : distinct_) metric->check_update(batch);
+  if (Metric::is_empty(batch)) return *this;
   const PlainOps plain;
   std::vector<std::unique_lock<std::mutex>> locks;  // by address, the same order in every group
   locks.reserve(distinct_.size());
   for (const Metric* metric : distinct_) locks.emplace_back(metric->core_->mutex);
-  const Batch batch = Metric::placed(arbiter_, home_, {y_pred, y, options.mask, options.ids});
-  const c10::Device device = batch.y_pred.device();
-  const c10::DeviceGuard current(device);
+  if (!std::ranges::all_of(distinct_, &Metric::runs_on_host)) Metric::place(arbiter_, home_, batch);
 
   // The largest state goes last, and so needs no backup.
   std::vector<Metric*> order = distinct_;
-  std::ranges::stable_sort(
-      order, {}, [&](const Metric* metric) { return metric->core_->partials.fixed_bytes(device); });
+  std::ranges::sort(order, {}, [&](const Metric* metric) {
+    return metric->core_->partials.fixed_bytes(metric->work_device(batch));
+  });
   std::vector<std::function<void()>> undo;
   try {
     for (Metric* metric : order) {
-      if (metric != order.back()) undo.push_back(metric->core_->partials.checkpoint(device));
+      if (metric != order.back())
+        undo.push_back(metric->core_->partials.checkpoint(metric->work_device(batch)));
       metric->add_placed(batch);
     }
   } catch (...) {

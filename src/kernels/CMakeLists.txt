@@ -9,7 +9,7 @@ function(devmetrics_simd_level level)
   set(target devmetrics_${level})
   add_library(${target} OBJECT
     cpu/decisions.cpp cpu/halve.cpp cpu/pairwise.cpp cpu/read.cpp cpu/squared_error.cpp
-    cpu/ssim.cpp cpu/ssim_gradient.cpp)
+    cpu/softmax.cpp cpu/ssim.cpp cpu/ssim_gradient.cpp)
   target_include_directories(${target} PRIVATE "${PROJECT_BINARY_DIR}/layers/kernels")
   target_compile_definitions(${target} PRIVATE DEVMETRICS_LEVEL=${level})
   target_compile_options(${target} PRIVATE -O3 -ffp-contract=fast -fno-trapping-math -Wno-psabi ${ARGN})
@@ -25,7 +25,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 set(cuda_sources cuda/decisions.cu cuda/fold_images.cu cuda/halve.cu cuda/kernels.cu
-  cuda/pairwise.cu cuda/squared_error.cu cuda/ssim.cu cuda/ssim_gradient.cu)
+  cuda/pairwise.cu cuda/softmax.cu cuda/squared_error.cu cuda/ssim.cu cuda/ssim_gradient.cu)
 list(TRANSFORM cuda_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 set(DEVMETRICS_CUDA_SOURCES ${cuda_sources} CACHE INTERNAL "Also built for the CPU, by the tests")
 

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "kernels/cpu/launch.h"
+#include "ops/eigen.h"
 
 namespace devmetrics {
 
@@ -14,7 +15,8 @@ BuildInfo build_info() {
   return {.version = DEVMETRICS_VERSION,
           .torch_version = TORCH_VERSION,
           .simd = kernels::cpu::level_name(),
-          .cuda_architectures = {std::istream_iterator<std::string>(targets), {}}};
+          .cuda_architectures = {std::istream_iterator<std::string>(targets), {}},
+          .has_eigen = ops::has_eigen()};
 }
 
 }  // namespace devmetrics

@@ -8,6 +8,9 @@ namespace devmetrics::ops {
 /// Chan, Golub and LeVeque's pairwise update. Either may have no samples.
 void merge_moments(const at::Tensor& moments, const at::Tensor& other);
 
+/// Of (N, D) rows of any dtype, in place by one GEMM.
+void add_rows_to_moments(const at::Tensor& moments, const at::Tensor& rows);
+
 // Many sets of moments merge in two sums: first of count_and_totals, and then of products_about.
 
 /// The first row, with totals in place of means.

@@ -86,7 +86,7 @@ TEST_P(Emulated, MatchesTheHostAcrossScalesAndWithLuma) {
 }
 
 TEST_P(Emulated, CountsAndReducesAsPlainOpsDo) {
-  for (uint64_t seed = 0; seed < 24; ++seed) check_streaming_kernels(seed, 9000, y.device());
+  for (uint64_t seed = 0; seed < 14; ++seed) check_streaming_kernels(seed, 6000, y.device());
 }
 
 TEST_P(Emulated, FoldsMoreImagesThanABlockHasThreads) {

@@ -36,6 +36,23 @@ void check_streaming_kernels(uint64_t seed, int64_t size, c10::Device device) {
   EXPECT_NEAR(metrics::TopKCategoricalAccuracy({.k = 2}).update(scores, y.to(device)).compute(),
               best_two.eq(y.unsqueeze(1)).any(1).to(at::kDouble).mean().item<double>(), 1e-12);
 
+  const at::Tensor log_p = exact.log_softmax(1);
+  const at::Tensor log_q = exact.flip(1).log_softmax(1);
+  const at::Tensor middle = log_p.exp().add(log_q.exp()).div(2).log();
+  const at::Tensor marginal = log_p.exp().mean({0, 2});
+  const auto relative = [](const at::Tensor& a, const at::Tensor& b) {
+    return a.exp().mul(a.sub(b)).sum(1).mean().item<double>();
+  };
+  const at::Tensor others = exact.flip(1).to(device, dtype);
+  EXPECT_NEAR(std::log(metrics::Perplexity().update(scores, y.to(device)).compute()),
+              -log_p.gather(1, y.unsqueeze(1)).mean().item<double>(), 1e-6);
+  EXPECT_NEAR(metrics::KLDivergence().update(scores, others).compute(), relative(log_q, log_p),
+              1e-5);
+  EXPECT_NEAR(metrics::JSDivergence().update(scores, others).compute(),
+              (relative(log_p, middle) + relative(log_q, middle)) / 2, 1e-6);
+  EXPECT_NEAR(metrics::MutualInformation().update(scores).compute(),
+              relative(log_p, marginal.log().view({-1, 1})), 2e-6);
+
   const at::Tensor targets =
       exact.add(random_tensor(exact.sizes(), seed + 1).mul(8).floor()).add(1e5);
   const at::Tensor given = targets.to(device, at::kFloat);

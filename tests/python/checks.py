@@ -6,7 +6,7 @@ import torch
 
 def as_array(value):
     if isinstance(value, dict):
-        value = [list(row.values()) for row in value.values()]
+        value = [as_array(each) for each in value.values()]
     return np.asarray(value.cpu() if isinstance(value, torch.Tensor) else value, dtype=np.float64)
 
 

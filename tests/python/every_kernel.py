@@ -37,9 +37,14 @@ for shape in [(300, 100), (3, 5, 700)]:
     for metric, batch in [
         (devmetrics.ConfusionMatrix(), (scores, y)),
         (devmetrics.TopKCategoricalAccuracy(2), (scores, y)),
+        (devmetrics.Perplexity(), (scores, y)),
+        (devmetrics.JSDivergence(), (scores, scores.square())),
+        (devmetrics.MutualInformation(), (scores.half(),)),
         (devmetrics.R2Score(), (scores, scores.square())),
         (devmetrics.MeanSquaredError(), (scores.half(), scores.square())),
     ]:
         on_host = metric.clone().update(*batch).compute()
-        torch.testing.assert_close(metric.update(*(x.to(device) for x in batch)).compute(), on_host)
+        torch.testing.assert_close(
+            metric.update(*(x.to(device) for x in batch)).compute(), on_host, atol=1e-6, rtol=1e-6
+        )
 print("every kernel ran")

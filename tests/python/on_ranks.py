@@ -12,6 +12,7 @@ import torch.distributed as dist
 
 import devmetrics
 import reference
+from batch_registry import BATCH_ENTRIES, features, frechet
 from checks import as_array, near
 from registry import ENTRIES, classified, image_pair
 
@@ -67,6 +68,22 @@ def check_contract(entry):
     with pytest.raises(ValueError, match="different metrics or options"):
         odd.compute()
     assert whole == metric.compute()
+
+
+def check_batch_contract(entry):
+    whole = near(entry.expected(0, 1, 2), entry.tolerance)
+    metric = entry.fed(*[(0, 1), (), (2,)][rank])
+    assert whole == same_everywhere(metric.compute())
+    assert whole == entry.make().load_state_dict(metric.state_dict(sync=True)).compute()
+
+
+def check_reference_statistics():
+    real = devmetrics.FID().update_reference(features(rank)[1]).reference()
+    both = (torch.cat(side) for side in zip(*map(features, range(3)), strict=True))
+    assert (
+        near(frechet(*both), 1e-9)
+        == devmetrics.FID().merge(real).update(features(rank)[0]).compute()
+    )
 
 
 def check_faults():
@@ -142,6 +159,9 @@ def finish():
 
 for entry in ENTRIES:
     check_contract(entry)
+for entry in BATCH_ENTRIES:
+    check_batch_contract(entry)
+check_reference_statistics()
 check_faults()
 check_samplers()
 check_a_group()

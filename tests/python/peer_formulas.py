@@ -3,7 +3,7 @@
 import warnings
 
 import numpy as np
-from scipy import spatial, stats
+from scipy import spatial, special, stats
 from sklearn import metrics as sk
 
 from reference import as_float64
@@ -163,7 +163,63 @@ def per_row(distance):
     )
 
 
+def softmax(logits):
+    return special.softmax(rows(logits), 1)
+
+
+def mutual_information(x, _=None):
+    return stats.entropy(softmax(x), softmax(x).mean(0, keepdims=True), axis=1).mean()
+
+
+def perplexity(x, y, ignore_index=-100):
+    kept = y.flatten() != ignore_index
+    return np.exp(
+        -special.log_softmax(rows(x)[kept], 1)[
+            np.arange(kept.sum()), y.flatten()[kept].astype(int)
+        ].mean()
+    )
+
+
+def selection_rate(x, y, **options):
+    _, x, labels = decided(x, y, **options)
+    return (
+        x.mean(0)
+        if options.get("is_multilabel")
+        else np.bincount(x, minlength=len(labels)) / len(x)
+    )
+
+
+def untied(x):
+    """Scores in the same order, with ties going to the lowest index."""
+    return -stats.rankdata(-x, "ordinal", axis=1)
+
+
+def hit_rate(x, y, top_k, ignore_zero_hits=True):
+    kept = (y > 0).any(1) | (not ignore_zero_hits)
+    return [((y > 0) & (untied(x) >= -k)).any(1)[kept].mean() for k in top_k]
+
+
+def ndcg(x, y, top_k, ignore_zero_hits=True, relevance_threshold=1, gain_function="exp_rank"):
+    y = np.where(y >= relevance_threshold, 2**y - 1 if gain_function == "exp_rank" else y, 0)
+    kept = y.any(1) | (not ignore_zero_hits)
+    return [sk.ndcg_score(y[kept], untied(x)[kept], k=k) for k in top_k]
+
+
 _FORMULAS = {
+    "Entropy": lambda x, _=None: stats.entropy(softmax(x), axis=1).mean(),
+    "KLDivergence": lambda x, y: stats.entropy(softmax(y), softmax(x), axis=1).mean(),
+    "JSDivergence": lambda x, y: np.mean(
+        spatial.distance.jensenshannon(softmax(x), softmax(y), axis=1) ** 2
+    ),
+    "MutualInformation": mutual_information,
+    "InceptionScore": lambda x, _=None: np.exp(mutual_information(x)),
+    "Perplexity": perplexity,
+    "SelectionRate": selection_rate,
+    "HitRate": hit_rate,
+    "NDCG": ndcg,
+    "SilhouetteScore": sk.silhouette_score,
+    "DaviesBouldinScore": sk.davies_bouldin_score,
+    "CalinskiHarabaszScore": sk.calinski_harabasz_score,
     "Accuracy": lambda x, y, **options: sk.accuracy_score(*decided(x, y, **options)[:2]),
     "TopKCategoricalAccuracy": top_k,
     "Precision": ratio(sk.precision_score, "per_class"),
@@ -186,7 +242,9 @@ _FORMULAS = {
     "MeanAveragePrecision": area(sk.average_precision_score),
     "RocCurve": flat(lambda x, y: sk.roc_curve(y, x, drop_intermediate=False)),
     "PrecisionRecallCurve": precision_recall_curve,
-    "MeanSquaredError": flat(sk.mean_squared_error),
+    "MeanSquaredError": lambda x, y, sum_outputs=False: (
+        sk.mean_squared_error(x.flatten(), y.flatten()) * (y[0].size if sum_outputs else 1)
+    ),
     "RootMeanSquaredError": flat(sk.root_mean_squared_error),
     "MeanAbsoluteError": flat(sk.mean_absolute_error),
     "ManhattanDistance": flat(spatial.distance.cityblock),
@@ -224,9 +282,9 @@ _FORMULAS = {
 
 
 def formula_of(name):
-    def formula(y_pred, y, **options):
+    def formula(*batch, **options):
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
-            return _FORMULAS[name](as_float64(y_pred), as_float64(y), **options)
+            return _FORMULAS[name](*map(as_float64, batch), **options)
 
     return formula

@@ -41,7 +41,7 @@ class Entry:
     other_options: dict | None = field(default_factory=lambda: {"data_range": 300.0})
     dtypes: tuple = FLOATS + INTEGERS
     label: str = ""
-    takes_infinity: bool = False  # in y_pred
+    takes_infinity: tuple = ()  # the arguments in which -inf is a good value
     keeps_values: bool = False  # then compute_tensor() waits, and no graph can capture it
 
     def make(self, **extra):
@@ -120,6 +120,16 @@ def probable(samples, seed=0):
     return y_pred / 16, y
 
 
+def logit_pairs(samples, seed=0):
+    return classified(samples, seed)[0], classified(samples, seed + 99)[0]
+
+
+def queries(samples, seed=0):
+    relevance = whole_numbers((samples, 12), 0, 12, seed + 1).sub(8).clamp_min(0)
+    relevance[:, 7] = 2
+    return whole_numbers((samples, 12), 0, 6, seed), relevance
+
+
 def tensor_entries():
     from peer_formulas import formula_of
 
@@ -127,13 +137,26 @@ def tensor_entries():
         for name in names.split():
             yield Entry(name, options or {}, data, formula_of(name), other, **traits)
 
-    scores = {"other": {"ignore_index": 77}, "takes_infinity": True}
+    scores = {"other": {"ignore_index": 77}, "takes_infinity": ("y_pred",)}
     cut, kept = {"threshold": 5.0}, {"keeps_values": True}
     yield from each(
         "Accuracy Precision Recall Specificity F1Score IoU JaccardIndex DiceCoefficient mIoU "
-        "ConfusionMatrix CohenKappa MatthewsCorrCoef ClassificationReport",
+        "ConfusionMatrix CohenKappa MatthewsCorrCoef ClassificationReport SelectionRate",
         classified,
         **scores,
+    )
+    yield from each("Perplexity", classified, **scores)
+    yield from each(
+        "KLDivergence JSDivergence",
+        logit_pairs,
+        other={"class_dim": -1},
+        takes_infinity=("y_pred", "y"),
+    )
+    yield from each(
+        "HitRate NDCG", queries, {"top_k": (3, 1, 20)}, {"top_k": 2}, takes_infinity=("y_pred",)
+    )
+    yield from each(
+        "MeanSquaredError", measured, {"sum_outputs": True}, {"sum_outputs": False}, label="-summed"
     )
     yield from each("TopKCategoricalAccuracy", classified, {"k": 2}, **scores)
     yield from each("Fbeta", binary, {**cut, "beta": 2.0}, **scores)

@@ -252,7 +252,7 @@ def test_bad_shapes_and_types_leave_the_state(entry, device):
 def test_bad_values_on_the_host_raise_at_once(entry, which, name, value, word, layout):
     data = entry.data(2)
     metric = entry.make().update(*data)
-    if entry.takes_infinity and (name, word) == ("y_pred", "infinity"):
+    if name in entry.takes_infinity and word == "infinity":
         pytest.skip("an infinite score is a good one here")
     with pytest.raises(ValueError, match=f": {name} holds [^;]*{word}"):
         metric.update(*map(LAYOUTS[layout], spoilt(data, which, value)))

@@ -55,7 +55,7 @@ def test_all_members_are_updated_or_none(picky):
     group = dm.MetricGroup(members).update(y_pred / 16, y)
     before = group.state_dict()["checksum"]
     for bad in (y_pred, y_pred * math.nan, y_pred[:, :3]):
-        with pytest.raises(ValueError, match="y_pred holds|number of classes"):
+        with pytest.raises(ValueError, match=r"y_pred holds|number of classes"):
             group.update(bad, y)
         assert group.state_dict()["checksum"] == before
 

@@ -1,4 +1,7 @@
+import doctest
+import importlib
 import os
+import pkgutil
 import subprocess
 import sys
 import threading
@@ -8,17 +11,60 @@ import pytest
 import torch
 
 import devmetrics
+from batch_registry import BATCH_ENTRIES, PEERS
 from registry import ENTRIES
 
 
 def test_every_metric_is_in_the_contract_suite():
-    pytest.importorskip("sklearn")
+    for peer in PEERS:
+        pytest.importorskip(peer)
     exported = [getattr(devmetrics, name) for name in devmetrics.__all__]
     metrics = [
         kind for kind in exported if isinstance(kind, type) and issubclass(kind, devmetrics.Metric)
     ]
     names = {kind.__name__ for kind in metrics} - {"Metric", "SampleMetric"}
-    assert names == {entry.name for entry in ENTRIES}
+    assert names == {entry.name for entry in ENTRIES + BATCH_ENTRIES}
+
+
+def test_every_metric_of_ignite_is_here_or_wraps_python():
+    ignite = pytest.importorskip("ignite.metrics")
+    packages = [
+        importlib.import_module(each.name)
+        for each in pkgutil.iter_modules(ignite.__path__, "ignite.metrics.")
+        if each.ispkg
+    ]
+    public = {
+        name: value
+        for module in (ignite, *packages)
+        for name, value in vars(module).items()
+        if callable(value) and name[0] != "_"
+    }
+    helpers = {"Metric", "coco_tensor_list_to_dict_list"} | {
+        name
+        for name, value in public.items()
+        if isinstance(value, type) and not issubclass(value, ignite.Metric)
+    }
+    assert set(public) - helpers - set(devmetrics.__all__) == {
+        "Loss",
+        "EpochMetric",
+        "VariableAccumulation",
+        "MetricsLambda",
+        "RunningAverage",
+        "Frequency",
+        "GpuInfo",
+    }
+
+
+@pytest.mark.parametrize("name", sorted({entry.name for entry in ENTRIES + BATCH_ENTRIES}))
+def test_each_docstrings_example_runs(name):
+    torch.manual_seed(0)
+    examples, names = (
+        doctest.DocTestParser().get_examples(getattr(devmetrics, name).__doc__),
+        {"torch": torch, "devmetrics": devmetrics},
+    )
+    exec("".join(example.source for example in examples), names)
+    assert type(names["metric"]).__name__ == name
+    assert "value" in names
 
 
 def test_build_info_names_the_running_torch():

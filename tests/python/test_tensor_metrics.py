@@ -204,7 +204,7 @@ def test_many_classes_need_no_matrix():
     metric = dm.Precision(num_classes=100_000, average=True).update(y, y)
     assert metric.compute() == 1
     assert sum(x.numel() for x in metric.state_dict()["state"].values()) < 400_000
-    with pytest.raises(ValueError, match="GB.*num_classes"):
+    with pytest.raises(ValueError, match=r"GB.*num_classes"):
         dm.ConfusionMatrix(10**7)
 
 

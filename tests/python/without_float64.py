@@ -8,6 +8,7 @@ import torch
 
 import devmetrics
 import simulator
+from batch_registry import BATCH_ENTRIES
 from checks import near
 from registry import ENTRIES, image_pair
 
@@ -22,6 +23,12 @@ for entry in ENTRIES:
     assert expected == metric.compute(), entry
     assert expected == metric.compute_tensor(), entry
     assert expected == metric.to("sim:1").compute(), entry
+
+for entry in BATCH_ENTRIES:
+    y_pred, *rest = entry.batch(1)
+    if isinstance(y_pred, torch.Tensor):
+        metric = entry.fed(0).update(y_pred.to("sim"), *(y.to("sim") for y in rest[:1]), *rest[1:])
+        assert near(entry.expected(0, 1), 1e-5) == metric.compute(), entry
 
 # A plain float32 total would be off by about 1e-5 of the score by now.
 batch = [image.to("sim") for image in image_pair((1, 1, 4, 4))]

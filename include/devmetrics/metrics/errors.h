@@ -5,6 +5,14 @@
 
 namespace devmetrics::metrics {
 
+struct MeanErrorOptions {
+  bool sum_outputs = false;  ///< Divides by the samples, not by all their elements.
+  c10::Device device = c10::kCPU;
+  std::optional<DeviceArbiter> arbiter{};
+
+  static void fields(auto& self, auto visit) { visit("sum_outputs", self.sum_outputs); }
+};
+
 struct DistanceOptions {
   double p = 2;  ///< The norm.
   c10::Device device = c10::kCPU;
@@ -15,7 +23,7 @@ struct DistanceOptions {
 
 /// The mean of (y - y_pred)² over all elements.
 class DEVMETRICS_API MeanSquaredError final
-    : public MetricOf<MeanSquaredError, PlainOptions, detail::PairwiseMetric> {
+    : public MetricOf<MeanSquaredError, MeanErrorOptions, detail::PairwiseMetric> {
  public:
   explicit MeanSquaredError(const Options& options = {});
 
@@ -25,7 +33,7 @@ class DEVMETRICS_API MeanSquaredError final
 
 /// The square root of MeanSquaredError.
 class DEVMETRICS_API RootMeanSquaredError final
-    : public MetricOf<RootMeanSquaredError, PlainOptions, detail::PairwiseMetric> {
+    : public MetricOf<RootMeanSquaredError, MeanErrorOptions, detail::PairwiseMetric> {
  public:
   explicit RootMeanSquaredError(const Options& options = {});
 
@@ -35,7 +43,7 @@ class DEVMETRICS_API RootMeanSquaredError final
 
 /// The mean of |y - y_pred| over all elements.
 class DEVMETRICS_API MeanAbsoluteError final
-    : public MetricOf<MeanAbsoluteError, PlainOptions, detail::PairwiseMetric> {
+    : public MetricOf<MeanAbsoluteError, MeanErrorOptions, detail::PairwiseMetric> {
  public:
   explicit MeanAbsoluteError(const Options& options = {});
 

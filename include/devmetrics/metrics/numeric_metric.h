@@ -41,6 +41,9 @@ class DEVMETRICS_API PairwiseMetric : public NumericMetric {
                  kernels::PairFormula formula,
                  const std::string& bad_values = "values so large that the result overflows");
 
+  /// Then `mean` divides by the first dimension alone. Call it only while constructing.
+  void count_whole_samples() { counts_elements_ = false; }
+
   at::Tensor total(const State& state) const { return state.sum(values_); }
   at::Tensor mean(const State& state) const { return total(state).div(state[State::kSamples]); }
   const at::Tensor& largest(const State& state) const { return state[values_]; }
@@ -51,6 +54,7 @@ class DEVMETRICS_API PairwiseMetric : public NumericMetric {
 
   kernels::PairFormula formula_;
   Slot values_;
+  bool counts_elements_ = true;
 };
 
 /// The base of metrics that are the mean of a score for each sample's vector.

@@ -34,10 +34,7 @@ struct DecisionProblem {
     return counter == Counter::kCorrect ? 1 : classes * (counter == Counter::kMatrix ? classes : 3);
   }
 
-  DEVMETRICS_INLINE bool is_label(double value) const {
-    return value >= 0 && value < static_cast<double>(classes) &&
-           value == static_cast<double>(static_cast<int64_t>(value));
-  }
+  DEVMETRICS_INLINE bool is_label(double value) const { return kernels::is_label(value, classes); }
 
   /// What to tally for a target that `rank` scores come before.
   DEVMETRICS_INLINE double top_k_prediction(double target, int64_t rank) const {

@@ -4,6 +4,7 @@
 #include "kernels/common/halve.h"
 #include "kernels/common/image_score.h"
 #include "kernels/common/pairwise.h"
+#include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
 
@@ -45,6 +46,10 @@ struct DeviceKernels {
   int64_t (*pairwise_tiles)(const PairProblem& problem);
   Error (*pairwise)(const PairProblem& problem, PairSums* tiles, const PairState& state,
                     void* stream);
+
+  /// `tiles` gets a row of sums for each.
+  int64_t (*softmax_tiles)(const SoftmaxProblem& problem);
+  Error (*softmax)(const SoftmaxProblem& problem, double* tiles, void* stream);
 
   Error (*fold_images)(const ImageFold& fold, void* stream);
 };

@@ -29,7 +29,7 @@ DEVMETRICS_INLINE constexpr bool is_moments(PairFormula formula) {
 /// Math has abs, max, log and `quotient`, which is 0 where its numerator is.
 template <class Math, class V>
 DEVMETRICS_INLINE V pair_term(PairFormula formula, const V& x, const V& y) {
-  const V error = y - x;
+  V error = y - x;
   // clang-format off
   switch (formula) {
     case PairFormula::kSquared: return error * error;

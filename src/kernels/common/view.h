@@ -79,6 +79,11 @@ DEVMETRICS_INLINE constexpr T larger(T a, T b) {
   return a < b ? b : a;
 }
 
+DEVMETRICS_INLINE bool is_label(double value, int64_t classes) {
+  return value >= 0 && value < static_cast<double>(classes) &&
+         value == static_cast<double>(static_cast<int64_t>(value));
+}
+
 DEVMETRICS_INLINE constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 DEVMETRICS_INLINE constexpr int64_t round_up(int64_t a, int64_t b) { return ceil_div(a, b) * b; }

@@ -152,6 +152,23 @@ bool run(const PairProblem& problem, const PairState& state) {
   return false;
 }
 
+void run(const SoftmaxProblem& problem, double* sums) {
+  const int64_t rows =
+      larger(problem.tile_rows(256), ceil_div(kStreamingGrain / 4, problem.classes));
+  const int64_t tiles = ceil_div(problem.rows(), rows);
+  const int64_t room = round_up(problem.width(), 16);  // whole cache lines
+  std::vector<double> each(tiles * room);
+  in_parallel(tiles, 1, [&](auto tag, int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i)
+      softmax_rows<tag()>(problem, i * rows, smaller((i + 1) * rows, problem.rows()),
+                          &each[i * room]);
+  });
+  std::copy_n(each.begin(), problem.width(), sums);
+  for (int64_t tile = 1; tile < tiles; ++tile) {
+    for (int64_t i = 0; i < problem.width(); ++i) sums[i] += each[(tile * room) + i];
+  }
+}
+
 void run(const HalveProblem& problem) {
   in_parallel(problem.rows(), ceil_div(kStreamingGrain, 2 * problem.width.size),
               [&](auto tag, auto... range) { halve_rows<tag()>(problem, range...); });

@@ -5,6 +5,7 @@
 #include "kernels/common/decisions.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
+#include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
 
@@ -20,6 +21,7 @@ std::vector<ImageSum> run(const SquaredErrorProblem& problem, int64_t groups);
 
 void run(const SsimGradientProblem& problem);
 void run(const HalveProblem& problem);
+void run(const SoftmaxProblem& problem, double* sums);
 
 /// Each adds into the state, or leaves it alone and returns its faults. They set no flag.
 int run(const DecisionProblem& problem, const DecisionState& state);

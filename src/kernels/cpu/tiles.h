@@ -3,6 +3,7 @@
 #include "kernels/common/decisions.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
+#include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
 #include "kernels/cpu/level.h"
@@ -105,6 +106,10 @@ void squared_error_tiles(const SquaredErrorProblem& problem, int64_t begin, int6
 
 template <Level kAt>
 void pairwise_tiles(const PairProblem& problem, int64_t begin, int64_t end, PairSums* sums);
+
+/// Adds those rows into one row of sums.
+template <Level kAt>
+void softmax_rows(const SoftmaxProblem& problem, int64_t begin, int64_t end, double* sums);
 
 struct DecisionChunk {
   int64_t samples;

@@ -34,6 +34,8 @@ const DeviceKernels& all_kernels() {
       .count_decisions = count_decisions,
       .pairwise_tiles = pairwise_tiles,
       .pairwise = pairwise,
+      .softmax_tiles = softmax_tiles,
+      .softmax = softmax,
       .fold_images = fold_images,
   };
   return kAll;

@@ -24,6 +24,9 @@ Error count_decisions(const DecisionProblem& problem, const DecisionState& state
 int64_t pairwise_tiles(const PairProblem& problem);
 Error pairwise(const PairProblem& problem, PairSums* tiles, const PairState& state, void* stream);
 
+int64_t softmax_tiles(const SoftmaxProblem& problem);
+Error softmax(const SoftmaxProblem& problem, double* tiles, void* stream);
+
 Error fold_images(const ImageFold& fold, void* stream);
 
 }  // namespace devmetrics::kernels::cuda

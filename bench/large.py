@@ -1,0 +1,166 @@
+"""Perplexity, FID, detection and text beside their peers, on the CPU."""
+
+import contextlib
+import io
+import random
+from pathlib import Path
+from typing import Any
+
+import faster_coco_eval
+import ignite.metrics as ig
+import torch
+import torchmetrics.text as tm
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+import devmetrics as dm
+from floors import read_once
+from harness import Work, best_seconds, figure, print_goal, print_table
+from peers import import_torcheval
+
+Images = list[dict[str, torch.Tensor]]
+
+
+def perplexity() -> dict[str, Work]:
+    logits, y = torch.randn(2, 512, 50257), torch.randint(50257, (2, 512))
+    ours, ignite = dm.Perplexity(class_dim=-1), ig.Perplexity()
+    torchmetrics, torcheval = tm.Perplexity(), import_torcheval().Perplexity()
+    return {
+        "devmetrics": lambda: ours.update(logits, y),
+        "torchmetrics": lambda: torchmetrics.update(logits, y),
+        "torcheval": lambda: torcheval.update(logits, y),
+        "ignite": lambda: ignite.update((logits.flatten(0, 1), y.flatten())),
+        "read floor": read_once(logits, y),
+    }
+
+
+def fid() -> dict[str, Work]:
+    x, y = (torch.randn(3000, 2048).relu() * scale for scale in (1, 1.1))
+    theirs = ig.FID(2048, torch.nn.Identity())
+    # Its update() is an outer product a sample, and would take minutes.
+    theirs._num_examples = len(x)
+    for side, rows in {"train": x.double(), "test": y.double()}.items():
+        vars(theirs).update({f"_{side}_total": rows.sum(0), f"_{side}_sigma": rows.T @ rows})
+    return {"devmetrics": dm.FID().update(x, y).compute, "ignite": theirs.compute}
+
+
+def generated_images(count: int) -> tuple[Images, Images]:
+    """7 objects and 50 detections an image, of 80 classes."""
+    found, wanted = [], []
+    for _ in range(count):
+        corners, labels, picks = (
+            400 * torch.rand(7, 2),
+            torch.randint(80, (7,)),
+            torch.randint(7, (50,)),
+        )
+        boxes = torch.cat([corners, corners + 20 + 150 * torch.rand(7, 2)], 1)
+        wanted.append({"boxes": boxes, "labels": labels})
+        guesses = labels[picks].where(torch.rand(50) < 0.5, torch.randint(80, (50,)))
+        found.append(
+            {
+                "boxes": boxes[picks] + 16 * torch.rand(50, 4) - 8,
+                "labels": guesses,
+                "scores": torch.rand(50),
+            }
+        )
+    return found, wanted
+
+
+def as_coco(kind: Any, images: Images) -> Any:
+    annotations: list[dict[str, Any]] = []
+    for index, image in enumerate(images):
+        scores = image.get("scores", image["labels"]).tolist()
+        for (x, y, right, bottom), label, score in zip(
+            image["boxes"].tolist(), image["labels"].tolist(), scores, strict=True
+        ):
+            box = {
+                "bbox": [x, y, right - x, bottom - y],
+                "area": (right - x) * (bottom - y),
+                "iscrowd": 0,
+            }
+            annotations.append(
+                box
+                | {
+                    "id": len(annotations) + 1,
+                    "image_id": index,
+                    "category_id": label,
+                    "score": score,
+                }
+            )
+    coco = kind()
+    coco.dataset = {
+        "images": [{"id": i} for i in range(len(images))],
+        "categories": [{"id": i} for i in range(80)],
+        "annotations": annotations,
+    }
+    coco.createIndex()
+    return coco
+
+
+def detection() -> dict[str, Work]:
+    found, wanted = generated_images(5000)
+
+    def peer(dataset: Any, evaluator: Any) -> Work:
+        sides = as_coco(dataset, wanted), as_coco(dataset, found)  # not timed
+
+        def evaluate() -> None:
+            evaluation = evaluator(*sides, "bbox")
+            evaluation.evaluate()
+            evaluation.accumulate()
+            evaluation.summarize()
+
+        return evaluate
+
+    return {
+        "devmetrics": lambda: dm.CommonObjectDetectionMetrics().update(found, wanted).compute(),
+        "pycocotools": peer(COCO, COCOeval),
+        "faster-coco-eval": peer(faster_coco_eval.COCO, faster_coco_eval.COCOeval_faster),
+    }
+
+
+def text(name: str, as_strings: bool) -> dict[str, Work]:
+    generator, words = random.Random(0), [f"w{i}" for i in range(2000)]
+    y = [generator.choices(words, k=25) for _ in range(200)]
+    y_pred = [
+        [w if generator.random() < 0.7 else generator.choice(words) for w in each] for each in y
+    ]
+    batch: tuple[Any, Any] = (
+        ([*map(" ".join, y_pred)], [*map(" ".join, y)])
+        if as_strings
+        else (y_pred, [[each] for each in y])
+    )
+    ours = getattr(dm, name)()
+    works: dict[str, Work] = {"devmetrics": lambda: ours.update(batch)}
+    if hasattr(ig, name):
+        ignite = getattr(ig, name)()
+        return works | {"ignite": lambda: ignite.update(batch)}
+    torchmetrics = getattr(tm, name)()
+    return works | {"torchmetrics": lambda: torchmetrics.update(*batch)}
+
+
+def run(build: Path) -> None:
+    rows = [
+        ("Perplexity, 2×512×50257", perplexity, "torchmetrics", 4, 2),
+        ("FID compute(), 2,048 features", fid, "ignite", 2, 1),
+        ("COCO, 5,000 images", detection, "pycocotools", 10, 1),
+        ("Bleu, 200×25 words", lambda: text("Bleu", False), "ignite", 10, 2),
+        ("Rouge, the same", lambda: text("Rouge", False), "ignite", 10, 2),
+        ("CharacterErrorRate, the same", lambda: text("CharacterErrorRate", True), "ignite", 10, 2),
+        ("WordErrorRate, the same", lambda: text("WordErrorRate", True), "torchmetrics", 10, 2),
+    ]
+    with contextlib.redirect_stdout(io.StringIO()):
+        results = [best_seconds(works(), rounds) for _, works, _, _, rounds in rows]
+    table: list[dict[str, str | float]] = [
+        {
+            "work": row[0],
+            "devmetrics": 1e3 * times["devmetrics"],
+            "others": "; ".join(
+                f"{name} {figure(1e3 * t)}" for name, t in times.items() if name != "devmetrics"
+            ),
+        }
+        for row, times in zip(rows, results, strict=True)
+    ]
+    print_table("Milliseconds", table)
+    print()
+    for (name, _, peer, goal, _), times in zip(rows, results, strict=True):
+        print_goal(f"{name}, {peer} / ours", times[peer] / times["devmetrics"], least=goal)

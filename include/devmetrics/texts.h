@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "devmetrics/metric.h"
+
+namespace devmetrics {
+
+/// A batch for the text metrics: candidates, each with its references.
+struct DEVMETRICS_API Texts : TypedBatch {
+  template <class T>
+  using Each = std::vector<T>;
+
+  enum class Symbols : uint8_t { kCharacters, kStringTokens, kIntegerTokens };
+
+  /// Code points, or a number for each token that is the same throughout a sample.
+  struct Sample {
+    std::u32string candidate;
+    std::vector<std::u32string> references;
+    /// Its one reference came in no list. If its tokens are strings, they may be whole references
+    /// that were never split.
+    bool is_unlisted = false;
+  };
+
+  Texts() = default;
+
+  /// Strings in UTF-8, with one reference for each candidate.
+  Texts(const Each<std::string>& y_pred, const Each<std::string>& y);
+
+  /// Tokens, with a list of references for each candidate.
+  Texts(const Each<Each<std::string>>& y_pred, const Each<Each<Each<std::string>>>& y);
+  Texts(const Each<Each<int64_t>>& y_pred, const Each<Each<Each<int64_t>>>& y);
+
+  int64_t size() const override { return std::ssize(samples); }
+
+  Symbols symbols = Symbols::kIntegerTokens;
+  std::vector<Sample> samples;
+};
+
+}  // namespace devmetrics

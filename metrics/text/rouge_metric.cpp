@@ -1,0 +1,98 @@
+#include <ATen/ops/tensor.h>
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+
+#include "devmetrics/metrics/text.h"
+#include "ops/named.h"
+#include "ops/sequences.h"
+
+namespace devmetrics::metrics::detail {
+
+namespace {
+
+struct Overlap {
+  int64_t matches = 0;
+  int64_t in_candidate = 0;
+  int64_t in_reference = 0;
+
+  double share_of(int64_t whole) const {
+    return whole > 0 ? static_cast<double>(matches) / static_cast<double>(whole) : 0;
+  }
+  double precision() const { return share_of(in_candidate); }
+  double recall() const { return share_of(in_reference); }
+};
+
+Overlap overlap_of(const Texts::Sample& sample, const ops::Ngrams& ngrams, bool of_subsequence,
+                   bool takes_best) {
+  Overlap all;
+  for (size_t i = 0; i < sample.references.size(); ++i) {
+    const std::u32string& reference = sample.references[i];
+    const Overlap one =
+        of_subsequence
+            ? Overlap{ops::common_subsequence(sample.candidate, reference),
+                      std::ssize(sample.candidate), std::ssize(reference)}
+            : Overlap{ngrams.matches(i, 1), ngrams.in_candidate(), ngrams.in_reference(i)};
+    if (!takes_best) {
+      all = {all.matches + one.matches, all.in_candidate + one.in_candidate,
+             all.in_reference + one.in_reference};
+    } else if (one.recall() > all.recall()) {
+      all = one;
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+RougeMetric::RougeMetric(std::string name, Settings settings, const Placement& placement,
+                         const std::string& variants, const std::string& multiref, double alpha)
+    : TextMetric(std::move(name), std::move(settings), placement),
+      takes_best_(
+          ops::index_named(this->name(), "multiref", multiref, std::array{"average", "best"}) == 1),
+      alpha_(alpha) {
+  TORCH_CHECK_VALUE(alpha >= 0 && alpha <= 1, this->name(), ": alpha must be from 0 to 1, but is ",
+                    alpha);
+  std::istringstream list(variants + ",");
+  for (std::string variant; std::getline(list, variant, ',');) {
+    int64_t& order = orders_.emplace_back();
+    std::from_chars(variant.data(), variant.data() + variant.size(), order);
+    TORCH_CHECK_VALUE(variant == "L" || (order >= 1 && order <= ops::kLongestNgram &&
+                                         variant == std::to_string(order)),
+                      this->name(), ": an ngram must be from 1 to ", ops::kLongestNgram,
+                      ", or in variants 'L', but is '", variant, "'");
+  }
+  std::ranges::sort(orders_, {}, [](int64_t order) { return std::pair(order == 0, order); });
+  orders_.erase(std::ranges::unique(orders_).begin(), orders_.end());
+  std::vector<std::string> names;
+  for (const int64_t order : orders_) {
+    for (const char* part : {"-P", "-R", "-F"})
+      names.push_back("Rouge-" + (order == 0 ? "L" : std::to_string(order)) + part);
+  }
+  totals_ = declare(StateSpec::sum("totals", std::vector<int64_t>{std::ssize(names)}));
+  name_values(std::move(names));
+}
+
+void RougeMetric::add(const Texts& texts, State& state) const {
+  require_tokens(texts);
+  std::vector<double> totals(3 * orders_.size());
+  for (const Texts::Sample& sample : texts.samples) {
+    ops::Ngrams ngrams(sample.candidate, sample.references);
+    for (size_t i = 0; i < orders_.size(); ++i) {
+      ngrams.lengthen_to(orders_[i]);
+      const Overlap overlap = overlap_of(sample, ngrams, orders_[i] == 0, takes_best_);
+      if (overlap.matches == 0) continue;
+      totals[3 * i] += overlap.precision();
+      totals[(3 * i) + 1] += overlap.recall();
+      totals[(3 * i) + 2] +=
+          1 / ((alpha_ / overlap.precision()) + ((1 - alpha_) / overlap.recall()));
+    }
+  }
+  state.add(totals_, at::tensor(totals, at::kDouble));
+}
+
+at::Tensor RougeMetric::finish(const State& state) const {
+  return state.sum(totals_).div(state[State::kSamples]);
+}
+
+}  // namespace devmetrics::metrics::detail

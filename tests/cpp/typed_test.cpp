@@ -1,0 +1,47 @@
+#include <ATen/ops/tensor.h>
+
+#include "devmetrics/devmetrics.h"
+#include "support.h"
+
+namespace devmetrics::testing {
+namespace {
+
+using Words = std::vector<std::string>;
+
+TEST(Texts, StringsAreReadAsUtf8) {
+  const Texts texts(Words{"naïve 猫 sat"}, Words{"naive 猫 sat"});
+  EXPECT_DOUBLE_EQ(metrics::CharacterErrorRate().update(texts).compute(), 1.0 / 11);
+  EXPECT_DOUBLE_EQ(metrics::WordErrorRate().update(texts).compute(), 1.0 / 3);
+  for (const char* bad : {"\xff", "\x80", "a\xc3", "\xc0\x80"})
+    EXPECT_THROW(Texts(Words{bad}, Words{""}), c10::ValueError);
+  EXPECT_THROW(metrics::Bleu().update(texts), c10::TypeError);
+  EXPECT_THROW(metrics::Accuracy().update(texts), c10::TypeError);
+}
+
+TEST(Texts, TokensGiveNamedValues) {
+  const Texts texts(std::vector<Words>{{"a", "b", "c"}},
+                    std::vector<std::vector<Words>>{{{"a", "c"}}});
+  const NamedValues rouge = metrics::Rouge({.variants = "L,1"}).update(texts).compute();
+  EXPECT_DOUBLE_EQ(rouge.at("Rouge-L-P"), 2.0 / 3);
+  EXPECT_DOUBLE_EQ(rouge.at("Rouge-1-F"), 0.8);
+}
+
+TEST(Boxes, AMissedObjectHalvesTheRecall) {
+  const at::Tensor corners = at::tensor({0, 0, 9, 9, 20, 20, 29, 29}).view({2, 4});
+  const Boxes boxes({{corners.slice(0, 0, 1), at::tensor({3}), at::tensor({0.9})}},
+                    {{corners, at::tensor({3, 3})}});
+  const NamedValues coco = metrics::CommonObjectDetectionMetrics().update(boxes).compute();
+  EXPECT_DOUBLE_EQ(coco.at("AR-100"), 0.5);
+  EXPECT_DOUBLE_EQ(coco.at("AP@50"), 51.0 / 101);
+  EXPECT_THROW(metrics::Bleu().update(boxes), c10::TypeError);
+}
+
+TEST(Subgroups, SplitAnyMetric) {
+  metrics::SubgroupDifference gap(
+      {.groups = {4, 7}, .base_metric = std::make_shared<metrics::MeanAbsoluteError>()});
+  gap.update(at::tensor({1, 5, 3}), at::tensor({0, 0, 0}), {.groups = at::tensor({4, 7, 4})});
+  EXPECT_DOUBLE_EQ(gap.compute(), 3);
+}
+
+}  // namespace
+}  // namespace devmetrics::testing

@@ -1,0 +1,296 @@
+"""The metrics whose data is not two tensors that can be cut anywhere. Each comes with whole batches
+and an outside reference, and test_batch_contract.py runs over this list."""
+
+import contextlib
+import importlib.util
+import io
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+import devmetrics
+
+PEERS = ("sklearn", "ignite", "nltk", "rouge_score", "jiwer", "pycocotools")
+
+
+@dataclass
+class BatchEntry:
+    name: str
+    options: dict
+    batch: Callable  # seed -> the arguments of update()
+    formula: Callable  # (list of batches, **options) -> value
+    tolerance: float = 1e-9
+
+    def make(self):
+        return getattr(devmetrics, self.name)(**self.options)
+
+    def fed(self, *seeds):
+        metric = self.make()
+        for seed in seeds:
+            metric.update(*self.batch(seed))
+        return metric
+
+    def expected(self, *seeds):
+        return self.formula([self.batch(seed) for seed in seeds], **self.options)
+
+    def __str__(self):
+        return self.name
+
+
+def joined(formula):
+    """Of all the batches as one."""
+
+    def join(parts):
+        return (
+            torch.cat(parts)
+            if isinstance(parts[0], torch.Tensor)
+            else [x for part in parts for x in part]
+        )
+
+    return lambda batches, **options: formula(*map(join, zip(*batches, strict=True)), **options)
+
+
+def normal(seed, *shape):
+    return torch.randn(shape, generator=torch.Generator().manual_seed(seed))
+
+
+def logits(seed):
+    return (2 * normal(seed, 9 + seed, 5),)
+
+
+def features(seed):
+    shared = normal(seed, 9 + seed, 4)
+    return 1.5 * shared + 1, shared + 0.3 * normal(seed + 99, 9 + seed, 4)
+
+
+def clustered(seed):
+    labels = torch.arange(9 + seed) % 3 * 5 - 1
+    return normal(seed, 9 + seed, 4) + 0.3 * labels[:, None], labels
+
+
+def grouped(seed):
+    """Group 5 is not among those compared, and group 9 has no samples."""
+    return normal(seed, 40, 3, 2), normal(seed + 99, 40, 3, 2).argmax(1), torch.arange(40) % 4 + 2
+
+
+def sentence(generator, longest=14):
+    return generator.choices(["the", "猫", "naïve", "a", "🙂"], k=generator.randint(4, longest))
+
+
+def translated(seed, longest=14):
+    generator = random.Random(seed)
+    return [sentence(generator, longest) for _ in range(8)], [
+        [sentence(generator, longest) for _ in range(1 + i % 3)] for i in range(8)
+    ]
+
+
+def transcribed(seed, longest=14):
+    candidates, references = translated(seed, longest)
+    return [" ".join(each) for each in candidates], [" ".join(each[0]) for each in references]
+
+
+def detected(seed, images=6, most=12, classes=3):
+    """With crowds, every size, tied scores, and images that lack either side."""
+    generator = np.random.default_rng(seed)
+    found, wanted = [], []
+    for image in range(images):
+        count = 0 if image % 6 == 1 else generator.integers(1, 8)
+        corner, size = (
+            generator.integers(0, 100, (count + 1, 2)),
+            generator.integers(8, 40, (count + 1, 2)) * generator.integers(1, 6, (count + 1, 1)),
+        )
+        boxes, labels = (
+            np.hstack([corner, corner + size]),
+            generator.integers(classes, size=count + 1),
+        )
+        picks = generator.integers(
+            count + 1, size=0 if image % 6 == 4 else generator.integers(1, most)
+        )
+        wanted.append(
+            {
+                "boxes": boxes[:count],
+                "labels": labels[:count],
+                "iscrowd": generator.random(count) < 0.15,
+            }
+        )
+        found.append(
+            {
+                "boxes": (boxes[picks] + generator.integers(-3, 4, (len(picks), 4))).astype(
+                    np.float32
+                ),
+                "labels": labels[picks],
+                "scores": generator.integers(20, size=len(picks)) / 20,
+            }
+        )
+    return tuple(
+        [{key: torch.from_numpy(x) for key, x in image.items()} for image in side]
+        for side in (found, wanted)
+    )
+
+
+def coco_datasets(found, wanted):
+    def dataset(images):
+        annotations = [
+            {
+                "image_id": index,
+                "category_id": label,
+                "bbox": [x, y, right - x, bottom - y],
+                "area": (right - x) * (bottom - y),
+                "iscrowd": 0,
+            }
+            | {
+                key.removesuffix("s"): image[key][i].item()
+                for key in ("scores", "iscrowd", "area")
+                if key in image
+            }
+            for index, image in enumerate(images)
+            for i, ((x, y, right, bottom), label) in enumerate(
+                zip(image["boxes"].tolist(), image["labels"].tolist(), strict=True)
+            )
+        ]
+        return {
+            "images": [{"id": index} for index in range(len(images))],
+            "categories": [
+                {"id": label} for label in {each["category_id"] for each in annotations}
+            ],
+            "annotations": [each | {"id": i + 1} for i, each in enumerate(annotations)],
+        }
+
+    return dataset(wanted), dataset(found)
+
+
+def coco_figures(found, wanted):
+    from pycocotools.coco import COCO
+    from pycocotools.cocoeval import COCOeval
+
+    with contextlib.redirect_stdout(io.StringIO()):
+        sides = COCO(), COCO()
+        for side, dataset in zip(sides, coco_datasets(found, wanted), strict=True):
+            side.dataset = dataset
+            side.createIndex()
+        evaluation = COCOeval(*sides, "bbox")
+        evaluation.evaluate()
+        evaluation.accumulate()
+        evaluation.summarize()
+    return np.where(evaluation.stats < 0, np.nan, evaluation.stats)
+
+
+def frechet(generated, real):
+    """By the singular values of the centred samples, so with no square root of a matrix."""
+    x, y = (side.double().numpy() for side in (generated, real))
+    a, b = ((side - side.mean(0)) / np.sqrt(len(side) - 1) for side in (x, y))
+    return (
+        np.sum((x.mean(0) - y.mean(0)) ** 2)
+        + np.sum(a**2)
+        + np.sum(b**2)
+        - 2 * np.linalg.norm(a @ b.T, "nuc")
+    )
+
+
+def rouge(candidates, references, variants):
+    """With the reference of the highest recall."""
+    from rouge_score.rouge_scorer import RougeScorer
+
+    scorer = RougeScorer(
+        [f"rouge{v}" for v in variants],
+        tokenizer=type("Given", (), {"tokenize": staticmethod(list)}),
+    )
+    best = [
+        [
+            max(
+                (scorer.score(each, candidate)[f"rouge{v}"] for each in some),
+                key=lambda s: s.recall,
+            )
+            for v in variants
+        ]
+        for candidate, some in zip(candidates, references, strict=True)
+    ]
+    return np.mean(best, 0).flatten()
+
+
+def by_ignite(name):
+    """For those that it alone defines."""
+
+    def formula(batches, **options):
+        metric = getattr(importlib.import_module("ignite.metrics"), name)(**options)
+        for batch in batches:
+            metric.update([x.double() for x in batch])
+        return metric.compute()
+
+    return formula
+
+
+def batch_entries():
+    import jiwer
+    from nltk.translate.bleu_score import corpus_bleu
+
+    from peer_formulas import formula_of
+
+    def per_group(name, reduce):
+        def formula(y_pred, y, members, groups, base_metric=None):
+            return reduce(
+                [
+                    formula_of(name)(y_pred[members == g], y[members == g])
+                    for g in groups
+                    if g in members
+                ]
+            )
+
+        return joined(formula)
+
+    def gap(values):
+        return np.ptp(values, axis=0).max()
+
+    groups, best = {"groups": [4, 2, 3, 9]}, {"multiref": "best"}
+    for name in ("Entropy", "MutualInformation", "InceptionScore"):
+        yield BatchEntry(name, {}, logits, joined(formula_of(name)), 1e-6)
+    for name in ("SilhouetteScore", "DaviesBouldinScore", "CalinskiHarabaszScore"):
+        yield BatchEntry(name, {}, clustered, joined(formula_of(name)))
+    yield BatchEntry("HSIC", {}, features, by_ignite("HSIC"), 1e-6)
+    yield BatchEntry(
+        "MaximumMeanDiscrepancy", {"var": 9.0}, features, by_ignite("MaximumMeanDiscrepancy"), 1e-6
+    )
+    yield BatchEntry("FID", {}, features, joined(frechet))
+    yield BatchEntry("SubgroupAccuracyDifference", groups, grouped, per_group("Accuracy", gap))
+    yield BatchEntry(
+        "DemographicParityDifference", groups, grouped, per_group("SelectionRate", gap)
+    )
+    yield BatchEntry(
+        "SubgroupDifference",
+        groups | {"base_metric": devmetrics.Recall()},
+        grouped,
+        per_group("Recall", gap),
+    )
+    yield BatchEntry(
+        "SubgroupMetric",
+        groups | {"base_metric": devmetrics.ROC_AUC()},
+        grouped,
+        per_group("ROC_AUC", lambda values: [*values, np.nan]),
+    )
+    yield BatchEntry(
+        "Bleu",
+        {"ngram": 2, "average": "micro"},
+        translated,
+        joined(lambda x, y, **_: corpus_bleu(y, x, (0.5, 0.5))),
+    )
+    yield BatchEntry("Rouge", best, translated, joined(lambda x, y, **_: rouge(x, y, "124L")))
+    yield BatchEntry(
+        "RougeN", best | {"ngram": 3}, translated, joined(lambda x, y, **_: rouge(x, y, "3"))
+    )
+    yield BatchEntry("RougeL", best, translated, joined(lambda x, y, **_: rouge(x, y, "L")))
+    yield BatchEntry("CharacterErrorRate", {}, transcribed, joined(lambda x, y: jiwer.cer(y, x)))
+    yield BatchEntry("WordErrorRate", {}, transcribed, joined(lambda x, y: jiwer.wer(y, x)))
+    yield BatchEntry("CommonObjectDetectionMetrics", {}, detected, joined(coco_figures))
+    yield BatchEntry(
+        "ObjectDetectionAvgPrecisionRecall",
+        {},
+        detected,
+        joined(lambda x, y: coco_figures(x, y)[[0, 8]]),
+    )
+
+
+# The GPU check may have to do without.
+BATCH_ENTRIES = list(batch_entries()) if all(map(importlib.util.find_spec, PEERS)) else []
