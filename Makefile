@@ -7,7 +7,7 @@ export PATH := $(BIN):$(PATH)
 CXX_FILES = $(shell find bench bindings examples include metrics src tests \
 	-name '*.cpp' -o -name '*.h' -o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: setup demo test lint format bench gpu-check clean
+.PHONY: setup demo test lint format reference bench sanitize gpu-check clean
 
 setup: .venv/.installed
 	@scripts/install_system_packages.sh
@@ -47,13 +47,29 @@ format: .venv/.installed
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format --quiet .
 
+reference: setup
+	$(BIN)/python scripts/write_reference.py > docs/reference.md
+
 bench: setup
 	$(BIN)/python bench/run.py $(BUILD) $(ONLY)
 	$(if $(ONLY),,$(BUILD)/bench/native)
+
+# $(call sanitized,NAME,SANITIZERS,PROGRAMS). torch is not instrumented, and leaks its singletons.
+sanitized = $(BIN)/cmake -S . -B $(BUILD)-$(1) -G Ninja --compile-no-warning-as-error \
+		-DDEVMETRICS_DEVELOP=ON -DDEVMETRICS_PYTHON=OFF -DDEVMETRICS_CUDA=OFF \
+		-DDEVMETRICS_SANITIZE=$(2) -DPython_EXECUTABLE=$(BIN)/python && \
+	$(BIN)/cmake --build $(BUILD)-$(1) --parallel $$(getconf _NPROCESSORS_ONLN) --target $(3)
+
+sanitize: .venv/.installed
+	$(call sanitized,asan,"address;undefined",api_test kernel_test)
+	ASAN_OPTIONS=detect_leaks=0 $(BIN)/ctest --test-dir $(BUILD)-asan --output-on-failure -j 2 -R '^api|^kernels'
+	$(call sanitized,tsan,thread,api_test)
+	OMP_NUM_THREADS=1 TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
+		$(BUILD)-tsan/tests/cpp/api_test --gtest_brief=1 --gtest_filter='*Thread*:*Ranks*'
 
 # Uses $(PYTHON) as it is, and needs no network.
 gpu-check:
 	PATH="$(SYSTEM_PATH)" $(PYTHON) scripts/gpu_check.py $(BUILD)-gpu
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-gpu
+	rm -rf $(BUILD) $(BUILD)-gpu $(BUILD)-asan $(BUILD)-tsan

@@ -29,6 +29,11 @@ void psnr(benchmark::State& state, at::ScalarType dtype, int64_t side) {
   time_updates(state, metrics::PSNR({.data_range = 255}), {8, 3, side, side}, dtype);
 }
 
+void tiny(benchmark::State& state, devmetrics::Metric&& metric, const at::Tensor& y_pred,
+          const at::Tensor& y) {
+  for ([[maybe_unused]] auto iteration : state) metric.update(y_pred, y);
+}
+
 struct ThreeTensors {
   at::Tensor kernel = at::rand({11});
   at::Tensor y_pred = at::rand({4});
@@ -70,5 +75,9 @@ BENCHMARK(ssim_volume)->Apply(wall_clock);
 BENCHMARK_CAPTURE(psnr, float32, at::kFloat, 512)->Apply(wall_clock);
 BENCHMARK_CAPTURE(psnr, uint8, at::kByte, 512)->Apply(wall_clock);
 BENCHMARK_CAPTURE(psnr, tiny, at::kFloat, 2)->Apply(wall_clock);
+BENCHMARK_CAPTURE(tiny, squared_error_32, metrics::MeanSquaredError(), at::rand({32}),
+                  at::rand({32}));
+BENCHMARK_CAPTURE(tiny, accuracy_32_by_10, metrics::Accuracy(), at::rand({32, 10}),
+                  at::rand({32}).mul(10).to(at::kLong));
 BENCHMARK(place_three);
 BENCHMARK(no_op_to_three);

@@ -1,10 +1,12 @@
 #include <c10/util/Exception.h>
 #include <pybind11/stl.h>
 
+#include <chrono>
 #include <filesystem>
 
 #include "devmetrics/build_info.h"
 #include "devmetrics/errors.h"
+#include "devmetrics/interrupt.h"
 #include "families.h"
 
 namespace py = pybind11;
@@ -37,6 +39,17 @@ void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-v
   }
 }
 
+unsigned long main_thread = 0;  // the one that gets signals
+
+void check_signals() {
+  using Clock = std::chrono::steady_clock;
+  static Clock::time_point next;  // taking the GIL can be slow
+  if (PyThread_get_thread_ident() != main_thread || Clock::now() < next) return;
+  const py::gil_scoped_acquire gil;
+  next = Clock::now() + std::chrono::milliseconds(50);
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+}
+
 py::dict build_info() {
   const devmetrics::BuildInfo info = devmetrics::build_info();
   return py::dict(py::arg("version") = info.version, py::arg("torch_version") = info.torch_version,
@@ -52,6 +65,9 @@ PYBIND11_MODULE(_native, module) {
   py::register_local_exception<devmetrics::NotComputableError>(module, "NotComputableError",
                                                                PyExc_RuntimeError)
       .doc() = "The data seen so far gives the metric no value.";
+  main_thread =
+      py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
+  devmetrics::set_interrupt_check(check_signals);
   module.def("build_info", build_info, "What this build was made for, and what it runs on.");
   devmetrics::python::bind_policy(module);
   devmetrics::python::bind_placement(module);

@@ -1,2 +1,6 @@
-add_executable(eval_loop eval_loop.cpp)
-target_link_libraries(eval_loop PRIVATE devmetrics::devmetrics)
+foreach(example eval_loop own_metric snippets)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE devmetrics::devmetrics)
+endforeach()
+add_test(NAME own_metric COMMAND own_metric)
+add_test(NAME snippets COMMAND snippets)

@@ -1,8 +1,11 @@
 """Metrics for PyTorch that make no needless copy, never wait in `update`, and read inputs once."""
 
-import torch  # noqa: F401  (loads the libraries that _native links to)
+from pathlib import Path as _Path
 
-from devmetrics import functional
+from devmetrics import _torch_check  # noqa: F401
+
+# isort: split
+from devmetrics import _plots, functional
 from devmetrics._native import (
     FID,
     HSIC,
@@ -105,6 +108,9 @@ from devmetrics._samples import Samples
 from devmetrics._watch import Watch, transfer_guard, watch
 
 __version__: str = build_info()["version"]
+cmake_prefix_path: str = str(_Path(__file__).parent)
+
+_plots.add_plot_methods()
 
 __all__ = [
     "FID",
@@ -204,6 +210,7 @@ __all__ = [
     "WaveHedgesDistance",
     "WordErrorRate",
     "build_info",
+    "cmake_prefix_path",
     "functional",
     "mIoU",
     "transfer_guard",

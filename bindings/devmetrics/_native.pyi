@@ -357,6 +357,7 @@ class ConfusionMatrix(Metric):
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def plot(self, ax: Any = None, *, labels: Sequence[str] | None = None) -> Any: ...
 
 class MultiLabelConfusionMatrix(Metric):
     def __init__(
@@ -369,6 +370,7 @@ class MultiLabelConfusionMatrix(Metric):
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def plot(self, ax: Any = None, *, labels: Sequence[str] | None = None) -> Any: ...
 
 class CohenKappa(Metric):
     def __init__(
@@ -416,6 +418,7 @@ class CalibrationError(Metric):
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def plot(self, ax: Any = None, **line: Any) -> Any: ...
 
 class ROC_AUC(Metric):
     def __init__(
@@ -468,6 +471,7 @@ class RocCurve(Metric):
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def plot(self, ax: Any = None, **line: Any) -> Any: ...
 
 class PrecisionRecallCurve(Metric):
     def __init__(
@@ -479,6 +483,7 @@ class PrecisionRecallCurve(Metric):
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def plot(self, ax: Any = None, **line: Any) -> Any: ...
 
 class MeanSquaredError(Metric):
     def __init__(
@@ -641,6 +646,7 @@ class SSIM(SampleMetric):
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def plot(self, y_pred: torch.Tensor, y: torch.Tensor, ax: Any = None) -> Any: ...
 
 class MS_SSIM(SampleMetric):
     def __init__(

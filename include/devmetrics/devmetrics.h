@@ -4,6 +4,7 @@
 #include "devmetrics/build_info.h"
 #include "devmetrics/errors.h"
 #include "devmetrics/functional.h"
+#include "devmetrics/interrupt.h"
 #include "devmetrics/metric_group.h"
 #include "devmetrics/metrics/aggregates.h"
 #include "devmetrics/metrics/classes.h"

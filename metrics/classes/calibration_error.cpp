@@ -28,14 +28,14 @@ void CalibrationError::accumulate(const Batch& batch, State& state) const {
       shape.has_scores ? scores.argmax(1).eq(targets.labels) : targets.labels;
   const at::Tensor kept = targets.kept.flatten().to(real);
   const at::Tensor bin = confidence.mul(bins).to(at::kLong).clamp(0, bins - 1);
-  const at::Tensor terms = at::stack({kept, confidence.sub(is_right.flatten().to(real)).mul(kept)});
-  state.add(sums_, terms.new_zeros({2, bins}).scatter_add_(1, bin.expand_as(terms), terms));
+  const at::Tensor terms = at::stack({kept, confidence.mul(kept), kept.mul(is_right.flatten())});
+  state.add(sums_, terms.new_zeros({3, bins}).scatter_add_(1, bin.expand_as(terms), terms));
   state.add(State::kSamples, targets.kept.sum());
 }
 
 at::Tensor CalibrationError::finish(const State& state) const {
   const at::Tensor sums = state.sum(sums_);
-  const at::Tensor gaps = sums[1].abs().div(sums[0].clamp_min(1));
+  const at::Tensor gaps = sums[1].sub(sums[2]).abs().div(sums[0].clamp_min(1));
   if (options().norm == "max") return gaps.max();
   return options().norm == "l1" ? detail::mean_of_defined(gaps, sums[0])
                                 : detail::mean_of_defined(gaps.pow(2), sums[0]).sqrt();

@@ -5,6 +5,7 @@
 
 #include "ops/decisions.h"
 #include "ops/image_checks.h"
+#include "ops/memory.h"
 #include "ops/named.h"
 #include "ops/sum.h"
 
@@ -23,7 +24,7 @@ ClassMetric::ClassMetric(std::string name, Settings settings, const Placement& p
 
 void ClassMetric::check_fits(int64_t classes) const {
   if (table_ != Table::kMatrix) return;
-  ops::check_table_fits(name(), std::pow(static_cast<double>(classes), 2),
+  ops::check_state_fits(name(), std::pow(static_cast<double>(classes), 2),
                         "lower num_classes, or use Precision, Recall or IoU, which keep no matrix");
 }
 

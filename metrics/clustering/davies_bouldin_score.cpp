@@ -1,6 +1,7 @@
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/cdist.h>
 
+#include "devmetrics/interrupt.h"
 #include "devmetrics/metrics/clustering.h"
 #include "ops/distances.h"
 
@@ -18,6 +19,7 @@ at::Tensor DaviesBouldinScore::score(const Clusters& clusters) const {
   const int64_t block = std::max<int64_t>(ops::kDistancesAtOnce / count, 1);
   at::Tensor total = centroids.new_zeros({});
   for (int64_t first = 0; first < count; first += block) {
+    devmetrics::detail::allow_interrupt();
     constexpr int64_t kWithoutGemm = 2;
     const at::Tensor ratios =
         (spreads.slice(0, first, first + block) + spreads.t()) /

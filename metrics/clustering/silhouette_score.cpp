@@ -1,6 +1,7 @@
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/cdist.h>
 
+#include "devmetrics/interrupt.h"
 #include "devmetrics/metrics/clustering.h"
 #include "ops/distances.h"
 #include "ops/named.h"
@@ -15,12 +16,13 @@ SilhouetteScore::SilhouetteScore(const Options& options) : MetricOf("SilhouetteS
 at::Tensor SilhouetteScore::score(const Clusters& clusters) const {
   const std::string& metric = options().metric;
   const at::Tensor& given = clusters.features;
-  const at::Tensor all =
-      metric == "cosine" ? given / given.norm(2, 1, /*keepdim=*/true) : given - given.mean(0);
+  const at::Tensor all = metric == "cosine" ? given / given.norm(2, 1, /*keepdim=*/true)
+                                            : given - ops::centre_of(given);
   const int64_t samples = all.size(0);
   const int64_t block = std::max<int64_t>(ops::kDistancesAtOnce / samples, 32);
   at::Tensor total = all.new_zeros({});
   for (int64_t first = 0; first < samples; first += block) {
+    devmetrics::detail::allow_interrupt();
     const at::Tensor some = all.slice(0, first, first + block);
     const at::Tensor distances =
         metric == "manhattan" ? at::cdist(all, some, 1) : ops::squared_distances(all, some);

@@ -4,6 +4,7 @@
 #include <ATen/ops/empty.h>
 
 #include "ops/decisions.h"
+#include "ops/memory.h"
 #include "ops/named.h"
 #include "ops/ranking.h"
 #include "ops/sum.h"
@@ -59,7 +60,7 @@ void CurveMetric::accumulate(const Batch& batch, State& state) const {
     state.add(labels_, rows);
   } else {
     const int64_t bins = *binning_.bins;
-    ops::check_table_fits(name(), 2.0 * static_cast<double>(count * bins), "use fewer bins");
+    ops::check_state_fits(name(), 2.0 * static_cast<double>(count * bins), "use fewer bins");
     const at::Tensor& counts = state.shaped(labels_, {count, 2, bins});
     const std::vector<double>& range = binning_.score_range;
     const at::Tensor unit =

@@ -12,7 +12,7 @@ constexpr int64_t kLeastBatch = 4;
 
 /// With zeros on its diagonal.
 at::Tensor gaussian_gram(const at::Tensor& rows, std::optional<double> sigma) {
-  const at::Tensor centred = rows - rows.mean(0);
+  const at::Tensor centred = rows - ops::centre_of(rows);
   const at::Tensor distances = ops::squared_distances(centred, centred).fill_diagonal_(0);
   if (sigma) return (distances / (-2 * *sigma * *sigma)).exp().fill_diagonal_(0);
   const at::Tensor sorted = std::get<0>(distances.flatten().sort());

@@ -19,8 +19,9 @@ void MaximumMeanDiscrepancy::check(const Batch& batch) const {
 
 at::Tensor MaximumMeanDiscrepancy::of_batch(const at::Tensor& y_pred, const at::Tensor& y) const {
   const int64_t n = y.size(0);
-  const at::Tensor a = y_pred - y.mean(0);
-  const at::Tensor b = y - y.mean(0);
+  const at::Tensor centre = ops::centre_of(y);
+  const at::Tensor a = y_pred - centre;
+  const at::Tensor b = y - centre;
   const auto gram = [&](const at::Tensor& some, const at::Tensor& others) {
     return (ops::squared_distances(some, others) / (-2 * options().var)).exp();
   };

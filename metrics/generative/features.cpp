@@ -8,7 +8,7 @@ at::Tensor features_of(const std::string& metric, const FeatureOptions& options,
   const at::Tensor features =
       options.feature_extractor ? options.feature_extractor(input).detach() : input;
   if (options.feature_extractor) name = "feature_extractor's output";
-  ops::check_dense(metric, name, features);
+  ops::check_has_values(metric, name, features);
   ops::check_real(metric, name, features);
   const bool is_table = features.dim() == 2 && features.size(1) > 0 && input.dim() > 0 &&
                         features.size(0) == input.size(0);

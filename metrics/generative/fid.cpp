@@ -1,7 +1,7 @@
 #include "core/encoding.h"
 #include "devmetrics/metrics/generative.h"
-#include "ops/decisions.h"
 #include "ops/frechet.h"
+#include "ops/memory.h"
 #include "ops/moments.h"
 
 namespace devmetrics::metrics {
@@ -23,7 +23,7 @@ void FID::accumulate(const Batch& batch, State& state) const {
     if (!input.defined() || input.numel() == 0) return at::Tensor();
     at::Tensor rows = detail::features_of(name(), options(), argument, input);
     const int64_t size = rows.size(1) + 1;
-    ops::check_table_fits(name(), 2 * std::pow(static_cast<double>(size), 2), "use fewer features");
+    ops::check_state_fits(name(), 2 * std::pow(static_cast<double>(size), 2), "use fewer features");
     for (const Slot slot : {generated_, real_}) state.shaped(slot, {size, size});
     return rows;
   };
@@ -33,11 +33,15 @@ void FID::accumulate(const Batch& batch, State& state) const {
       ": y_pred's features have shape ", rows.y_pred.sizes(), " and y's ", rows.y.sizes(),
       "; give both the same number");
   screen_inputs(rows, state);
+  std::vector<std::function<void()>> writes;
+  int64_t samples = 0;
   for (const auto& [slot, side] : {std::pair(generated_, &rows.y_pred), {real_, &rows.y}}) {
     if (!side->defined()) continue;
-    ops::add_rows_to_moments(state[slot], *side);
-    state[State::kSamples].add_(side->size(0));
+    writes.push_back(ops::prepare_rows(state[slot], *side));
+    samples += side->size(0);
   }
+  for (const auto& write : writes) write();
+  state[State::kSamples].add_(samples);
 }
 
 at::Tensor FID::finish(const State& state) const {

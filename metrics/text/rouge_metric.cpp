@@ -84,8 +84,8 @@ void RougeMetric::add(const Texts& texts, State& state) const {
       if (overlap.matches == 0) continue;
       totals[3 * i] += overlap.precision();
       totals[(3 * i) + 1] += overlap.recall();
-      totals[(3 * i) + 2] +=
-          1 / ((alpha_ / overlap.precision()) + ((1 - alpha_) / overlap.recall()));
+      totals[(3 * i) + 2] += overlap.precision() * overlap.recall() /
+                             (((1 - alpha_) * overlap.precision()) + (alpha_ * overlap.recall()));
     }
   }
   state.add(totals_, at::tensor(totals, at::kDouble));

@@ -7,6 +7,8 @@
 #include <memory>
 #include <random>
 
+#include "ops/memory.h"
+
 namespace devmetrics {
 namespace {
 
@@ -53,7 +55,9 @@ std::string read_file(const fs::path& path, std::string_view magic) {
     require(std::ferror(file.get()) == 0, "cannot load", path);
   };
   read_to(std::min(size, magic.size()));
-  if (bytes == magic) read_to(size);
+  if (bytes != magic) return bytes;
+  ops::check_state_fits(path.string(), static_cast<double>(size) / 8, "load it on a larger one");
+  read_to(size);
   return bytes;
 }
 

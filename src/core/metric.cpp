@@ -16,15 +16,9 @@ namespace {
 
 using detail::WholeState;
 
-void check_has_values(const std::string& metric, const char* name, const at::Tensor& tensor) {
-  ops::check_dense(metric, name, tensor);
-  TORCH_CHECK_VALUE(!tensor.is_meta(), metric, ": ", name,
-                    " is on the meta device and has no values; pass a real tensor");
-}
-
 void check_one_for_each(const std::string& metric, const char* name, const at::Tensor& values,
                         const at::Tensor& y_pred, bool takes_bool) {
-  check_has_values(metric, name, values);
+  ops::check_has_values(metric, name, values);
   TORCH_CHECK_TYPE(at::isIntegralType(values.scalar_type(), takes_bool), metric, ": ", name,
                    " has dtype ", ops::dtype_name(values.scalar_type()),
                    ", but must hold integers");
@@ -138,12 +132,12 @@ void Metric::check_update(const Batch& batch) const {
     return check(batch);
   }
   const auto& traits = core_->traits;
-  check_has_values(name(), "y_pred", batch.y_pred);
+  ops::check_has_values(name(), "y_pred", batch.y_pred);
   const bool needs_y = traits.inputs != Inputs::kOptionalY && traits.inputs != Inputs::kWeighted;
-  if (batch.y.defined() || needs_y) check_has_values(name(), "y", batch.y);
+  if (batch.y.defined() || needs_y) ops::check_has_values(name(), "y", batch.y);
   if (batch.mask.defined()) {
     TORCH_CHECK_TYPE(traits.masks, name(), " takes no mask; select the inputs first");
-    check_has_values(name(), "mask", batch.mask);
+    ops::check_has_values(name(), "mask", batch.mask);
   }
   if (traits.groups) {
     TORCH_CHECK_TYPE(batch.groups.defined(), name(),

@@ -26,6 +26,7 @@ StateDict::Tensors tensors_of(const State& state) {
 bool fits(const StateSpec& spec, const at::Tensor& tensor) {
   const size_t lead = spec.kind == StateKind::kList ? 1 : 0;
   if (tensor.scalar_type() != spec.dtype || tensor.sizes().size() < lead) return false;
+  if (std::ranges::count(tensor.sizes().slice(lead), 0) > 0) return false;
   if (spec.shape && tensor.sizes().slice(lead) != at::IntArrayRef(*spec.shape)) return false;
   if (spec.kind == StateKind::kMoments)
     return tensor.dim() >= 2 && tensor.size(-1) == tensor.size(-2) && tensor.size(-1) > 1;

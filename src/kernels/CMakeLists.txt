@@ -1,8 +1,5 @@
-devmetrics_layer(kernels SOURCES cpu/launch.cpp registry.cpp)
-
-# at::parallel_for is inline, and runs on one thread without this.
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-target_link_libraries(devmetrics_kernels PRIVATE OpenMP::OpenMP_CXX)
+devmetrics_layer(kernels)
+devmetrics_unit(devmetrics_kernels all cpu/launch.cpp cpu/threads.cpp registry.cpp)
 
 # Builds the CPU kernels for one SIMD level. They see no torch header.
 function(devmetrics_simd_level level)
@@ -12,7 +9,8 @@ function(devmetrics_simd_level level)
     cpu/softmax.cpp cpu/ssim.cpp cpu/ssim_gradient.cpp)
   target_include_directories(${target} PRIVATE "${PROJECT_BINARY_DIR}/layers/kernels")
   target_compile_definitions(${target} PRIVATE DEVMETRICS_LEVEL=${level})
-  target_compile_options(${target} PRIVATE -O3 -ffp-contract=fast -fno-trapping-math -Wno-psabi ${ARGN})
+  target_compile_options(${target} PRIVATE $<IF:$<BOOL:${DEVMETRICS_SANITIZE}>,-O1,-O3>
+    -ffp-contract=fast -fno-trapping-math -Wno-psabi ${ARGN})
   target_sources(devmetrics PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 

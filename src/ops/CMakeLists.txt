@@ -1,5 +1,5 @@
 devmetrics_layer(ops SOURCES build_info.cpp eigen.cpp USES devmetrics_kernels devmetrics_placement)
-devmetrics_unit(devmetrics_ops common device_launch.cpp moments.cpp sum.cpp views.cpp)
+devmetrics_unit(devmetrics_ops common device_launch.cpp interrupt.cpp moments.cpp sum.cpp views.cpp)
 devmetrics_unit(devmetrics_ops images
   conventions.cpp halve.cpp image_checks.cpp image_pair.cpp image_sums.cpp image_tally.cpp
   ms_ssim.cpp psnr.cpp ssim.cpp ssim_aten.cpp ssim_window.cpp)
@@ -20,6 +20,3 @@ list(TRANSFORM targets REPLACE "^(.*)-virtual$" "compute_\\1")
 list(JOIN targets " " targets)
 set_property(SOURCE build_info.cpp PROPERTY COMPILE_DEFINITIONS
   DEVMETRICS_VERSION="${PROJECT_VERSION}" DEVMETRICS_CUDA_TARGETS="${targets}")
-
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-target_link_libraries(devmetrics_ops PRIVATE OpenMP::OpenMP_CXX)

@@ -16,15 +16,13 @@ void check_boxes(std::string_view op, std::string_view name,
       TORCH_CHECK_VALUE(tensor.defined() || !is_needed, op, ": ", name, "[", i, "] has no '", key,
                         "'");
       if (!tensor.defined()) return;
-      check_dense(op, key, tensor);
+      check_has_values(op, key, tensor);
       check_real(op, key, tensor);
       const std::array<int64_t, 2> wanted{image.labels.numel(), 4};
-      TORCH_CHECK_VALUE(
-          !tensor.is_meta() && (tensor.sizes() == at::IntArrayRef(wanted).slice(0, rank) ||
-                                tensor.numel() + wanted[0] == 0),
-          op, ": ", name, "[", i, "]'s '", key, "' has shape ", tensor.sizes(), " on ",
-          tensor.device(), ", but must hold values in the shape ",
-          at::IntArrayRef(wanted).slice(0, rank));
+      TORCH_CHECK_VALUE(tensor.sizes() == at::IntArrayRef(wanted).slice(0, rank) ||
+                            tensor.numel() + wanted[0] == 0,
+                        op, ": ", name, "[", i, "]'s '", key, "' has shape ", tensor.sizes(),
+                        ", but must have ", at::IntArrayRef(wanted).slice(0, rank));
     };
     check("labels", image.labels, true, 1);
     check("boxes", image.boxes, true, 2);

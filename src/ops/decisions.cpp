@@ -1,7 +1,6 @@
 #include "ops/decisions.h"
 
 #include <ATen/ops/arange.h>
-#include <unistd.h>
 
 #include <cmath>
 
@@ -107,15 +106,6 @@ LabelShape label_shape(const LabelSpec& spec, const at::Tensor& y_pred, const at
   const bool is_open =
       !spec.needs_classes && !spec.num_classes && !spec.threshold && !y_pred.is_floating_point();
   return {Task::kBinary, is_open ? kAnyClasses : 2, false};
-}
-
-void check_table_fits(std::string_view op, double cells, std::string_view advice) {
-  // compute() makes copies.
-  static const double room =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)) / 4;
-  const double bytes = cells * sizeof(int64_t);
-  TORCH_CHECK_VALUE(bytes <= room, op, ": its counts would take ", bytes / 1e9,
-                    " GB, over a quarter of this machine's memory; ", advice);
 }
 
 int screen(const DecisionFlags& flags, const std::array<at::Tensor, 3>& conditions) {

@@ -36,9 +36,6 @@ void check_label_spec(const LabelSpec& spec);
 /// From shapes and dtypes alone. Throws if they make no sense.
 LabelShape label_shape(const LabelSpec& spec, const at::Tensor& y_pred, const at::Tensor& y);
 
-/// Throws unless a table of so many counts fits in memory with room to spare.
-void check_table_fits(std::string_view op, double cells, std::string_view advice);
-
 /// The flags, in the order of kernels::DecisionFault's bits.
 using DecisionFlags = std::array<const at::Tensor*, 3>;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "devmetrics/interrupt.h"
+
 namespace devmetrics::ops {
 namespace {
 
@@ -116,6 +118,7 @@ std::vector<DetectionRanking::Scores> DetectionRanking::scores(
     for (; next != truths_.end() && next->label == label; ++next)
       objects += static_cast<double>((next->area_mask >> area) & 1);
     if (objects == 0) continue;
+    detail::allow_interrupt();
     classes += 1;
     const auto ranked = std::ranges::equal_range(outcomes_, label, {}, &Outcome::label);
     for (size_t threshold = 0; threshold < thresholds; ++threshold) {

@@ -7,7 +7,10 @@ namespace devmetrics::ops {
 /// The size of a block of a table of distances: 8 MB.
 inline constexpr int64_t kDistancesAtOnce = 1 << 20;
 
-/// (N, M) from rows (N, D) and (M, D), by one GEMM. Centre them first, or it cancels.
+/// A point among the rows. One outlier would pull a mean far from all the others.
+inline at::Tensor centre_of(const at::Tensor& rows) { return std::get<0>(rows.median(0)); }
+
+/// (N, M) from rows (N, D) and (M, D), by one GEMM. Take a centre from them first, or it cancels.
 inline at::Tensor squared_distances(const at::Tensor& a, const at::Tensor& b) {
   return a.square()
       .sum(1, /*keepdim=*/true)

@@ -8,6 +8,7 @@
 
 #include <limits>
 
+#include "devmetrics/interrupt.h"
 #include "ops/eigen.h"
 
 namespace devmetrics::ops {
@@ -74,6 +75,7 @@ double frechet_distance(const at::Tensor& moments, const at::Tensor& other) {
   if (more.count < fewer.count) std::swap(fewer, more);
   // Fᵀ Σ₂ F is symmetric, and has the eigenvalues of Σ₁ Σ₂ that are not 0.
   const at::Tensor factor = factor_of(fewer);
+  detail::allow_interrupt();
   const at::Tensor product = factor.t().mm(more.covariance.mm(factor));
   const double root_trace = product.numel() == 0
                                 ? 0

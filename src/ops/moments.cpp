@@ -32,7 +32,7 @@ void merge_moments(const at::Tensor& moments, const at::Tensor& other) {
   count_of(ours).add_(count_of(theirs));
 }
 
-void add_rows_to_moments(const at::Tensor& moments, const at::Tensor& rows) {
+std::function<void()> prepare_rows(const at::Tensor& moments, const at::Tensor& rows) {
   const at::Tensor ours = first_row_of(moments);
   const int64_t count = rows.size(0);
   const at::Tensor wide = rows.to(moments.scalar_type());
@@ -42,9 +42,11 @@ void add_rows_to_moments(const at::Tensor& moments, const at::Tensor& rows) {
   // The shift between the two means is one more row.
   const at::Tensor deviations =
       at::cat({wide.sub(mean), shift.mul(count_of(ours).mul(share).sqrt()).unsqueeze(0)});
-  products_of(moments).addmm_(deviations.t(), deviations);
-  rest_of(ours).addcmul_(shift, share);
-  count_of(ours).add_(count);
+  return [=] {
+    products_of(moments).addmm_(deviations.t(), deviations);
+    rest_of(ours).addcmul_(shift, share);
+    count_of(ours).add_(count);
+  };
 }
 
 at::Tensor count_and_totals(const at::Tensor& moments) {

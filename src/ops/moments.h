@@ -2,14 +2,16 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <functional>
+
 // Centred moments, laid out as StateKind::kMoments says. Nothing here waits.
 namespace devmetrics::ops {
 
 /// Chan, Golub and LeVeque's pairwise update. Either may have no samples.
 void merge_moments(const at::Tensor& moments, const at::Tensor& other);
 
-/// Of (N, D) rows of any dtype, in place by one GEMM.
-void add_rows_to_moments(const at::Tensor& moments, const at::Tensor& rows);
+/// Prepares to add (N, D) rows of any dtype. The result does so by one GEMM, and needs no memory.
+std::function<void()> prepare_rows(const at::Tensor& moments, const at::Tensor& rows);
 
 // Many sets of moments merge in two sums: first of count_and_totals, and then of products_about.
 

@@ -1,16 +1,17 @@
 #include "ops/ranking.h"
 
-#include <ATen/Parallel.h>
-#include <ATen/ops/searchsorted.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numeric>
 
+#include "devmetrics/interrupt.h"
+#include "kernels/cpu/threads.h"
+
 namespace devmetrics::ops {
 namespace {
 
+constexpr size_t kLongRun = 1 << 18;
 constexpr uint64_t kSign = uint64_t{1} << 63;
 
 // Keys rise as scores fall. They are negated rather than inverted, which keeps the low bits of a
@@ -31,6 +32,7 @@ void sort_keys(std::vector<uint64_t>& keys) {
   for (const uint64_t key : keys) varying |= key ^ keys.front();
   std::vector<uint64_t> spare(keys.size());
   while (varying != 0) {
+    detail::allow_interrupt();
     const int shift = std::countr_zero(varying);
     varying &= ~(kDigit << shift);
     std::vector<size_t> starts(kDigit + 1);
@@ -44,6 +46,7 @@ void sort_keys(std::vector<uint64_t>& keys) {
 /// Sorts, and returns the pairs that were out of order.
 double sort_counting_swaps(std::span<double> values, std::span<double> spare) {
   if (values.size() < 2) return 0;
+  if (values.size() > kLongRun) detail::allow_interrupt();
   const size_t half = values.size() / 2;
   double swaps = sort_counting_swaps(values.first(half), spare) +
                  sort_counting_swaps(values.subspan(half), spare);
@@ -54,6 +57,22 @@ double sort_counting_swaps(std::span<double> values, std::span<double> spare) {
     values[out] = overtakes ? values[right++] : spare[left++];
   }
   return swaps;
+}
+
+/// So that it can be interrupted.
+template <class T>
+void sort_in_steps(std::span<T> values) {
+  detail::allow_interrupt();
+  if (values.size() <= kLongRun) return std::ranges::sort(values), void();
+  const size_t half = values.size() / 2;
+  std::ranges::nth_element(values, values.begin() + static_cast<int64_t>(half));
+  sort_in_steps(values.first(half));
+  sort_in_steps(values.subspan(half));
+}
+
+/// Only a loaded state that was tampered with can fail.
+void require_whole(bool condition) {
+  TORCH_CHECK_VALUE(condition, "the metric's loaded state is damaged; restore it from a copy");
 }
 
 struct Ties {
@@ -75,9 +94,11 @@ Ties ties_in(const std::vector<T>& sorted, Key key = {}) {
 }  // namespace
 
 Curve::Curve(const at::Tensor& scores, const at::Tensor& labels) {
+  require_whole(scores.sizes() == labels.sizes());
   const auto values = scores.accessor<double, 1>();
   const auto classes = labels.accessor<int8_t, 1>();
-  at::parallel_for(0, 2, values.size(0) > 50000 ? 1 : 2, [&](int64_t begin, int64_t end) {
+  detail::allow_interrupt();
+  kernels::cpu::on_threads(2, values.size(0) > 50000 ? 1 : 2, [&](int64_t begin, int64_t end) {
     for (int64_t label = begin; label < end; ++label) {
       size_t count = 0;
       for (int64_t i = 0; i < classes.size(0); ++i) count += classes[i] == label ? 1 : 0;
@@ -98,6 +119,7 @@ Curve::Curve(const at::Tensor& scores, const at::Tensor& labels) {
 
 Curve::Curve(const at::Tensor& counts, double lowest, double highest) {
   const auto table = counts.accessor<int64_t, 2>();
+  require_whole(table.size(0) == 2);
   const int64_t bins = table.size(1);
   for (int64_t bin = bins - 1; bin >= 0; --bin) {
     if (table[0][bin] + table[1][bin] == 0) continue;
@@ -152,12 +174,19 @@ double Curve::average_precision(std::span<const double> recalls) const {
 }
 
 at::Tensor ranks_of(const at::Tensor& values) {
-  const at::Tensor dense = values.contiguous();
-  const at::Tensor sorted = std::get<0>(dense.sort());
-  const auto place = [&](bool after_ties) {
-    return at::searchsorted(sorted, dense, /*out_int32=*/false, after_ties);
-  };
-  return place(false).add(place(true)).add(1).to(at::kDouble).div(2);
+  require_whole(!values.isnan().any().item<bool>());
+  const auto given = values.accessor<double, 1>();
+  std::vector<std::pair<double, int64_t>> sorted(given.size(0));
+  for (int64_t i = 0; i < given.size(0); ++i) sorted[i] = {given[i], i};
+  sort_in_steps(std::span(sorted));
+  at::Tensor ranks = values.new_empty(values.sizes());
+  auto* out = ranks.mutable_data_ptr<double>();
+  for (size_t first = 0, end = 1; first < sorted.size(); first = end++) {
+    while (end < sorted.size() && sorted[end].first == sorted[first].first) ++end;
+    for (size_t i = first; i < end; ++i)
+      out[sorted[i].second] = static_cast<double>(first + end + 1) / 2;
+  }
+  return ranks;
 }
 
 at::Tensor median_of(const at::Tensor& values) {
@@ -168,12 +197,14 @@ at::Tensor median_of(const at::Tensor& values) {
 }
 
 double kendall_tau(const at::Tensor& x, const at::Tensor& y, bool variant_c) {
+  require_whole(x.sizes() == y.sizes() && !x.isnan().any().item<bool>() &&
+                !y.isnan().any().item<bool>());
   using Pair = std::pair<double, double>;
   const auto xs = x.accessor<double, 1>();
   const auto ys = y.accessor<double, 1>();
   std::vector<Pair> pairs(xs.size(0));
   for (int64_t i = 0; i < xs.size(0); ++i) pairs[i] = {xs[i], ys[i]};
-  std::ranges::sort(pairs);
+  sort_in_steps(std::span(pairs));
   std::vector<double> seconds(pairs.size());
   std::vector<double> spare(pairs.size());
   std::ranges::transform(pairs, seconds.begin(), &Pair::second);

@@ -1,5 +1,7 @@
 #include "ops/views.h"
 
+#include "placement/devices.h"
+
 namespace devmetrics::ops {
 
 std::optional<kernels::Dtype> kernel_dtype(at::ScalarType dtype) {
@@ -26,6 +28,17 @@ void check_dense(std::string_view op, const char* name, const at::Tensor& tensor
   TORCH_CHECK_TYPE(tensor.layout() == at::kStrided && !tensor.is_nested() && !tensor.is_quantized(),
                    op, ": ", name,
                    " is sparse, nested or quantised; convert it to a plain dense tensor");
+}
+
+void check_has_values(std::string_view op, const char* name, const at::Tensor& tensor) {
+  check_dense(op, name, tensor);
+  const c10::Storage& storage = tensor.unsafeGetTensorImpl()->unsafe_storage();
+  TORCH_CHECK_VALUE(!tensor.is_meta() && (!storage || storage.device_type() != c10::kMeta), op,
+                    ": ", name,
+                    " is on the meta device, or fake, and has no values; pass a real tensor");
+  TORCH_CHECK_VALUE(
+      !placement::is_plain_memory(tensor) || tensor.numel() == 0 || storage.nbytes() > 0, op, ": ",
+      name, " has had its storage freed; pass a tensor that holds its values");
 }
 
 void check_finite(std::string_view op, const char* name, const at::Tensor& tensor) {
@@ -65,6 +78,8 @@ kernels::View image_view(const at::Tensor& tensor) {
   const std::optional<kernels::Dtype> dtype =
       kernel_dtype(tensor.scalar_type() == at::kBool ? at::kByte : tensor.scalar_type());
   TORCH_INTERNAL_ASSERT(dtype.has_value());
+  TORCH_CHECK_VALUE(tensor.numel() == 0 || tensor.storage().nbytes() > 0,
+                    "an input has had its storage freed");
   kernels::View view{.data = tensor.const_data_ptr(), .strides = {}, .dtype = *dtype, .luma = {}};
   const at::IntArrayRef strides = tensor.strides();
   const size_t rank = std::min<size_t>(strides.size(), kernels::kViewRank);

@@ -14,6 +14,9 @@ std::optional<kernels::Dtype> kernel_dtype(at::ScalarType dtype);
 /// Throws unless the tensor is defined and strided.
 void check_dense(std::string_view op, const char* name, const at::Tensor& tensor);
 
+/// Throws unless it is dense and has values: not meta or fake, and with its storage not freed.
+void check_has_values(std::string_view op, const char* name, const at::Tensor& tensor);
+
 /// Throws unless kernels read the dtype, or it is bool.
 void check_real(std::string_view op, const char* name, const at::Tensor& tensor);
 

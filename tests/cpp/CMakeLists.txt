@@ -8,7 +8,7 @@ target_link_libraries(test_support PUBLIC devmetrics simulator GTest::gmock GTes
 # Each program is one CTest test, since loading torch takes longer than most of its cases.
 add_executable(api_test)
 devmetrics_unit(api_test all
-  arbiter_test.cpp metric_test.cpp module_test.cpp placement_test.cpp ranks_test.cpp
+  arbiter_test.cpp fuzz_test.cpp metric_test.cpp module_test.cpp placement_test.cpp ranks_test.cpp
   saving_test.cpp simulator_test.cpp typed_test.cpp)
 target_compile_definitions(api_test PRIVATE DEVMETRICS_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 target_link_libraries(api_test PRIVATE test_support)
@@ -44,3 +44,8 @@ endforeach()
 
 add_test(NAME torch_architectures
   COMMAND "${CMAKE_COMMAND}" -P "${CMAKE_CURRENT_SOURCE_DIR}/TorchArchitecturesTest.cmake")
+
+add_test(NAME install
+  COMMAND "${CMAKE_COMMAND}" -DNM=${CMAKE_NM} "-DBUILD=${PROJECT_BINARY_DIR}"
+          "-DCONSUMER=${PROJECT_SOURCE_DIR}/tests/consumer"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/InstallTest.cmake")

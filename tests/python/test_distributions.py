@@ -67,6 +67,20 @@ def test_kernel_tests_with_given_widths_and_small_batches():
         dm.HSIC(ignore_invalid_batch=False).update(small)
 
 
+def test_one_far_outlier_does_not_blur_the_other_distances():
+    x, y = features(3)
+    values = []
+    for far in (1e3, 1e12):  # either way its kernel is 0
+        y[0, 0] = far
+        values.append(
+            [
+                dm.HSIC(sigma_y=1.0).update(x, y).compute(),
+                dm.MaximumMeanDiscrepancy().update(x, y).compute(),
+            ]
+        )
+    assert near(values[0], 1e-9) == values[1]
+
+
 @pytest.mark.parametrize("solver", ["lapack", "eigen"])
 @pytest.mark.parametrize(("generated", "real"), [(300, 200), (10, 200), (200, 7), (9, 12)])
 def test_fid_with_any_number_of_samples(solver, generated, real, monkeypatch):

@@ -71,6 +71,23 @@ def test_build_info_names_the_running_torch():
     assert torch.__version__.startswith(devmetrics.build_info()["torch_version"])
 
 
+def test_another_torch_gets_the_command_that_mends_it():
+    script = "import torch; torch.__version__ = '2.1.0'; import devmetrics"
+    error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert "but this is torch 2.1.0" in error
+    assert "pip install --no-build-isolation" in error
+
+
+def test_the_version_and_the_cmake_package():
+    assert (
+        f'version = "{devmetrics.__version__}"'
+        in (Path(__file__).parents[2] / "pyproject.toml").read_text()
+    )
+    assert Path(
+        devmetrics.cmake_prefix_path, "lib/cmake/devmetrics/devmetricsConfig.cmake"
+    ).exists()
+
+
 def test_kernels_release_the_gil():
     """With thread switches all but off, this thread runs again only if update() lets it."""
     image, finished = torch.rand(4, 3, 512, 512), []

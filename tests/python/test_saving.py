@@ -223,3 +223,11 @@ def test_cpp_and_python_write_the_same_file(tmp_path):
     fixture = FIXTURES / "format1/psnr.state"
     devmetrics.PSNR(per_sample=True).load(fixture).save(tmp_path / "state")
     assert (tmp_path / "state").read_bytes() == fixture.read_bytes()
+
+
+def test_every_metrics_state_of_format_1_still_opens():
+    saved = torch.load(FIXTURES / "format1/every_metric.pt", weights_only=True)
+    assert len(saved) >= 80
+    for state, value in saved:
+        metric = getattr(devmetrics, state["metric"])(**state["options"]).load_state_dict(state)
+        assert near(value, 1e-9) == metric.compute(), metric

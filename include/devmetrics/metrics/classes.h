@@ -351,7 +351,8 @@ class DEVMETRICS_API CalibrationError final
   void accumulate(const Batch& batch, State& state) const override;
   at::Tensor finish(const State& state) const override;
 
-  Slot sums_ = declare(StateSpec::sum("sums", StateSpec::kFromFirstBatch));  // of 1 and of the gap
+  Slot sums_ =
+      declare(StateSpec::sum("sums", StateSpec::kFromFirstBatch));  // samples, confidence, hits
 };
 
 }  // namespace devmetrics::metrics

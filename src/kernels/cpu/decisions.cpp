@@ -25,15 +25,6 @@ struct Leader {
   }
 };
 
-/// The same for top-k: `index` counts the scores that come before the target's, which is `score`.
-template <class V>
-DEVMETRICS_INLINE void count_rivals(Leader<V>& state, V scores, V classes, V target) {
-  const V before = classes < target ? (scores >= state.score ? V{} + 1 : V{})
-                                    : (scores > state.score ? V{} + 1 : V{});
-  state.index += before;
-  state.nans = scores != scores ? scores : state.nans;
-}
-
 template <class T>
 class Predictor {
  public:
@@ -48,12 +39,13 @@ class Predictor {
     if (problem_.input != DecisionProblem::Input::kScores) {
       const T* values = read_run(scores, start.in(scores), count, scratch_);
       for (int i = 0; i < count; ++i) out[i] = values[i];
-    } else if (problem_.top_k > 0 || scores.strides[1] < scores.strides[kViewRank - 1] ||
-               count < kLanes<T>) {
+    } else if (problem_.top_k > 0 || count < kLanes<T> ||
+               (scores.strides[1] < scores.strides[kViewRank - 1] &&
+                problem_.classes >= kLanes<T>)) {
       const int64_t first = start.in(scores);
       for (int i = 0; i < count; ++i) {
         const int64_t offset = first + (i * scores.strides[kViewRank - 1]);
-        out[i] = problem_.top_k > 0 ? of_one<true>(offset, targets[i]) : of_one<false>(offset, 0);
+        out[i] = problem_.top_k > 0 ? within_top(offset, targets[i]) : best_of(offset);
       }
     } else {
       of_planes(start, count, out);
@@ -64,41 +56,84 @@ class Predictor {
   using V = Vector<T>;
   static constexpr T kLowest = -static_cast<T>(__builtin_inf());
 
-  template <bool kTopK>
-  DEVMETRICS_INLINE double of_one(int64_t offset, double target) {
-    if (kTopK && !problem_.is_label(target)) return 0;  // tally will not look at it
+  /// Calls `see(first class, scores, count)` for each run of one sample's scores.
+  template <class See>
+  DEVMETRICS_INLINE void for_each_run(int64_t offset, See see) {
     const int64_t stride = along_classes_.strides[kViewRank - 1];
-    const T start = kTopK ? *read_run(along_classes_,
-                                      offset + (static_cast<int64_t>(target) * stride), 1, scratch_)
-                          : kLowest;
-    const auto wanted = static_cast<T>(target);
-    Leader<V> lanes{broadcast(start), V{}, V{}};
-    Leader<T> rest{start, 0, 0};
-    V classes;
-    for (int i = 0; i < kLanes<T>; ++i) classes[i] = static_cast<T>(i);
     for (int64_t first = 0; first < problem_.classes; first += kBlock) {
       const int count = static_cast<int>(smaller<int64_t>(kBlock, problem_.classes - first));
-      const T* scores = read_run(along_classes_, offset + (first * stride), count, scratch_);
-      int i = 0;
-      for (; i + kLanes<T> <= count; i += kLanes<T>, classes += static_cast<T>(kLanes<T>)) {
-        kTopK ? count_rivals(lanes, load(scores + i), classes, broadcast(wanted))
-              : lanes.see(load(scores + i), classes);
-      }
-      for (; i < count; ++i) {
-        const auto index = static_cast<T>(first + i);
-        kTopK ? count_rivals(rest, scores[i], index, wanted) : rest.see(scores[i], index);
-      }
+      see(first, read_run(along_classes_, offset + (first * stride), count, scratch_), count);
     }
-    if (problem_.classes >= kLanes<T>) {
-      rest.nans += sum_of_lanes(lanes.nans);
-      if constexpr (kTopK) {
-        rest.index += sum_of_lanes(lanes.index);
-      } else if (const T best = largest_lane(lanes.score); best >= rest.score) {
-        rest.index = -largest_lane(lanes.score == best ? -lanes.index : broadcast(kLowest));
+  }
+
+  DEVMETRICS_INLINE static V lane_numbers() {
+    V numbers;
+    for (int i = 0; i < kLanes<T>; ++i) numbers[i] = static_cast<T>(i);
+    return numbers;
+  }
+
+  /// The highest score first and its place after, since one pass for both waits on itself.
+  DEVMETRICS_INLINE double best_of(int64_t offset) {
+    Leader<T> best{kLowest, 0, 0};
+    for_each_run(offset, [&](int64_t first, const T* scores, int count) DEVMETRICS_INLINE_LAMBDA {
+      if (count < kLanes<T>) {
+        for (int i = 0; i < count; ++i) best.see(scores[i], static_cast<T>(first + i));
+        return;
       }
-    }
-    if (rest.nans != rest.nans) return kNan;
-    return kTopK ? problem_.top_k_prediction(target, static_cast<int64_t>(rest.index)) : rest.index;
+      const int last = count - kLanes<T>;  // vectors may overlap
+      V highest[4];
+      V nans[4] = {};
+      for (V& each : highest) each = broadcast(kLowest);
+      for (int i = 0; i < count; i += 4 * kLanes<T>) {
+        for (int j = 0; j < 4; ++j) {
+          const V some = load(scores + smaller(i + (j * kLanes<T>), last));
+          highest[j] = Lanewise::max(highest[j], some);
+          nans[j] = some != some ? some : nans[j];
+        }
+      }
+      best.nans += sum_of_lanes((nans[0] + nans[1]) + (nans[2] + nans[3]));
+      const T top = largest_lane(Lanewise::max(Lanewise::max(highest[0], highest[1]),
+                                               Lanewise::max(highest[2], highest[3])));
+      if (!(top > best.score)) return;
+      V classes = lane_numbers() + static_cast<T>(last);
+      V found = broadcast(static_cast<T>(count));
+#pragma GCC unroll 4
+      for (int i = last; i > 0; i -= kLanes<T>, classes -= static_cast<T>(kLanes<T>))
+        found = load(scores + i) == top ? classes : found;
+      found = load(scores) == top ? lane_numbers() : found;
+      best.score = top;
+      best.index = static_cast<T>(first) - largest_lane(-found);
+    });
+    return best.index + best.nans;
+  }
+
+  /// Counts the scores that come before the target's.
+  DEVMETRICS_INLINE double within_top(int64_t offset, double target) {
+    if (!problem_.is_label(target)) return 0;  // tally will not look at it
+    const auto wanted = static_cast<int64_t>(target);
+    const T own = *read_run(along_classes_,
+                            offset + (wanted * along_classes_.strides[kViewRank - 1]), 1, scratch_);
+    V rivals{};
+    V nans{};
+    for_each_run(offset, [&](int64_t first, const T* scores, int count) DEVMETRICS_INLINE_LAMBDA {
+      const auto count_in = [&](int begin, int end, auto beats) DEVMETRICS_INLINE_LAMBDA {
+        for (; begin + kLanes<T> <= end; begin += kLanes<T>) {
+          const V some = load(scores + begin);
+          rivals += beats(some) ? V{} + 1 : V{};
+          nans = some != some ? some : nans;
+        }
+        T rest = 0;
+        for (; begin < end; ++begin)
+          rest += scores[begin] != scores[begin] ? scores[begin] : beats(scores[begin]) ? 1 : 0;
+        rivals[0] += rest;
+      };
+      const int split =
+          static_cast<int>(smaller<int64_t>(larger<int64_t>(wanted - first, 0), count));
+      count_in(0, split, [&](auto score) DEVMETRICS_INLINE_LAMBDA { return score >= own; });
+      count_in(split, count, [&](auto score) DEVMETRICS_INLINE_LAMBDA { return score > own; });
+    });
+    const T rank = sum_of_lanes(rivals + nans);
+    return rank != rank ? kNan : problem_.top_k_prediction(target, static_cast<int64_t>(rank));
   }
 
   /// Classes far apart, as in segmentation: lanes are samples.

@@ -4,8 +4,10 @@
 #include <ATen/Version.h>
 #include <c10/util/SmallVector.h>
 
+#include <span>
 #include <type_traits>
 
+#include "kernels/cpu/threads.h"
 #include "kernels/cpu/tiles.h"
 
 namespace devmetrics::kernels::cpu {
@@ -39,7 +41,7 @@ void at_level(Function function) {
 /// Calls `work(level, begin, end)` on torch's threads.
 template <class Work>
 void in_parallel(int64_t count, int64_t grain, Work work) {
-  at::parallel_for(0, count, grain, [&](int64_t begin, int64_t end) {
+  on_threads(count, grain, [&](int64_t begin, int64_t end) {
     at_level([&](auto tag) { work(tag, begin, end); });
   });
 }
@@ -138,7 +140,10 @@ int run(const DecisionProblem& problem, const DecisionState& state) {
 
 bool run(const PairProblem& problem, const PairState& state) {
   const int64_t per_series = ceil_div(problem.length(), kStreamingTile);
-  std::vector<PairSums> sums(problem.series * per_series);
+  const int64_t tiles = problem.series * per_series;
+  PairSums only;  // so that a small batch allocates nothing
+  std::vector<PairSums> many(tiles > 1 ? tiles : 0);
+  const std::span sums = tiles > 1 ? std::span(many) : std::span(&only, 1);
   in_parallel(
       std::ssize(sums), ceil_div(kStreamingGrain, smaller(problem.length(), kStreamingTile)),
       [&](auto tag, auto... range) { pairwise_tiles<tag()>(problem, range..., sums.data()); });

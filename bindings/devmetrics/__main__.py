@@ -1,0 +1,5 @@
+import sys
+
+from devmetrics.cli import main
+
+sys.exit(main())

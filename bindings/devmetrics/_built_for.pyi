@@ -1,0 +1,1 @@
+TORCH: str  # major.minor; the build writes the module

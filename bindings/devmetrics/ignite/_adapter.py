@@ -1,0 +1,139 @@
+import math
+import warnings
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, TypeAlias
+
+import ignite.distributed
+import ignite.metrics
+import torch
+from ignite.exceptions import NotComputableError
+
+import devmetrics
+
+Transform: TypeAlias = Callable[[Any], Any]
+Device: TypeAlias = str | torch.device
+
+_STATE_KEY = "__metric_state_per_rank"
+
+
+def identity(output: Any) -> Any:
+    return output
+
+
+class Adapter(ignite.metrics.Metric):
+    """An ignite metric that holds the devmetrics metric of its own name, as `core`.
+
+    A subclass gives ignite's signature, and reshapes inputs and values to ignite's conventions.
+    """
+
+    _kind: ClassVar[Any]
+    _options: Mapping[str, Any] = {}  # the core's; set them before this class's __init__
+    _undefined: ClassVar[float | None] = None  # what ignite gives in place of NaN
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if cls.__module__.startswith("devmetrics.") and hasattr(devmetrics, cls.__name__):
+            cls._kind = getattr(devmetrics, cls.__name__)
+            cls.__doc__ = f"ignite's {cls.__name__}, computed by devmetrics.{cls.__name__}."
+
+    def __init__(
+        self,
+        output_transform: Transform = identity,
+        device: Device = "cpu",
+        skip_unrolling: bool = False,
+        metrics_result_mode: str = "both",
+    ) -> None:
+        try:
+            self.core = self._kind(**self._options)
+        except TypeError as error:  # ignite has ValueError for any bad option
+            raise BadOptionError(*error.args) from None
+        super().__init__(output_transform, device, skip_unrolling, metrics_result_mode)
+
+    def reset(self) -> None:
+        for core in self._cores():
+            core.reset()
+
+    def update(self, output: Any) -> None:
+        self.core.update(*self._inputs(output))
+
+    def compute(self) -> Any:
+        if ignite.distributed.get_world_size() > 1 and not torch.distributed.is_initialized():
+            raise NotImplementedError(
+                f"devmetrics cannot reduce over {ignite.distributed.backend()}; use gloo or nccl"
+            )
+        try:
+            return self.core.arbiter.to(self._result(self._value()), self._device)
+        except devmetrics.NotComputableError as error:
+            raise NotComputableError(*error.args) from None
+
+    def state_dict(self) -> OrderedDict[str, Any]:
+        """That of all ranks together, so that it loads on any number of them."""
+        return OrderedDict({_STATE_KEY: [self._state_dict_per_rank(sync=True)]})
+
+    def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
+        if isinstance(state_dict, Mapping) and len(state_dict.get(_STATE_KEY, ())) == 1:
+            self._load_state_dict_per_rank(state_dict[_STATE_KEY][0])
+        else:
+            super().load_state_dict(state_dict)
+
+    def _state_dict_per_rank(self, sync: bool = False) -> OrderedDict[str, Any]:
+        return OrderedDict(cores=[core.state_dict(sync=sync) for core in self._cores()])
+
+    def _load_state_dict_per_rank(self, state_dict: Mapping[str, Any]) -> None:
+        if "cores" not in state_dict:
+            raise ValueError(
+                f"{type(self).__name__}: this state was saved by ignite's own metric; "
+                "leave the metric out of the objects to load"
+            )
+        for core, state in zip(self._cores(), state_dict["cores"], strict=True):
+            core.load_state_dict(state)
+
+    def _cores(self) -> list[Any]:
+        return [self.core]
+
+    def _inputs(self, output: Any) -> tuple[Any, ...]:
+        return output[0], output[1]
+
+    def _value(self) -> Any:
+        if self._undefined is None:
+            return self.core.compute()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".* is undefined")
+            return _without_nan(self.core.compute(), self._undefined)
+
+    def _result(self, value: Any) -> Any:
+        return value
+
+
+class BadOptionError(ValueError, TypeError):
+    pass
+
+
+class EpochAdapter(Adapter):
+    """Has the signature of ignite's EpochMetric subclasses. There is no function to check."""
+
+    def __init__(
+        self,
+        output_transform: Transform = identity,
+        check_compute_fn: bool = False,
+        device: Device = "cpu",
+        skip_unrolling: bool = False,
+    ) -> None:
+        super().__init__(output_transform, device, skip_unrolling)
+
+
+def _without_nan(value: Any, fill: float) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_nan(each, fill) for name, each in value.items()}
+    if isinstance(value, torch.Tensor):
+        return value.masked_fill(value.isnan(), fill)
+    return fill if math.isnan(value) else value
+
+
+def as_tensor(value: Any) -> torch.Tensor:
+    return torch.as_tensor(value, dtype=torch.float64)
+
+
+def as_list(values: Any) -> Any:
+    return values.tolist() if isinstance(values, torch.Tensor) else values

@@ -1,0 +1,53 @@
+"""Mirrors ignite.metrics.vision."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from devmetrics.ignite._adapter import Adapter, Device, Transform, as_list, identity
+
+
+class _Detection(Adapter):
+    _undefined = -1.0
+
+    def _inputs(self, output: Any) -> tuple[Any, ...]:
+        y_pred, y = output[:2]
+        return y_pred, [{**image, "area": None} for image in y]  # ignite goes by the box's
+
+
+class ObjectDetectionAvgPrecisionRecall(_Detection):
+    def __init__(
+        self,
+        iou_thresholds: Sequence[float] | torch.Tensor | None = None,
+        rec_thresholds: Sequence[float] | torch.Tensor | None = None,
+        num_classes: int = 80,
+        max_detections_per_image_per_class: int = 100,
+        area_range: str = "all",
+        output_transform: Transform = identity,
+        device: Device = "cpu",
+        skip_unrolling: bool = False,
+    ) -> None:
+        self._options = {
+            "iou_thresholds": as_list(iou_thresholds),
+            "rec_thresholds": as_list(rec_thresholds),
+            "num_classes": num_classes,
+            "max_detections_per_image_per_class": max_detections_per_image_per_class,
+            "area_range": area_range,
+        }
+        super().__init__(output_transform, device, skip_unrolling)
+
+    def _result(self, value: Any) -> Any:
+        return tuple(value.tolist())
+
+
+class CommonObjectDetectionMetrics(_Detection):
+    def __init__(
+        self,
+        num_classes: int = 80,
+        output_transform: Transform = identity,
+        device: Device = "cpu",
+        skip_unrolling: bool = True,
+    ) -> None:
+        self._options = {"num_classes": num_classes}
+        super().__init__(output_transform, device, skip_unrolling)

@@ -1,0 +1,22 @@
+# Installs BUILD outside the tree, checks what it exports, and builds and runs CONSUMER against it.
+execute_process(COMMAND mktemp -d OUTPUT_VARIABLE root OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+function(run)
+  execute_process(COMMAND ${ARGN} OUTPUT_VARIABLE output ERROR_VARIABLE output RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "${ARGN}: ${status}\n${output}")
+  endif()
+  set(output "${output}" PARENT_SCOPE)
+endfunction()
+
+run("${CMAKE_COMMAND}" --install "${BUILD}" --prefix "${root}/prefix")
+run("${NM}" --dynamic --defined-only --demangle "${root}/prefix/lib/libdevmetrics.so")
+string(REGEX MATCHALL " [A-Za-z] (devmetrics::(ops|placement|kernels::c[pu]+[da]*)|std|at|c10|torch)::[^\n]*" private "${output}")
+if(private)
+  message(FATAL_ERROR "These are exported, but are not public: ${private}")
+endif()
+
+file(COPY "${CONSUMER}/" DESTINATION "${root}/source")
+run("${CMAKE_COMMAND}" -S "${root}/source" -B "${root}/build" "-DCMAKE_PREFIX_PATH=${root}/prefix")
+run("${CMAKE_COMMAND}" --build "${root}/build")
+run("${root}/build/consumer")
+file(REMOVE_RECURSE "${root}")

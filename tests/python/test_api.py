@@ -1,0 +1,97 @@
+"""What was public stays so. To record additions: python tests/python/test_api.py"""
+
+import ast
+import importlib
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import devmetrics
+from devmetrics.cli import _parser
+
+RECORDS = Path(__file__).parents[1] / "fixtures/api"
+WITHOUT_DEFAULTS = ("Metric", "SampleMetric", "SubgroupMetric", "SubgroupDifference")
+PACKAGE = Path(devmetrics.__file__).parent
+
+
+def functions(prefix, body):
+    """A line for each parameter, so that one may be added."""
+    for node in body:
+        if getattr(node, "name", "_").startswith("_") and getattr(node, "name", "") != "__init__":
+            if isinstance(node, ast.AnnAssign) and node.target.id[0] != "_":
+                yield prefix + node.target.id
+        elif isinstance(node, ast.ClassDef):
+            yield from functions(f"{prefix}{node.name}.", node.body)
+        else:
+            positional = [
+                each.arg for each in node.args.posonlyargs + node.args.args if each.arg != "self"
+            ]
+            yield prefix + node.name
+            yield from (
+                f"{prefix}{node.name} {index}:{name}" for index, name in enumerate(positional)
+            )
+            yield from (f"{prefix}{node.name} *:{each.arg}" for each in node.args.kwonlyargs)
+
+
+def python_api():
+    yield from devmetrics.__all__
+    for node in ast.parse((PACKAGE / "_native.pyi").read_text()).body:
+        name = getattr(node, "name", "")
+        kind = getattr(devmetrics, name, None)
+        if (
+            isinstance(kind, type)
+            and issubclass(kind, devmetrics.Metric)
+            and name not in WITHOUT_DEFAULTS
+        ):
+            yield from (f"{name} {option}={value!r}" for option, value in kind().options.items())
+            yield from (
+                line for line in functions(name + ".", node.body) if "__init__ *" not in line
+            )
+        elif isinstance(kind, type) or name == "_Stateful":
+            yield from functions(name + ".", node.body)
+    for module, prefix in {"functional": "functional.", "_watch": "", "_samples": ""}.items():
+        yield from functions(prefix, ast.parse((PACKAGE / f"{module}.py").read_text()).body)
+    yield from (f"ignite.{name}" for name in importlib.import_module("devmetrics.ignite").__all__)
+    yield from (f"compare {option}" for option in vars(_parser().parse_args(["compare", "a", "b"])))
+
+
+def declared_in_headers():
+    """As (class, function), for what is neither private nor in a detail namespace."""
+    for header in (RECORDS.parents[2] / "include").rglob("*.h"):
+        text = re.sub(r"(?s)^ private:.*?^};", "};", header.read_text(), flags=re.MULTILINE)
+        for name, body in re.findall(r"(?ms)^(?:class|struct) DEVMETRICS_API (\w+)(.*?)^};", text):
+            yield from ((name, function) for function in re.findall(r"(~?\w+)\(", body))
+        yield from (
+            ("", function) for function in re.findall(r"(?m)^DEVMETRICS_API [^(]*?([\w<]+)\(", text)
+        )
+
+
+def cpp_api():
+    """The exported functions. The fields of options are those of Python."""
+    public, library = set(declared_in_headers()), PACKAGE.parents[1] / "libdevmetrics.so"
+    for line in subprocess.check_output(
+        ["nm", "-DC", "--defined-only", library], text=True
+    ).splitlines():
+        _, kind, name = re.sub(r"devmetrics::|std::__cxx11::|\[abi:cxx11]", "", line).split(" ", 2)
+        *_, owner, function = ("::" + name.split("(")[0]).split("::")
+        if kind == "T" and "detail::" not in name and {(owner, function), ("", function)} & public:
+            yield name.replace(
+                "basic_string<char, std::char_traits<char>, std::allocator<char> >", "string"
+            )
+
+
+@pytest.mark.skipif("config.accelerator.type != 'sim'", reason="needs no GPU")
+@pytest.mark.parametrize("api", [python_api, cpp_api])
+def test_nothing_public_went_or_is_unrecorded(api):
+    recorded, present = set((RECORDS / f"{api.__name__}.txt").read_text().splitlines()), set(api())
+    assert not recorded - present, "this would break programs written for an earlier release"
+    assert not present - recorded, __doc__
+
+
+if __name__ == "__main__":
+    for api in (python_api, cpp_api):
+        path = RECORDS / f"{api.__name__}.txt"
+        lines = {*(path.read_text().splitlines() if path.exists() else ()), *api()}
+        path.write_text("".join(f"{line}\n" for line in sorted(lines)))
