@@ -49,7 +49,7 @@ def bench_ssim(build: Path) -> None:
         over_floor.append(times["devmetrics"] / floor)
         rows.append(
             {
-                "shape": shape_name(shape),
+                "work": f"SSIM, {shape_name(shape)}",
                 **milliseconds(times),
                 "FMA floor": 1e3 * floor,
                 "ignite / ours": speedups[-1],
@@ -57,8 +57,25 @@ def bench_ssim(build: Path) -> None:
             }
         )
     print_table("SSIM, float32, milliseconds an update", rows)
-    print_goal("\nLarge shapes, ignite / ours", geometric_mean(speedups[:-1]), least=50)
-    print_goal("Large shapes, ours / FMA floor", geometric_mean(over_floor[:-1]), most=3)
+    print_goal("\nLarge shapes, ignite / ours", geometric_mean(speedups[:-1]), least=100)
+    print_goal("Large shapes, ours / FMA floor", geometric_mean(over_floor[:-1]), most=1.6)
+
+
+def bench_layouts() -> None:
+    batch = noisy_pair(LARGE_SHAPES[1])
+    as_bytes = [(255 * x).byte() for x in batch]
+    inputs = {
+        "float32": batch,
+        "uint8": as_bytes,
+        "float32, channels last": [x.contiguous(memory_format=torch.channels_last) for x in batch],
+        "uint8, channels last": [x.contiguous(memory_format=torch.channels_last) for x in as_bytes],
+        "as one image": [x.view(1, 1, 3072, 2048) for x in batch],
+    }
+    works: dict[str, Work] = {
+        name: partial(devmetrics.SSIM().update, pair) for name, pair in inputs.items()
+    }
+    times = best_seconds(works, rounds=8, seconds=0.06)
+    print_table(f"SSIM of {shape_name(LARGE_SHAPES[1])}, milliseconds", [milliseconds(times)])
 
 
 def psnr_contenders(y_pred: torch.Tensor, y: torch.Tensor) -> dict[str, Work]:
@@ -81,7 +98,11 @@ def bench_psnr() -> None:
         times = best_seconds(psnr_contenders(*noisy_pair(shape)))
         over_floor.append(times["devmetrics"] / times["read floor"])
         rows.append(
-            {"shape": shape_name(shape), **milliseconds(times), "ours / floor": over_floor[-1]}
+            {
+                "work": f"PSNR, {shape_name(shape)}",
+                **milliseconds(times),
+                "ours / floor": over_floor[-1],
+            }
         )
     print_table("PSNR, float32, milliseconds an update", rows)
     print_goal("\nWorst shape, ours / read floor", max(over_floor), most=1.5)
@@ -144,6 +165,7 @@ def bench_memory() -> None:
 
 def run(build: Path) -> None:
     bench_ssim(build)
+    bench_layouts()
     bench_psnr()
     bench_losses()
     bench_box()

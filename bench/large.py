@@ -15,7 +15,7 @@ from pycocotools.cocoeval import COCOeval
 
 import devmetrics as dm
 from floors import read_once
-from harness import Work, best_seconds, figure, print_goal, print_table
+from harness import Work, best_seconds, figure, milliseconds, print_goal, print_table
 from peers import import_torcheval
 
 Images = list[dict[str, torch.Tensor]]
@@ -144,22 +144,24 @@ def run(build: Path) -> None:
         ("FID compute(), 2,048 features", fid, "ignite", 2, 1),
         ("COCO, 5,000 images", detection, "pycocotools", 10, 1),
         ("Bleu, 200×25 words", lambda: text("Bleu", False), "ignite", 10, 2),
-        ("Rouge, the same", lambda: text("Rouge", False), "ignite", 10, 2),
-        ("CharacterErrorRate, the same", lambda: text("CharacterErrorRate", True), "ignite", 10, 2),
-        ("WordErrorRate, the same", lambda: text("WordErrorRate", True), "torchmetrics", 10, 2),
+        ("Rouge, 200×25 words", lambda: text("Rouge", False), "ignite", 10, 2),
+        (
+            "CharacterErrorRate, 200×25 words",
+            lambda: text("CharacterErrorRate", True),
+            "ignite",
+            10,
+            2,
+        ),
+        ("WordErrorRate, 200×25 words", lambda: text("WordErrorRate", True), "torchmetrics", 10, 2),
     ]
     with contextlib.redirect_stdout(io.StringIO()):
         results = [best_seconds(works(), rounds) for _, works, _, _, rounds in rows]
-    table: list[dict[str, str | float]] = [
-        {
-            "work": row[0],
-            "devmetrics": 1e3 * times["devmetrics"],
-            "others": "; ".join(
-                f"{name} {figure(1e3 * t)}" for name, t in times.items() if name != "devmetrics"
-            ),
-        }
-        for row, times in zip(rows, results, strict=True)
-    ]
+    table: list[dict[str, str | float]] = []
+    for row, times in zip(rows, results, strict=True):
+        each = milliseconds(times)
+        main = {name: each.pop(name) for name in ("devmetrics", "ignite") if name in each}
+        others = "; ".join(f"{name} {figure(value)}" for name, value in each.items())
+        table.append({"work": row[0], **main, "others": others})
     print_table("Milliseconds", table)
     print()
     for (name, _, peer, goal, _), times in zip(rows, results, strict=True):

@@ -3,6 +3,15 @@
 #include "placement/devices.h"
 
 namespace devmetrics::ops {
+namespace {
+
+bool is_freed(const at::Tensor& tensor) {
+  const c10::Storage& storage = tensor.unsafeGetTensorImpl()->unsafe_storage();
+  return storage && storage.nbytes() == 0 && tensor.numel() > 0 &&
+         placement::is_plain_memory(tensor);
+}
+
+}  // namespace
 
 std::optional<kernels::Dtype> kernel_dtype(at::ScalarType dtype) {
   using kernels::Dtype;
@@ -36,9 +45,8 @@ void check_has_values(std::string_view op, const char* name, const at::Tensor& t
   TORCH_CHECK_VALUE(!tensor.is_meta() && (!storage || storage.device_type() != c10::kMeta), op,
                     ": ", name,
                     " is on the meta device, or fake, and has no values; pass a real tensor");
-  TORCH_CHECK_VALUE(
-      !placement::is_plain_memory(tensor) || tensor.numel() == 0 || storage.nbytes() > 0, op, ": ",
-      name, " has had its storage freed; pass a tensor that holds its values");
+  TORCH_CHECK_VALUE(!is_freed(tensor), op, ": ", name,
+                    " has had its storage freed; pass a tensor that holds its values");
 }
 
 void check_finite(std::string_view op, const char* name, const at::Tensor& tensor) {
@@ -78,8 +86,7 @@ kernels::View image_view(const at::Tensor& tensor) {
   const std::optional<kernels::Dtype> dtype =
       kernel_dtype(tensor.scalar_type() == at::kBool ? at::kByte : tensor.scalar_type());
   TORCH_INTERNAL_ASSERT(dtype.has_value());
-  TORCH_CHECK_VALUE(tensor.numel() == 0 || tensor.storage().nbytes() > 0,
-                    "an input has had its storage freed");
+  TORCH_CHECK_VALUE(!is_freed(tensor), "an input has had its storage freed");
   kernels::View view{.data = tensor.const_data_ptr(), .strides = {}, .dtype = *dtype, .luma = {}};
   const at::IntArrayRef strides = tensor.strides();
   const size_t rank = std::min<size_t>(strides.size(), kernels::kViewRank);

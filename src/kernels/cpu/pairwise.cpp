@@ -42,15 +42,15 @@ PairSums sum_tile(const PairProblem& problem, int64_t series, int64_t begin, int
     next += count;
   }
   const auto& [low, high] = lanes;
-  for (int i = 0; i < kLanes<double>; ++i) {
-    sums.a += low.a[i] + high.a[i];
-    sums.b = sums.takes_largest ? larger<double>(sums.b, larger<double>(low.b[i], high.b[i]))
-                                : sums.b + low.b[i] + high.b[i];
-    sums.aa += low.aa[i] + high.aa[i];
-    sums.ab += low.ab[i] + high.ab[i];
-    sums.bb += low.bb[i] + high.bb[i];
+  sums.a += sum_of_lanes(low.a + high.a);
+  if (sums.takes_largest) sums.b = larger<double>(sums.b, largest_lane(larger(low.b, high.b)));
+  if (is_moments(kFormula)) {
+    sums.b += sum_of_lanes(low.b + high.b);
+    sums.aa += sum_of_lanes(low.aa + high.aa);
+    sums.ab += sum_of_lanes(low.ab + high.ab);
+    sums.bb += sum_of_lanes(low.bb + high.bb);
+    sums.centre(a_origin, b_origin);
   }
-  if (is_moments(kFormula)) sums.centre(a_origin, b_origin);
   return sums;
 }
 

@@ -84,7 +84,7 @@ class PixelSource {
 
  private:
   static constexpr int kScratch = 2 * Staging<T>::kSlots;  // rows before it hold s and d in turn
-  static constexpr int kPrefetchRows = 4;
+  static constexpr int kPrefetchRows = 8;
 
   /// Squaring again for each tap is cheaper than shifting a stored square.
   template <int Count>

@@ -107,6 +107,12 @@ void widen_vectors(const Stored* source, int64_t count, float* out) {
   }
 }
 
+template <class T, class Stored>
+void widen_wide(const void* data, int64_t offset, int64_t stride, int64_t count, T* out) {
+  const Stored* source = static_cast<const Stored*>(data) + offset;
+  for (int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(source[i * stride]);
+}
+
 /// For the dtypes that a float holds exactly.
 template <class T, class Stored>
 void widen_narrow(const void* data, int64_t offset, int64_t stride, int64_t count, T* out) {
@@ -119,6 +125,7 @@ void widen_narrow(const void* data, int64_t offset, int64_t stride, int64_t coun
       if (stride == 4) return widen_vectors<4>(source, count, out);
     }
   }
+  if constexpr (!__is_enum(Stored)) return widen_wide<T, Stored>(data, offset, stride, count, out);
   for (int64_t first = 0; first < count; first += kWidth) {
     const int64_t lanes = smaller<int64_t>(kWidth, count - first);
     Stored gathered[kWidth] = {};
@@ -126,12 +133,6 @@ void widen_narrow(const void* data, int64_t offset, int64_t stride, int64_t coun
     const Floats values = load_floats(gathered);
     for (int64_t i = 0; i < lanes; ++i) out[first + i] = values[i];
   }
-}
-
-template <class T, class Stored>
-void widen_wide(const void* data, int64_t offset, int64_t stride, int64_t count, T* out) {
-  const Stored* source = static_cast<const Stored*>(data) + offset;
-  for (int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(source[i * stride]);
 }
 
 template <class T>

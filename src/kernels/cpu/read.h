@@ -43,15 +43,16 @@ DEVMETRICS_INLINE int element_size(Dtype dtype) {
   }
 }
 
-/// Starts fetching a run that read_run will want. The hardware does not foresee short runs.
+/// Starts fetching a run that read_run will want. The hardware does not foresee short runs. It goes
+/// to L2, since in L1 rows whose pitch is a power of two would evict each other.
 DEVMETRICS_INLINE void prefetch_run(const View& view, int64_t offset, int64_t count) {
   const int64_t size = element_size(view.dtype);
   const int64_t step = view.strides[kViewRank - 1] * size;
   if (step > kCacheLine / 2) return;
   const char* first = static_cast<const char*>(view.data) + (offset * size);
   const int64_t last = (count - 1) * step;
-  for (int64_t byte = 0; byte < last; byte += kCacheLine) __builtin_prefetch(first + byte);
-  __builtin_prefetch(first + last);
+  for (int64_t byte = 0; byte < last; byte += kCacheLine) __builtin_prefetch(first + byte, 0, 2);
+  __builtin_prefetch(first + last, 0, 2);
 }
 
 }  // namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL
