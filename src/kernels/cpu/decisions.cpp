@@ -72,7 +72,7 @@ class Predictor {
     return numbers;
   }
 
-  /// The highest score first and its place after, since one pass for both waits on itself.
+  /// Finds the group of four vectors that has the highest score, and then its place in those.
   DEVMETRICS_INLINE double best_of(int64_t offset) {
     Leader<T> best{kLowest, 0, 0};
     for_each_run(offset, [&](int64_t first, const T* scores, int count) DEVMETRICS_INLINE_LAMBDA {
@@ -80,27 +80,34 @@ class Predictor {
         for (int i = 0; i < count; ++i) best.see(scores[i], static_cast<T>(first + i));
         return;
       }
-      const int last = count - kLanes<T>;  // vectors may overlap
-      V highest[4];
-      V nans[4] = {};
-      for (V& each : highest) each = broadcast(kLowest);
+      const auto start = [&](int group, int j) {
+        return smaller(group + (j * kLanes<T>), count - kLanes<T>);
+      };  // vectors may overlap
+      V highest = broadcast(kLowest);
+      V groups{};
+      V total{};
       for (int i = 0; i < count; i += 4 * kLanes<T>) {
-        for (int j = 0; j < 4; ++j) {
-          const V some = load(scores + smaller(i + (j * kLanes<T>), last));
-          highest[j] = Lanewise::max(highest[j], some);
-          nans[j] = some != some ? some : nans[j];
-        }
+        V some[4];
+        for (int j = 0; j < 4; ++j) some[j] = load(scores + start(i, j));
+        const V most =
+            Lanewise::max(Lanewise::max(some[0], some[1]), Lanewise::max(some[2], some[3]));
+        groups = most > highest ? broadcast(static_cast<T>(i)) : groups;
+        highest = Lanewise::max(highest, most);
+        total += (some[0] + some[1]) + (some[2] + some[3]);
       }
-      best.nans += sum_of_lanes((nans[0] + nans[1]) + (nans[2] + nans[3]));
-      const T top = largest_lane(Lanewise::max(Lanewise::max(highest[0], highest[1]),
-                                               Lanewise::max(highest[2], highest[3])));
+      if (const T sum = sum_of_lanes(total); sum != sum) {  // a NaN, or infinities of both signs
+        for (int i = 0; i < count; ++i) best.see(scores[i], static_cast<T>(first + i));
+        return;
+      }
+      const T top = largest_lane(highest);
       if (!(top > best.score)) return;
-      V classes = lane_numbers() + static_cast<T>(last);
-      V found = broadcast(static_cast<T>(count));
-#pragma GCC unroll 4
-      for (int i = last; i > 0; i -= kLanes<T>, classes -= static_cast<T>(kLanes<T>))
-        found = load(scores + i) == top ? classes : found;
-      found = load(scores) == top ? lane_numbers() : found;
+      const V none = broadcast(static_cast<T>(count));
+      const int group = static_cast<int>(-largest_lane(-(highest == top ? groups : none)));
+      V found = none;
+      for (int j = 3; j >= 0; --j)
+        found = load(scores + start(group, j)) == top
+                    ? lane_numbers() + static_cast<T>(start(group, j))
+                    : found;
       best.score = top;
       best.index = static_cast<T>(first) - largest_lane(-found);
     });

@@ -104,10 +104,14 @@ class Rows {
               DEVMETRICS_INLINE_LAMBDA { largest[vector] = Lanewise::max(largest[vector], x); });
     if (!kByRows) largest[0] = broadcast<T>(largest_lane(largest[0]));
     DoubleSum sums[kVectors];
-    sweep(logits, nullptr,
-          [&](int vector, int64_t /*first*/, V x, V /*y*/) DEVMETRICS_INLINE_LAMBDA {
-            sums[vector].add(exp_of_negative<T>(x - largest[vector]));
-          });
+    // The next row arrives while this one's exponentials are taken.
+    const int64_t size = element_size(logits.dtype);
+    const char* next = static_cast<const char*>(logits.data) +
+                       ((start_.in(logits) + logits.strides[kViewRank - 1]) * size);
+    sweep(logits, nullptr, [&](int vector, int64_t first, V x, V /*y*/) DEVMETRICS_INLINE_LAMBDA {
+      if (!kByRows) __builtin_prefetch(next + (first * size), 0, 2);
+      sums[vector].add(exp_of_negative<T>(x - largest[vector]));
+    });
     for (int i = 0; i < kVectors; ++i) {
       out.largest[i] = largest[i];
       out.log_sum[i] = V{};
