@@ -45,6 +45,11 @@ MetricGroup::MetricGroup(Members members, const Placement& placement)
     TORCH_CHECK_VALUE(
         metric != nullptr && std::ranges::count(members_, name, &Members::value_type::first) == 1,
         kName, ": '", name, "' is null, or is the name of two metrics");
+    TORCH_CHECK_VALUE((metric->inputs() == Inputs::kWeighted) ==
+                          (members_.front().second->inputs() == Inputs::kWeighted),
+                      kName,
+                      ": an aggregate such as Average would take y for weights; keep aggregates in "
+                      "a group of their own");
     distinct_.push_back(metric.get());
   }
   std::ranges::sort(distinct_);

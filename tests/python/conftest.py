@@ -26,6 +26,13 @@ def pytest_generate_tests(metafunc):
         )
 
 
+def pytest_collection_modifyitems(config, items):
+    """Time on a GPU is scarce, so there the tests that cannot reach it are left out."""
+    if config.accelerator.type == "cuda":
+        modules = ("test_borrow.py", "test_cuda.py", "test_docs.py", "test_functional.py")
+        items[:] = [x for x in items if "form" in x.fixturenames or x.path.name in modules]
+
+
 @pytest.fixture
 def accelerator(request, form):
     """The accelerator, with its first device current."""

@@ -84,3 +84,8 @@ def test_autograd_is_back_on_after_an_update():
     values = torch.ones(3, requires_grad=True)
     dm.MetricGroup({"sum": dm.Sum(), "least": dm.Minimum()}).update(values)
     assert (2 * values).requires_grad
+
+
+def test_targets_never_pass_for_weights():
+    with pytest.raises(ValueError, match="would take y for weights"):
+        dm.MetricGroup({"accuracy": dm.Accuracy(), "mean": dm.Average()})
