@@ -152,7 +152,7 @@ def test_a_failed_update_keeps_no_sample():
     metric = SSIM(per_sample=True).update(y_pred, y)
     for error, words, arguments in [
         (ValueError, "NaN", {"y_pred": y_pred * math.nan}),
-        (ValueError, "one id for each", {"ids": [1, 2]}),
+        (ValueError, "ids has shape .* one for each sample", {"ids": [1, 2]}),
         (TypeError, "ids has dtype float32", {"ids": torch.ones(4)}),
         (TypeError, "index in place of a name", {"ids": list("abcd")}),
     ]:

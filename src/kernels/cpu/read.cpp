@@ -99,6 +99,20 @@ DEVMETRICS_INLINE Floats load_interleaved(const Stored* source) {
   }
 }
 
+#if defined(DEVMETRICS_WIDE_LEVEL) && defined(__AVX512F__)
+/// RGB bytes, as decoders give them: picked before they are widened, so that one load will do.
+template <>
+DEVMETRICS_INLINE Floats load_interleaved<3, 2>(const uint8_t* source) {
+  const __m512i bytes = _mm512_maskz_loadu_epi8((uint64_t{1} << 46) - 1, source);
+  // Four pixels go to each quarter, and then each one's first byte to a lane of its own.
+  const __m512i quarters = _mm512_maskz_permutexvar_epi32(
+      0xFFFF, _mm512_set_epi32(0, 11, 10, 9, 0, 8, 7, 6, 0, 5, 4, 3, 0, 2, 1, 0), bytes);
+  const __m512i lanes =
+      _mm512_maskz_shuffle_epi8(0x1111111111111111, quarters, _mm512_set4_epi32(9, 6, 3, 0));
+  return _mm512_maskz_cvtepi32_ps(0xFFFF, lanes);
+}
+#endif
+
 template <int Stride, class Stored>
 void widen_vectors(const Stored* source, int64_t count, float* out) {
   for (int64_t i = 0; i < count; i += kWidth) {
