@@ -159,7 +159,9 @@ def run(build: Path) -> None:
     table: list[dict[str, str | float]] = []
     for row, times in zip(rows, results, strict=True):
         each = milliseconds(times)
-        main = {name: each.pop(name) for name in ("devmetrics", "ignite") if name in each}
+        main: dict[str, float] = {
+            name: each.pop(name) for name in ("devmetrics", "ignite") if name in each
+        }
         others = "; ".join(f"{name} {figure(value)}" for name, value in each.items())
         table.append({"work": row[0], **main, "others": others})
     print_table("Milliseconds", table)
