@@ -13,7 +13,7 @@ class DEVMETRICS_API SubgroupsOf : public Metric {
 
  protected:
   /// The base metric's name and settings join `settings`.
-  SubgroupsOf(const std::string& name, Settings settings, const Placement& placement,
+  SubgroupsOf(std::string name, Settings settings, const Placement& placement,
               const std::shared_ptr<const Metric>& base, std::vector<int64_t> groups);
 
   /// Undefined for a group that has no value. Throws NotComputableError if none has.

@@ -45,7 +45,8 @@ void detail::check_group_list(const std::string& metric, std::vector<int64_t> gr
                     ": groups must list each group once, but is ", at::IntArrayRef(groups));
 }
 
-SubgroupsOf::SubgroupsOf(const std::string& name, Settings settings, const Placement& placement,
+// NOLINTNEXTLINE(performance-unnecessary-value-param): by value, as MetricOf hands it to every base
+SubgroupsOf::SubgroupsOf(std::string name, Settings settings, const Placement& placement,
                          const std::shared_ptr<const Metric>& base, std::vector<int64_t> groups)
     : Metric(name, with_base(name, std::move(settings), base.get()), placement),
       groups_(std::move(groups)) {
