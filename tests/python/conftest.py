@@ -26,11 +26,18 @@ def pytest_generate_tests(metafunc):
         )
 
 
+def reaches_the_gpu(test):
+    if "form" in test.fixturenames:
+        return test.callspec.params["form"] != "host"
+    if test.name.startswith("test_compile_"):  # too slow to rehearse on the CPU
+        return test.config.accelerator.is_real()
+    return test.path.name in ("test_borrow.py", "test_cuda.py") or "cuda.md" in test.name
+
+
 def pytest_collection_modifyitems(config, items):
     """Time on a GPU is scarce, so there the tests that cannot reach it are left out."""
     if config.accelerator.type == "cuda":
-        modules = ("test_borrow.py", "test_cuda.py", "test_docs.py", "test_functional.py")
-        items[:] = [x for x in items if "form" in x.fixturenames or x.path.name in modules]
+        items[:] = filter(reaches_the_gpu, items)
 
 
 @pytest.fixture
