@@ -35,6 +35,7 @@ void SoftmaxMetric::check(const Batch& batch) const {
 }
 
 void SoftmaxMetric::accumulate(const Batch& batch, State& state) const {
+  if (batch.y_pred.size(0) == 0) return;  // an unused y made the batch look full
   const Batch given = classes_second(batch);
   if (marginals_) state.shaped(*marginals_, {given.y_pred.size(1)});
   const at::Tensor sums = ops::softmax_sums(

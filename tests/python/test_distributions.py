@@ -216,3 +216,10 @@ def test_subgroups_of_images_and_of_values(accelerator):
         dm.SubgroupMetric(dm.PSNR()).update(*images)
     with pytest.raises(TypeError, match="takes no groups"):
         dm.PSNR().update(*images, members)
+
+
+@pytest.mark.parametrize("kind", [dm.Entropy, dm.MutualInformation, dm.InceptionScore])
+def test_no_logits_are_no_data_whatever_y_holds(kind, device):
+    metric = kind().update(torch.zeros(0, 3).to(device), torch.zeros(2).to(device))
+    with pytest.raises(dm.NotComputableError):
+        metric.compute()
