@@ -1,5 +1,10 @@
 // The CPU kernels against float64. CTest runs this once for each SIMD level.
 #include <ATen/Parallel.h>
+#include <ATen/ops/arange.h>
+#include <ATen/ops/full.h>
+#include <ATen/ops/linspace.h>
+#include <ATen/ops/tensor.h>
+#include <ATen/ops/zeros.h>
 
 #include <cmath>
 #include <cstdlib>
@@ -57,6 +62,68 @@ TEST(Kernels, MatchFloat64WithAWindowWiderThanATile) {
   const metrics::SSIMOptions options{.kernel_size = 301, .sigma = 60.0};
   EXPECT_NEAR(metrics::SSIM(options).update(y_pred, y).compute(),
               reference_ssim(y_pred, y, options), 1e-6);
+}
+
+TEST(Kernels, MatchFloat64OnChannelsLastRgb) {
+  // Each channel lies at its own level, which one centre for all three would not suit.
+  const at::Tensor levels = at::tensor({0.0F, 120.0F, 245.0F}).view({3, 1, 1});
+  uint64_t seed = 0;
+  for (const int64_t width : {11, 13, 42, 43, 48, 86, 131, 257}) {
+    for (const char* border : {"reflect", "valid", "zero"}) {
+      for (const int64_t window : {7, 11}) {
+        const at::ScalarType dtype = std::array{at::kFloat, at::kByte, at::kHalf}[seed / 2 % 5 % 3];
+        const auto image = [&] {
+          const at::Tensor pixels = random_tensor({2, 17, width, 3}, ++seed).permute({0, 3, 1, 2});
+          return pixels.mul_(10).add_(levels).to(dtype);
+        };
+        const at::Tensor y_pred = image();
+        const at::Tensor y = image();
+        ASSERT_EQ(y.stride(3), 3);
+        const metrics::SSIMOptions options{
+            .data_range = 255.0, .kernel_size = window, .border = border};
+        EXPECT_NEAR(metrics::SSIM(options).update(y_pred, y).compute(),
+                    reference_ssim(y_pred, y, options), 1e-6)
+            << width << " wide, " << border << ", window " << window << ", " << dtype;
+      }
+    }
+  }
+}
+
+TEST(Kernels, NormaliseLongRowsOfLogits) {
+  const at::Tensor label = at::tensor({int64_t{2999}});
+  const auto perplexity = [&](const at::Tensor& row) {
+    return metrics::Perplexity().update(row.unsqueeze(0), label).compute();
+  };
+  const at::Tensor rising = at::linspace(-200, 50, 3000);
+  const at::Tensor late = rising.masked_fill(rising.lt(0), -INFINITY);
+  for (const at::Tensor& row :
+       {rising, rising.flip(0).div(4), late, rising.add(1e4), rising.mul(0)}) {
+    EXPECT_NEAR(std::log(perplexity(row)), -row.to(at::kDouble).log_softmax(0)[-1].item<double>(),
+                2e-7);
+  }
+  for (const int64_t place : {0, 1500, 2998}) {
+    for (const float bad : {NAN, INFINITY}) {
+      const at::Tensor row = late.clone();
+      row[place].fill_(bad);
+      EXPECT_THROW(perplexity(row), c10::ValueError) << bad << " at " << place;
+    }
+  }
+  EXPECT_THROW(perplexity(at::full({3000}, -INFINITY)), c10::ValueError);
+}
+
+TEST(Kernels, FindNanAmongFewClassesAndTellLargeLabelsApart) {
+  for (const int64_t classes : {4, 10, 32}) {
+    for (int64_t place = 0; place < classes; ++place) {
+      const at::Tensor scores = random_tensor({20, classes});
+      scores[7][place].fill_(NAN);
+      EXPECT_THROW(metrics::Accuracy().update(scores, at::zeros({20}, at::kLong)), c10::ValueError);
+    }
+  }
+  for (const int bits : {31, 51, 52}) {
+    const at::Tensor y = at::arange(-8, 8).add(int64_t{1} << bits);
+    EXPECT_EQ(metrics::Accuracy().update(y.bitwise_or(1), y).compute(), 0.5) << bits;
+    EXPECT_EQ(metrics::MeanError().update(y.neg().sub(1), y.neg()).compute(), 1) << bits;
+  }
 }
 
 TEST(Kernels, CountAndReduceAsPlainOpsDo) {

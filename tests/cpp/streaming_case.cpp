@@ -8,7 +8,7 @@ namespace devmetrics::testing {
 
 void check_streaming_kernels(uint64_t seed, int64_t size, c10::Device device) {
   std::mt19937_64 random(seed);
-  const int64_t classes = std::array{2, 3, 16, 19, 33, 100, 1030}[seed % 7];
+  const int64_t classes = std::array{2, 3, 5, 10, 16, 19, 33, 100, 1030}[seed % 9];
   const int64_t columns = std::array{1, 1, 5, 37}[random() % 4];
   const at::ScalarType dtype =
       std::array{at::kFloat, at::kFloat, at::kHalf, at::kDouble, at::kByte}[random() % 5];
@@ -27,6 +27,8 @@ void check_streaming_kernels(uint64_t seed, int64_t size, c10::Device device) {
                                 .bincount({}, classes * classes)
                                 .view({classes, classes});
   EXPECT_TRUE(metrics::ConfusionMatrix().update(scores, y.to(device)).compute().equal(matrix));
+  EXPECT_EQ(metrics::Accuracy().update(scores, y.to(device)).compute(),
+            matrix.trace().item<double>() / static_cast<double>(y.numel()));
   EXPECT_TRUE(metrics::Recall({.average = "none"})
                   .update(scores, y.to(device))
                   .compute()

@@ -58,6 +58,8 @@ struct SsimProblem {
   double scale;      ///< 1 / data_range
   double c1;         ///< 2 k1²
   double c2;         ///< 2 k2²
+  /// On the CPU, RGB pixels may be read as one channel, whose taps then lie 3 columns apart.
+  int spacing = 1;
 
   DEVMETRICS_INLINE bool only_sums() const { return mask.data == nullptr && map == nullptr; }
 

@@ -36,4 +36,20 @@ DEVMETRICS_INLINE Vector<T> exp_of_negative(Vector<T> x) {
   return x < static_cast<T>(kSingle ? -87 : -708) ? Vector<T>{} : series * power;
 }
 
+/// `sum` + exp(x) for x up to 0, in half the operations and within about 1e-7 of exp(0).
+DEVMETRICS_INLINE Vector<float> add_exp(Vector<float> sum, Vector<float> x) {
+  constexpr float kRounder = (3 << 22) + 127;
+  constexpr float kLogE = 1.44269504F;
+  x = Lanewise::max(x, broadcast(-88.0F));  // whose power below is 0
+  const Vector<float> shifted = (x * kLogE) + kRounder;
+  const Vector<float> rest = (x * kLogE) - (shifted - kRounder);
+  // A minimax fit of 2^rest from -1/2 to 1/2 that is exact at 0.
+  constexpr float kFit[] = {0.00132647291F, 0.00967151264F, 0.0555073374F,
+                            0.240222421F,   0.693146978F,   1};
+  Vector<float> series = broadcast(kFit[0]);
+  for (int k = 1; k < 6; ++k) series = (series * rest) + kFit[k];
+  return sum + (series * __builtin_bit_cast(Vector<float>,
+                                            __builtin_bit_cast(Vector<uint32_t>, shifted) << 23));
+}
+
 }  // namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL

@@ -62,13 +62,13 @@ std::vector<ImageSum> sum_images(int64_t images, int64_t count, int64_t grain, T
 
 /// With many samples of few classes, one count for each is faster than three and a branch.
 int run_by_matrix(DecisionProblem problem, const DecisionState& state) {
-  const bool is_per_class = std::exchange(problem.counter, Counter::kMatrix) == Counter::kPerClass;
+  problem.counter = Counter::kMatrix;
   const int64_t classes = problem.classes;
   std::vector<int64_t> matrix(classes * classes);
   const int faults = run(problem, {matrix.data(), state.samples, {}});
   for (int64_t actual = 0; actual < classes; ++actual) {
-    state.counts[is_per_class ? actual : 0] += matrix[actual * (classes + 1)];
-    for (int64_t predicted = 0; is_per_class && predicted < classes; ++predicted) {
+    state.counts[actual] += matrix[actual * (classes + 1)];
+    for (int64_t predicted = 0; predicted < classes; ++predicted) {
       state.counts[classes + predicted] += matrix[(actual * classes) + predicted];
       state.counts[(2 * classes) + actual] += matrix[(actual * classes) + predicted];
     }
@@ -83,7 +83,8 @@ const char* level_name() {
   return level() == Level::kAvx2 ? "avx2" : "portable";
 }
 
-std::vector<ImageSum> run(const SsimProblem& problem, int64_t groups) {
+std::vector<ImageSum> run(const SsimProblem& given, int64_t groups) {
+  const SsimProblem problem = groups == given.batch ? with_channels_joined(given) : given;
   const SsimTiling tiling(problem);
   return sum_images(groups, problem.batch * tiling.per_image(),
                     ceil_div(kSsimGrain, tiling.tile_size()),
@@ -106,7 +107,7 @@ void run(const SsimGradientProblem& problem) {
 
 int run(const DecisionProblem& problem, const DecisionState& state) {
   const int64_t samples = problem.batch * problem.columns;
-  if (problem.counter != Counter::kMatrix && problem.classes <= 256 &&
+  if (problem.counter == Counter::kPerClass && problem.classes <= 256 &&
       samples >= 16 * problem.classes * problem.classes)
     return run_by_matrix(problem, state);
   const int64_t work =

@@ -6,13 +6,13 @@
 namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL {
 
 /// The Source of a WindowFilter that reads two images and gives SSIM's moments.
-template <class T>
+template <class T, int Spacing = 1>
 class PixelSource {
  public:
   PixelSource(const SsimProblem& problem, int widest)
       : problem_(problem),
         scale_(static_cast<T>(problem.scale)),
-        staging_(problem.width, widest, kScratch + 2) {}
+        staging_(problem.width, widest, kCentres + 1) {}
 
   void start(const SsimTile& tile) {
     tile_ = tile;
@@ -21,9 +21,13 @@ class PixelSource {
     const auto middle = [](const Axis& axis, Extent outputs) {
       return outputs.first + ((outputs.size + axis.taps - 1) / 2) - axis.padding;
     };
+    const Extent pixels{tile.columns.first / Spacing, tile.columns.size / Spacing};
     const Position centre{tile.image, tile.channel, middle(problem_.depth, tile.slices),
-                          middle(problem_.height, tile.rows), middle(problem_.width, tile.columns)};
-    centre_ = *read_run(problem_.y, centre.in(problem_.y), 1, staging_.row(kScratch));
+                          middle(problem_.height, tile.rows),
+                          middle(problem_.width, pixels) * Spacing};
+    const T* centres = read_run(problem_.y, centre.in(problem_.y), Spacing, staging_.row(kScratch));
+    centre_ = centres[0];
+    if constexpr (Spacing > 1) staging_.fill_by_channel(kCentres, centres);
     select(0);
   }
 
@@ -34,6 +38,9 @@ class PixelSource {
     return {broadcast(2 * (centre_ * scale_)), broadcast(static_cast<T>(problem_.c1)),
             broadcast(static_cast<T>(problem_.c2))};
   }
+
+  /// With spacing, each channel has its own centre, and so each column its own `s_offset`.
+  const T* centres() const { return staging_.row(kCentres); }
 
   void select(int slice) {
     const int64_t z = tile_.slices.first + slice - problem_.depth.padding;
@@ -50,21 +57,24 @@ class PixelSource {
     if (slice_is_zero_ || problem_.height.is_zero(here)) {
       staging_.fill(2 * slot, s_of_zeros);
       staging_.fill((2 * slot) + 1, 0);
+      ahead_[slot][0] = ahead_[slot][1] = {};
       return;
     }
     const int64_t now = problem_.height.reflect(here);
     const int64_t soon = problem_.height.reflect(here + kPrefetchRows);
     const int columns = staging_.inside().size;
-    const auto read = [&](const View& view, int64_t slice, T* scratch) {
-      prefetch_run(view, slice + (soon * view.strides[3]), columns);
+    const auto read = [&](const View& view, int64_t slice, int which) DEVMETRICS_INLINE_LAMBDA {
+      T* scratch = staging_.row(kScratch + which);
+      ahead_[slot][which] =
+          Prefetcher::of<T>(view, slice + (soon * view.strides[3]), columns, tile_.columns.size);
       const T* values = read_run(view, slice + (now * view.strides[3]), columns, scratch);
       if (columns >= kLanes<T>) return values;
       // A row shorter than a vector is filled up with its first value.
       for (int i = 0; i < kLanes<T>; ++i) scratch[i] = values[i < columns ? i : 0];
       return static_cast<const T*>(scratch);
     };
-    const T* x = read(problem_.x, x_slice_, staging_.row(kScratch));
-    const T* y = read(problem_.y, y_slice_, staging_.row(kScratch + 1));
+    const T* x = read(problem_.x, x_slice_, 0);
+    const T* y = read(problem_.y, y_slice_, 1);
     combine(x, y, larger(columns, kLanes<T>), staging_.inside_of(2 * slot),
             staging_.inside_of((2 * slot) + 1));
     staging_.extend(2 * slot, s_of_zeros);
@@ -76,7 +86,11 @@ class PixelSource {
                                 Moments<Vector<T>>* out) const {
     const T* s = staging_.row(2 * slot);
     const T* d = staging_.row((2 * slot) + 1);
+    Prefetcher x = ahead_[slot][0];
+    Prefetcher y = ahead_[slot][1];
     for (int i = 0; i < vectors; ++i) {
+      x.next();
+      y.next();
       filter_with_square(s + (i * kLanes<T>), taps, out[i].s, out[i].ss);
       filter_with_square(d + (i * kLanes<T>), taps, out[i].d, out[i].dd);
     }
@@ -84,31 +98,35 @@ class PixelSource {
 
  private:
   static constexpr int kScratch = 2 * Staging<T>::kSlots;  // rows before it hold s and d in turn
-  static constexpr int kPrefetchRows = 8;
+  static constexpr int kCentres = kScratch + 2;
+  static constexpr int kPrefetchRows = 3;
 
   /// Squaring again for each tap is cheaper than shifting a stored square.
   template <int Count>
   DEVMETRICS_INLINE static void filter_with_square(const T* row, const Taps<T, Count>& taps,
                                                    Vector<T>& mean_out, Vector<T>& square_out) {
     const int half = taps.count() / 2;
-    const Vector<T> middle = load_middle(row, taps);
+    const Vector<T> middle = load_middle<Spacing>(row, taps);
     Vector<T> mean = taps[half] * middle;
     Vector<T> square = mean * middle;
-    for_each_pair(row, taps, [&](Vector<T> tap, Vector<T> a, Vector<T> b) DEVMETRICS_INLINE_LAMBDA {
-      mean += tap * (a + b);
-      square += tap * ((a * a) + (b * b));
-    });
+    for_each_pair<Spacing>(row, taps,
+                           [&](Vector<T> tap, Vector<T> a, Vector<T> b) DEVMETRICS_INLINE_LAMBDA {
+                             mean += tap * (a + b);
+                             square += tap * ((a * a) + (b * b));
+                           });
     mean_out = mean;
     square_out = square;
   }
 
   DEVMETRICS_INLINE void combine(const T* x, const T* y, int count, T* s, T* d) {
-    const T centre = centre_;
+    const Vector<T> only_centre = broadcast(centre_);
+    const T* centres = staging_.inside_of(kCentres);
     const T scale = scale_;
     Extremes<T> extremes = extremes_;
     for (int next = 0; next < count; next += kLanes<T>) {
       const int i = smaller(next, count - kLanes<T>);
       const Vector<T> target = load(y + i);
+      const Vector<T> centre = Spacing > 1 ? load(centres + i) : only_centre;
       const auto pair = PixelPair<Vector<T>>::of(load(x + i), target, centre, scale);
       store(s + i, pair.s);
       store(d + i, pair.d);
@@ -121,7 +139,8 @@ class PixelSource {
   const SsimProblem& problem_;
   T scale_;
   T centre_ = 0;
-  Staging<T> staging_;
+  Staging<T, Spacing> staging_;
+  Prefetcher ahead_[Staging<T>::kSlots][2]{};
   SsimTile tile_{};
   int64_t x_slice_ = 0;
   int64_t y_slice_ = 0;

@@ -121,9 +121,24 @@ void widen_vectors(const Stored* source, int64_t count, float* out) {
   }
 }
 
+/// Only AVX-512 converts vectors of int64. Labels are small, and can be laid into a double's
+/// fraction instead. False if one was too large for that.
+[[maybe_unused]] bool widen_small(const int64_t* source, int64_t count, double* out) {
+  uint64_t all = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    const uint64_t fraction = static_cast<uint64_t>(source[i]) + (uint64_t{1} << 51);
+    all |= fraction;
+    out[i] = __builtin_bit_cast(double, fraction | __builtin_bit_cast(uint64_t, 0x1p52)) - 0x1.8p52;
+  }
+  return all >> 52 == 0;
+}
+
 template <class T, class Stored>
 void widen_wide(const void* data, int64_t offset, int64_t stride, int64_t count, T* out) {
   const Stored* source = static_cast<const Stored*>(data) + offset;
+  if constexpr (kLevel != Level::kAvx512 && __is_same(Stored, int64_t) && __is_same(T, double)) {
+    if (stride == 1 && widen_small(source, count, out)) return;
+  }
   for (int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(source[i * stride]);
 }
 

@@ -43,16 +43,31 @@ DEVMETRICS_INLINE int element_size(Dtype dtype) {
   }
 }
 
-/// Starts fetching a run that read_run will want. The hardware does not foresee short runs. It goes
-/// to L2, since in L1 rows whose pitch is a power of two would evict each other.
-DEVMETRICS_INLINE void prefetch_run(const View& view, int64_t offset, int64_t count) {
-  const int64_t size = element_size(view.dtype);
-  const int64_t step = view.strides[kViewRank - 1] * size;
-  if (step > kCacheLine / 2) return;
-  const char* first = static_cast<const char*>(view.data) + (offset * size);
-  const int64_t last = (count - 1) * step;
-  for (int64_t byte = 0; byte < last; byte += kCacheLine) __builtin_prefetch(first + byte, 0, 2);
-  __builtin_prefetch(first + last, 0, 2);
-}
+/// Fetches a run that read_run will want, a little at each step of other work: the hardware does
+/// not foresee short runs, and a burst would stall on the misses.
+struct Prefetcher {
+  const char* address;
+  int64_t step;
+
+  /// For a call of `next` at each vector of `outputs`. What those do not reach is fetched now.
+  template <class T>
+  DEVMETRICS_INLINE static Prefetcher of(const View& view, int64_t offset, int count, int outputs) {
+    const int64_t size = element_size(view.dtype);
+    const int64_t pitch = view.strides[kViewRank - 1] * size;
+    const char* first = static_cast<const char*>(view.data) + (offset * size);
+    if (pitch > kCacheLine / 2) return {first, 0};
+    const int64_t step = smaller<int64_t>(pitch * kLanes<T>, kCacheLine);
+    const int64_t last = (count - 1) * pitch;
+    for (int64_t byte = outputs / kLanes<T> * step; byte < last; byte += kCacheLine)
+      __builtin_prefetch(first + byte);
+    __builtin_prefetch(first + last);
+    return {first, step};
+  }
+
+  DEVMETRICS_INLINE void next() {
+    __builtin_prefetch(address);
+    address += step;
+  }
+};
 
 }  // namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL

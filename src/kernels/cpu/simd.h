@@ -135,12 +135,17 @@ DEVMETRICS_INLINE Vector<T> load_shifted(const T* row) {
 #endif
 }
 
+template <class T, int Lanes = kLanes<T>>
+DEVMETRICS_INLINE Vector<T, Lanes> lane_numbers() {
+  Vector<T, Lanes> numbers;
+  for (int i = 0; i < Lanes; ++i) numbers[i] = static_cast<T>(i);
+  return numbers;
+}
+
 /// `vector` with the lanes from `count` on set to zero, whatever they held.
 template <class T>
 DEVMETRICS_INLINE Vector<T> first_lanes(Vector<T> vector, int count) {
-  Vector<T> lane;
-  for (int i = 0; i < kLanes<T>; ++i) lane[i] = static_cast<T>(i);
-  return lane < broadcast(static_cast<T>(count)) ? vector : Vector<T>{};
+  return lane_numbers<T>() < broadcast(static_cast<T>(count)) ? vector : Vector<T>{};
 }
 
 /// Folds a vector in halves.
@@ -162,9 +167,23 @@ DEVMETRICS_INLINE auto sum_of_lanes(V vector) {
   return fold_lanes(vector, [](auto a, auto b) DEVMETRICS_INLINE_LAMBDA { return a + b; });
 }
 
+/// The largest lane, in every lane.
+template <int Distance = 1, int... Lane, class V>
+DEVMETRICS_INLINE V largest_everywhere(V vector) {
+  constexpr int kCount = sizeof(V) / sizeof(vector[0]);
+  if constexpr (Distance == kCount) {
+    return vector;
+  } else if constexpr (sizeof...(Lane) < kCount) {
+    return largest_everywhere<Distance, Lane..., sizeof...(Lane)>(vector);
+  } else {
+    const V swapped = __builtin_shufflevector(vector, vector, (Lane ^ Distance)...);
+    return largest_everywhere<2 * Distance>(Lanewise::max(vector, swapped));
+  }
+}
+
 template <class V>
 DEVMETRICS_INLINE auto largest_lane(V vector) {
-  return fold_lanes(vector, [](auto a, auto b) DEVMETRICS_INLINE_LAMBDA { return larger(a, b); });
+  return largest_everywhere(vector)[0];
 }
 
 /// The least and the greatest of the values seen.

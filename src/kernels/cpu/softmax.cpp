@@ -96,7 +96,58 @@ class Rows {
     }
   }
 
+  /// In one pass, for a row of which only one log-probability is wanted: its error of about 1e-7
+  /// would swamp a small entropy, but not a perplexity.
+  void normalise_quickly(View logits, Normaliser& out) {
+    constexpr int kStep = 4 * kLanes<T>;
+    const int64_t offset = start_.in(logits);
+    const int64_t stride = logits.strides[kViewRank - 1] = logits.strides[1];
+    const int64_t pitch = stride * element_size(logits.dtype);
+    const char* ahead = static_cast<const char*>(logits.data) +
+                        (offset * element_size(logits.dtype)) + (kRun * pitch);
+    T top = kNever;
+    DoubleSum sum;
+    for (int64_t first = 0; first < problem_.classes; first += kRun) {
+      const int count = static_cast<int>(smaller<int64_t>(kRun, problem_.classes - first));
+      const T* xs = read_run(logits, offset + (first * stride), count, scratch_[0]);
+      const int whole = count / kStep * kStep;
+      T* rest = scratch_[1];
+      for (int i = 0; whole < count && i < kStep; ++i)
+        rest[i] = whole + i < count ? xs[whole + i] : kNever;
+      const auto for_each_step = [&](auto see) DEVMETRICS_INLINE_LAMBDA {
+        for (int i = 0; i < count; i += kStep) {
+          const T* x = i < whole ? xs + i : rest;
+          see(load(x), load(x + kLanes<T>), load(x + (2 * kLanes<T>)), load(x + (3 * kLanes<T>)));
+        }
+      };
+
+      V most = broadcast(top);
+      for_each_step([&](V a, V b, V c, V d) DEVMETRICS_INLINE_LAMBDA {
+        most = Lanewise::max(most, Lanewise::max(Lanewise::max(a, b), Lanewise::max(c, d)));
+      });
+      if (const T higher = largest_lane(most); higher > top) {
+        const double shrink = __builtin_exp(double{top} - higher);
+        sum = {sum.low * shrink, sum.high * shrink};
+        top = higher;
+      }
+      const V origin = broadcast<T>(top == kNever ? 0 : top);
+      for_each_step([&](V a, V b, V c, V d) DEVMETRICS_INLINE_LAMBDA {
+        for (int i = 0; i < kStep; i += kCacheLine / sizeof(T))
+          __builtin_prefetch(ahead + (i * pitch));
+        ahead += kStep * pitch;
+        sum.add(add_exp(add_exp(add_exp(add_exp(V{}, a - origin), b - origin), c - origin),
+                        d - origin));
+      });
+    }
+    out.largest[0] = broadcast(top);
+    out.exact_log_sum[0] = top == kNever ? __builtin_nan("") : __builtin_log(sum.total());
+  }
+
   void normalise(const View& logits, Normaliser& out) {
+    if constexpr (!kByRows && sizeof(T) == sizeof(float)) {
+      if (problem_.has_labels() && problem_.classes >= kRun / 4)
+        return normalise_quickly(logits, out);
+    }
     V largest[kVectors];
     for (V& each : largest) each = broadcast(kNever);
     sweep(logits, nullptr,

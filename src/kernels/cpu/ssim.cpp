@@ -6,14 +6,17 @@ namespace DEVMETRICS_LEVEL {
 namespace {
 
 /// Sums SSIM over a tile: a few rows in T, and those in double.
-template <class T>
+template <class T, int Spacing>
 struct ScoreSink {
   SsimConstants<Vector<T>> constants;
+  const T* centres;
+  T scale;
   int width;
   DoubleSum* total;
   Vector<T> recent{};
 
   DEVMETRICS_INLINE void take(int /*row*/, int column, const Moments<Vector<T>>& moments) {
+    if constexpr (Spacing > 1) constants.s_offset = load(centres + column) * (2 * scale);
     recent +=
         first_lanes<T>(SsimTerms<Vector<T>, Lanewise>(moments, constants).ssim(), width - column);
   }
@@ -25,16 +28,17 @@ struct ScoreSink {
 };
 
 /// Images with no mask and no map: the moments never leave the registers.
-template <class T, int Count>
+template <class T, int Count, int Spacing = 1>
 void sum_tiles(const SsimProblem& problem, int64_t begin, int64_t end, ImageSum* sums) {
   const SsimTiling tiling(problem);
-  PixelSource<T> source(problem, tiling.columns.step);
+  PixelSource<T, Spacing> source(problem, tiling.columns.step);
   WindowFilter<T, Count> filter(problem, tiling.columns.step);
   for (int64_t number = begin; number < end; ++number) {
     const SsimTile tile = tiling.tile(number);
     source.start(tile);
     DoubleSum total;
-    ScoreSink<T> sink{source.constants(), tile.columns.size, &total};
+    ScoreSink<T, Spacing> sink{source.constants(), source.centres(), static_cast<T>(problem.scale),
+                               tile.columns.size, &total};
     filter.run(tile.rows.size, tile.columns.size, source, sink);
     sums[number] = {total.total(), static_cast<double>(tile.rows.size * tile.columns.size),
                     source.y_extremes().min(), source.y_extremes().max()};
@@ -85,6 +89,9 @@ void ssim_tiles<DEVMETRICS_LEVEL::kLevel>(const SsimProblem& problem, int64_t be
                                           ImageSum* sums) {
   using namespace DEVMETRICS_LEVEL;
   specialised(problem, [&]<class T, int Count>() {
+    if constexpr (Count > 0) {
+      if (problem.spacing == kRgb) return sum_tiles<T, Count, kRgb>(problem, begin, end, sums);
+    }
     const bool is_plain = problem.only_sums() && problem.depth.taps == 1;
     (is_plain ? sum_tiles<T, Count> : map_tiles<T, Count>)(problem, begin, end, sums);
   });

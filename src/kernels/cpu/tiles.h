@@ -50,6 +50,24 @@ struct SsimTile {
   }
 };
 
+inline constexpr int kRgb = 3;
+
+/// Channels-last RGB as one channel with spacing, where there is a kernel for that. It is then read
+/// once and with no shuffle, but its tiles mix the channels.
+DEVMETRICS_INLINE SsimProblem with_channels_joined(SsimProblem problem) {
+  const auto is_packed = [](const View& view) DEVMETRICS_INLINE_LAMBDA {
+    return view.strides[1] == 1 && view.strides[kViewRank - 1] == kRgb;
+  };
+  const int window = problem.square_window();
+  if (problem.channels != kRgb || !is_packed(problem.x) || !is_packed(problem.y) ||
+      !problem.only_sums() || problem.in_double || (window != 11 && window != 7) ||
+      problem.width.is_zero(-problem.width.padding))
+    return problem;
+  problem.channels = problem.x.strides[kViewRank - 1] = problem.y.strides[kViewRank - 1] = 1;
+  problem.spacing = kRgb;
+  return problem;
+}
+
 /// Strips narrow enough for the filtered rows to stay in L1, and for a volume's slices in L2.
 struct SsimTiling {
   int64_t channels;
@@ -66,7 +84,7 @@ struct SsimTiling {
              : problem.only_sums()  ? 288
                                     : 96,
              4),
-        columns(problem.width.outputs(), strip_width(problem), 16) {}
+        columns(problem.width.outputs() * problem.spacing, strip_width(problem), 16) {}
 
   /// Of the pixels. With the margin of outputs that it reaches, a tile is as wide as a strip.
   DEVMETRICS_INLINE explicit SsimTiling(const SsimGradientProblem& gradient)

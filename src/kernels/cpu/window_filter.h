@@ -32,33 +32,53 @@ class Taps<T, 0> {
   int count_;
 };
 
-/// The weighted sum of at(0) to at(count - 1).
-template <class T, int Count, class At>
-DEVMETRICS_INLINE Vector<T> weighted_sum(const Taps<T, Count>& taps, At at) {
-  const int last = taps.count() - 1;
-  Vector<T> sum = taps[last / 2] * at(last / 2);
+/// Calls `put(r, sum)` with the weighted sum of at(r) to at(r + count - 1), for each of `Rows`. Two
+/// windows slide towards the middle, so that each vector is loaded once and 16 registers will do.
+template <int Rows, class T, int Count, class At, class Put>
+DEVMETRICS_INLINE void weighted_sums(const Taps<T, Count>& taps, At at, Put put) {
+  const int half = taps.count() / 2;
+  Vector<T> above[Rows];
+  Vector<T> below[Rows];
+  Vector<T> sums[Rows];
+#pragma GCC unroll 4
+  for (int r = 0; r < Rows; ++r) {
+    above[r] = below[r] = in_register(at(half + r));
+    sums[r] = taps[half] * above[r];
+  }
 #pragma GCC unroll 5
-  for (int k = 0; k < last / 2; ++k) sum += taps[k] * (at(k) + at(last - k));
-  return sum;
+  for (int k = half - 1; k >= 0; --k) {
+#pragma GCC unroll 4
+    for (int r = 1; r < Rows; ++r) {
+      above[Rows - r] = above[Rows - r - 1];
+      below[r - 1] = below[r];
+    }
+    above[0] = in_register(at(k));
+    below[Rows - 1] = in_register(at((2 * half) - k + Rows - 1));
+#pragma GCC unroll 4
+    for (int r = 0; r < Rows; ++r) sums[r] += taps[k] * (above[r] + below[r]);
+  }
+#pragma GCC unroll 4
+  for (int r = 0; r < Rows; ++r) put(r, sums[r]);
 }
 
 /// The vector under the middle tap, for a window that starts at `row`.
-template <class T, int Count>
+template <int Spacing = 1, class T, int Count>
 DEVMETRICS_INLINE Vector<T> load_middle(const T* row, const Taps<T, Count>& taps) {
-  return Count > 0 ? load_shifted<Count / 2>(row) : load(row + (taps.count() / 2));
+  return Count > 0 ? load_shifted<Count / 2 * Spacing>(row) : load(row + (taps.count() / 2));
 }
 
 /// Calls `visit(tap, a, b)` with each two vectors along a row that share a tap; not the middle one.
-template <int K = 0, class T, int Count, class Visit>
+template <int Spacing = 1, int K = 0, class T, int Count, class Visit>
 DEVMETRICS_INLINE void for_each_pair(const T* row, const Taps<T, Count>& taps, Visit visit) {
   if constexpr (Count == 0) {
+    static_assert(Spacing == 1);
     const int last = taps.count() - 1;
     for (int k = 0; k < last / 2; ++k) {
       visit(taps[k], in_register(load(row + k)), in_register(load(row + last - k)));
     }
   } else if constexpr (K < Count / 2) {
-    visit(taps[K], load_shifted<K>(row), load_shifted<Count - 1 - K>(row));
-    for_each_pair<K + 1>(row, taps, visit);
+    visit(taps[K], load_shifted<K * Spacing>(row), load_shifted<(Count - 1 - K) * Spacing>(row));
+    for_each_pair<Spacing, K + 1>(row, taps, visit);
   }
 }
 
@@ -75,13 +95,14 @@ void specialised(const SsimProblem& problem, Run run) {
 /// Filters four signals over a tile in one pass: each row across, into a ring, then the ring down.
 ///
 /// A filtered row holds its Moments vector by vector. A Source has `stage(slot, row)`, which reads
-/// a row, and `filter(slot, taps, out)`, which filters it across. Several rows are staged before
-/// any is filtered, since a load that straddles stores still in flight stalls.
+/// a row, and `filter(slot, taps, out)`, which filters it across. Staging runs a row ahead of
+/// filtering, since a load that straddles stores still in flight stalls.
 template <class T, int Count>
 class WindowFilter {
  public:
   using Filtered = Moments<Vector<T>>;
   static constexpr int kRowsAtOnce = 4;
+  static constexpr int kSlots = 2;
 
   WindowFilter(const SsimProblem& problem, int widest)
       : down_(static_cast<const T*>(problem.taps) + problem.depth.taps),
@@ -104,15 +125,15 @@ class WindowFilter {
   void run(int height, int width, Source& source, Sink& sink) {
     const int vectors = static_cast<int>(ceil_div(width, kLanes<T>));
     int filtered = 0;
+    source.stage(0, 0);
     for (int row = 0; row < height; row += kRowsAtOnce) {
       const int rows = smaller(kRowsAtOnce, height - row);
-      for (const int needed = row + rows + down_count_ - 1; filtered < needed;) {
-        const int count = smaller(kRowsAtOnce, needed - filtered);
-        for (int slot = 0; slot < count; ++slot) source.stage(slot, filtered + slot);
-        const Taps<T, Count> across(across_, across_count_);
-        Filtered* const* out = rows_.data() + (filtered % ring_rows_);
-        for (int slot = 0; slot < count; ++slot) source.filter(slot, across, vectors, out[slot]);
-        filtered += count;
+      const Taps<T, Count> across(across_, across_count_);
+      Filtered* const* out = rows_.data() + (filtered % ring_rows_);
+      for (; filtered < row + rows + down_count_ - 1; ++filtered) {
+        const int next = filtered + 1;
+        if (next < height + down_count_ - 1) source.stage(next % kSlots, next);
+        source.filter(filtered % kSlots, across, vectors, *out++);
       }
       Filtered* const* window = rows_.data() + (row % ring_rows_);
       if (rows == kRowsAtOnce) {
@@ -133,10 +154,9 @@ class WindowFilter {
     for (int i = 0; i < vectors; ++i) {
       Filtered out[Rows];
       const auto filter = [&](Vector<T> Filtered::* moment) DEVMETRICS_INLINE_LAMBDA {
-#pragma GCC unroll 4
-        for (int r = 0; r < Rows; ++r) {
-          out[r].*moment = weighted_sum(taps, [&](int k) { return window[r + k][i].*moment; });
-        }
+        weighted_sums<Rows>(
+            taps, [&](int k) { return window[k][i].*moment; },
+            [&](int r, Vector<T> sum) { out[r].*moment = sum; });
       };
       filter(&Filtered::s);
       filter(&Filtered::ss);
