@@ -1,4 +1,4 @@
-"""SSIM and PSNR beside their peers on a GPU: gpu.py BUILD [DEVICE].
+"""The fused kernels beside their peers and floors on a GPU: gpu.py BUILD [DEVICE].
 
 With `cpu` as the device it is a rehearsal on small images, which shows only that the script runs.
 """
@@ -7,7 +7,7 @@ import ctypes
 import math
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
@@ -119,9 +119,36 @@ class Bench:
         if speedups:
             print_goal(f"{name}, fused-ssim / ours", geometric_mean(speedups), least=2)
 
+    def run_streaming(self) -> None:
+        scale = 64 if self.on_gpu else 1
+        scores = partial(torch.randn, device=self.device)
+        labels = partial(torch.randint, device=self.device)
+        pixels, pair = (4, 8 * scale, 16 * scale), noisy_pair((2**18 * scale,), self.device)
+        cases: dict[str, Sequence[torch.Tensor]] = {
+            "Accuracy": (scores(256 * scale, 1000), labels(1000, (256 * scale,))),
+            "ConfusionMatrix": (scores(4, 19, *pixels[1:]), labels(19, pixels)),
+            "Perplexity": (scores(16 * scale, 50257), labels(50257, (16 * scale,))),
+            "MeanSquaredError": pair,
+            "R2Score": pair,
+        }
+        rows: list[dict[str, str | float]] = []
+        for name, batch in cases.items():
+            ours = self.seconds(partial(getattr(devmetrics, name)().update, *batch))
+            floor = sum(x.nbytes for x in batch) / self.bytes_a_second
+            times = milliseconds({"devmetrics": ours, "floor": floor})
+            rows.append(
+                {
+                    "work": f"{name}, {shape_name(batch[0].shape)}",
+                    **times,
+                    "ours / floor": ours / floor,
+                }
+            )
+        print_table(f"Streaming metrics on {self.device}, float32, milliseconds an update", rows)
+
 
 if __name__ == "__main__":
     bench = Bench(Path(sys.argv[1]).resolve(), sys.argv[2] if len(sys.argv) > 2 else "cuda")
+    bench.run_streaming()
     bench.run_losses()
     bench.run_updates("SSIM", SSIM_MULTIPLY_ADDS)
     bench.run_updates("PSNR", 1)
