@@ -11,7 +11,8 @@ void bind_aggregates(py::module_& module) {
                                 "The weighted mean of update(values, weights) over the first "
                                 "dimension. Weights are optional.");
   bind.metric<metrics::GeometricAverage>(
-      "GeometricAverage", "The same for the geometric mean, of values that are not negative.");
+      "GeometricAverage",
+      "The weighted geometric mean of update(values, weights). Values must not be negative.");
   bind.metric<metrics::Sum>(
       "Sum", "The weighted sum of update(values, weights) over the first dimension.");
   bind.metric<metrics::Minimum>("Minimum", "The least of all the values whose weight is not 0.");

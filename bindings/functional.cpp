@@ -22,7 +22,8 @@ void define(py::module_& module, const char* name, Function function) {
     std::string how;
     read(reduction, {name, "reduction"}, how);
     return to_python(without_gil([&] {
-      return function(batch.y_pred, batch.y, options, functional::reduction_named(how), batch.mask);
+      return function(batch.y_pred, batch.y, options, functional::detail::reduction_named(how),
+                      batch.mask);
     }));
   });
 }

@@ -135,10 +135,21 @@ def _by_name(kind: type) -> type[Metric]:
     )
 
 
+_KINDS = {
+    name: kind
+    for name in devmetrics.__all__
+    if isinstance(kind := getattr(devmetrics, name), type)
+    and issubclass(kind, devmetrics.Metric | devmetrics.MetricGroup)
+    and name not in ("Metric", "SampleMetric")
+}
+__all__ = ["Metric", *_KINDS]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
 def __getattr__(name: str) -> Any:
-    kind = getattr(devmetrics, name, None)
-    if not (
-        isinstance(kind, type) and issubclass(kind, devmetrics.Metric | devmetrics.MetricGroup)
-    ):
+    if name not in _KINDS:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return globals().setdefault(name, _by_name(kind))
+    return globals().setdefault(name, _by_name(_KINDS[name]))

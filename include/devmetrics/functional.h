@@ -28,7 +28,10 @@ DEVMETRICS_API at::Tensor psnr(const at::Tensor& y_pred, const at::Tensor& y,
 DEVMETRICS_API at::Tensor ssim_map(const at::Tensor& y_pred, const at::Tensor& y,
                                    const metrics::SSIMOptions& options = {});
 
+namespace detail {
+
 /// From "mean", "sum" or "none".
 DEVMETRICS_API Reduction reduction_named(std::string_view name);
 
+}  // namespace detail
 }  // namespace devmetrics::functional

@@ -18,6 +18,10 @@
 
 namespace devmetrics {
 
+namespace detail {
+class SubgroupsOf;
+}
+
 /// What some metrics take besides the pair. The others refuse them.
 struct UpdateOptions {
   at::Tensor mask{};    ///< Bool or integer: where it is 0, the pair is left out.
@@ -124,6 +128,9 @@ class DEVMETRICS_API Metric {
   void accept_masks();
   void accept_ids();
   void accept_groups();  ///< Then they are required.
+  /// For a metric to which a batch is the sum of its samples. A large one on the host then comes
+  /// to `accumulate` in pieces, which keeps temporaries small.
+  void accept_pieces();
   void take(Inputs inputs);
   void name_values(std::vector<std::string> names);
   void finish_on_host();              ///< Then `compute_tensor` waits.
@@ -149,7 +156,7 @@ class DEVMETRICS_API Metric {
 
  private:
   friend class MetricGroup;
-  friend class SubgroupsOf;
+  friend class detail::SubgroupsOf;
   struct Core;
 
   // The steps of update() and compute(), which a group takes for several metrics at once.
@@ -160,6 +167,8 @@ class DEVMETRICS_API Metric {
   Metric& add_batch(Batch batch);
   static void place(const DeviceArbiter& arbiter, c10::Device home, Batch& batch);
   void add_placed(const Batch& batch);
+  /// `left` is how many pieces remain, this one included, for lists to make room at once.
+  void add_piece(const Batch& piece, int64_t left);
   State concluded(State state) const;
   at::Tensor value_of(const State& state) const;
 

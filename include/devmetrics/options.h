@@ -31,7 +31,8 @@ struct PerAxis {
 /// How scores for each class become one: "macro", "weighted", "micro", "samples", or not at all.
 /// docs/classes.md has them all. Empty means the metric's default.
 struct Averaged {
-  Averaged(const char* how = "") : name(how) {}  // NOLINT(google-explicit-constructor)
+  Averaged(const char* how = "") : name(how) {}        // NOLINT(google-explicit-constructor)
+  Averaged(std::string how) : name(std::move(how)) {}  // NOLINT(google-explicit-constructor)
 
   std::string name;
 };

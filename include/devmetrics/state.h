@@ -139,7 +139,8 @@ class DEVMETRICS_API State {
   std::vector<at::Tensor> tensors_;
   std::vector<at::Tensor> room_;  // for a list, the larger tensor that it is the start of
   std::vector<Undo> undo_;
-  bool is_blank_ = true;  // then a batch may set other shapes than the last one did
+  int64_t pieces_left_ = 1;  // of the batch being added; a list makes room for them all
+  bool is_blank_ = true;     // then a batch may set other shapes than the last one did
 };
 
 }  // namespace devmetrics

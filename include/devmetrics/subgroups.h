@@ -2,7 +2,7 @@
 
 #include "devmetrics/metric.h"
 
-namespace devmetrics {
+namespace devmetrics::detail {
 
 /// The base of metrics that keep another metric's state once for each group of samples.
 class DEVMETRICS_API SubgroupsOf : public Metric {
@@ -29,9 +29,6 @@ class DEVMETRICS_API SubgroupsOf : public Metric {
   std::vector<int64_t> groups_;
 };
 
-namespace detail {
-
 DEVMETRICS_API void check_group_list(const std::string& metric, std::vector<int64_t> groups);
 
-}  // namespace detail
-}  // namespace devmetrics
+}  // namespace devmetrics::detail

@@ -1,4 +1,4 @@
-#include "devmetrics/metrics/numeric_metric.h"
+#include "devmetrics/metrics/aggregate_metric.h"
 
 #include "ops/views.h"
 
@@ -8,6 +8,7 @@ AggregateMetric::AggregateMetric(std::string name, Settings settings, const Plac
                                  const std::string& bad_values)
     : NumericMetric(std::move(name), std::move(settings), placement, bad_values) {
   take(Inputs::kWeighted);
+  accept_pieces();
 }
 
 void AggregateMetric::check(const Batch& batch) const {

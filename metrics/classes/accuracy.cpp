@@ -1,5 +1,4 @@
 #include "devmetrics/metrics/classes.h"
-#include "ops/sum.h"
 
 namespace devmetrics::metrics {
 
@@ -9,7 +8,7 @@ Accuracy::Accuracy(const Options& options)
 
 at::Tensor Accuracy::finish(const State& state) const {
   if (labels().is_multilabel) return mean_row_score(state);
-  return table(state).to(ops::widest_float(state.device())).div(state[State::kSamples]);
+  return float_table(state).div(state[State::kSamples]);
 }
 
 }  // namespace devmetrics::metrics

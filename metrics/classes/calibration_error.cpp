@@ -1,7 +1,7 @@
 #include <ATen/ops/stack.h>
 #include "devmetrics/metrics/classes.h"
 #include "ops/decisions.h"
-#include "ops/named.h"
+#include "ops/option_checks.h"
 #include "ops/sum.h"
 
 namespace devmetrics::metrics {
@@ -10,6 +10,7 @@ CalibrationError::CalibrationError(const Options& options)
     : MetricOf("CalibrationError", options, detail::Labels::of(options), Needs::kScores) {
   TORCH_CHECK_VALUE(options.bins > 0 && options.bins <= 1000000, name(),
                     ": bins must be from 1 to a million, but is ", options.bins);
+  accept_pieces();
   ops::index_named(name(), "norm", options.norm, std::array{"l1", "l2", "max"});
 }
 
@@ -19,9 +20,7 @@ void CalibrationError::accumulate(const Batch& batch, State& state) const {
   const ops::Targets targets(spec(), batch.y, shape.classes);
   const at::ScalarType real = ops::widest_float(state.device());
   const at::Tensor scores = batch.y_pred.is_floating_point() ? batch.y_pred : batch.y_pred.to(real);
-  fail_on(ops::screen(flags(state),
-                      {scores.ne(scores), targets.bad, scores.lt(0).bitwise_or(scores.gt(1))}),
-          state);
+  screen({scores.ne(scores), targets.bad, scores.lt(0).bitwise_or(scores.gt(1))}, state);
 
   const at::Tensor confidence = (shape.has_scores ? scores.amax(1) : scores).flatten().to(real);
   const at::Tensor is_right =

@@ -4,9 +4,8 @@
 #include <ATen/ops/stack.h>
 
 #include "ops/decisions.h"
-#include "ops/image_checks.h"
 #include "ops/memory.h"
-#include "ops/named.h"
+#include "ops/option_checks.h"
 #include "ops/sum.h"
 
 namespace devmetrics::metrics::detail {
@@ -17,6 +16,7 @@ ClassMetric::ClassMetric(std::string name, Settings settings, const Placement& p
                   table == Table::kCorrect ? Needs::kAnyLabels : Needs::kClasses),
       table_(table),
       counts_(declare(StateSpec::count("counts", StateSpec::kFromFirstBatch))) {
+  if (labels.is_multilabel) accept_pieces();
   if (labels.num_classes) check_fits(*labels.num_classes);
   if (scores_rows && labels.is_multilabel)
     row_scores_ = declare(StateSpec::sum("row_scores", std::vector<int64_t>{2}));
@@ -47,7 +47,7 @@ void ClassMetric::add_multilabel(const Batch& batch, const ops::LabelShape& shap
                                  State& state) const {
   const ops::Decisions decisions(spec(), shape, batch.y_pred, batch.y);
   const at::Tensor& counts = state.shaped(counts_, {4, shape.classes});
-  fail_on(ops::screen(flags(state), decisions.faults), state);
+  screen(decisions.faults, state);
   const at::Tensor& kept = decisions.targets.kept;
   const at::Tensor actual = decisions.targets.labels.ne(0);
   const at::Tensor predicted = decisions.predicted.ne(0).bitwise_and(kept);
@@ -68,12 +68,15 @@ void ClassMetric::add_multilabel(const Batch& batch, const ops::LabelShape& shap
   state.add(State::kSamples, has_labels.sum());
 }
 
+at::Tensor ClassMetric::float_table(const State& state) const {
+  return table(state).to(ops::widest_float(state.device()));
+}
+
 ClassCounts ClassMetric::class_counts(const State& state) const {
-  const at::ScalarType real = ops::widest_float(state.device());
-  const at::Tensor counts = table(state).to(real);
-  return {
-      counts[0], counts[1], counts[2],
-      labels().is_multilabel ? counts[3] : state[State::kSamples].to(real).expand_as(counts[0])};
+  const at::Tensor counts = float_table(state);
+  return {counts[0], counts[1], counts[2],
+          labels().is_multilabel ? counts[3]
+                                 : state[State::kSamples].type_as(counts).expand_as(counts[0])};
 }
 
 at::Tensor ClassMetric::mean_row_score(const State& state) const {

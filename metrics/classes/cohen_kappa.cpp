@@ -1,8 +1,7 @@
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/arange.h>
 #include "devmetrics/metrics/classes.h"
-#include "ops/named.h"
-#include "ops/sum.h"
+#include "ops/option_checks.h"
 
 namespace devmetrics::metrics {
 
@@ -19,7 +18,7 @@ at::Tensor CohenKappa::finish(const State& state) const {
     const auto [hits, predicted, actual, total] = class_counts(state);
     return 1 - (total[0] * (actual - hits).sum() / (actual * (total - predicted)).sum());
   }
-  const at::Tensor counts = table(state).to(ops::widest_float(state.device()));
+  const at::Tensor counts = float_table(state);
   const at::Tensor classes = at::arange(counts.size(0), counts.options());
   const at::Tensor cost =
       (classes.unsqueeze(1) - classes).abs().pow(options().weights == "linear" ? 1 : 2);

@@ -1,6 +1,5 @@
 #include "devmetrics/metrics/classes.h"
-#include "ops/named.h"
-#include "ops/sum.h"
+#include "ops/option_checks.h"
 
 namespace devmetrics::metrics {
 
@@ -14,7 +13,7 @@ ConfusionMatrix::ConfusionMatrix(const Options& options)
 at::Tensor ConfusionMatrix::finish(const State& state) const {
   const std::optional<std::string>& average = options().average;
   if (!average) return table(state);
-  const at::Tensor counts = table(state).to(ops::widest_float(state.device()));
+  const at::Tensor counts = float_table(state);
   return counts.div(average == "samples"
                         ? counts.sum()
                         : counts.sum(average == "recall" ? 1 : 0, /*keepdim=*/true));

@@ -62,6 +62,10 @@ std::array<const at::Tensor*, 3> LabelMetric::flags(const State& state) const {
   return {&state[faults_[0]], &state[faults_[1]], &state[faults_[2]]};
 }
 
+void LabelMetric::screen(const std::array<at::Tensor, 3>& conditions, const State& state) const {
+  fail_on(ops::raise_faults(flags(state), conditions), state);
+}
+
 void LabelMetric::fail_on(int faults, const State& state) const {
   if (faults != 0) state.fail(faults_.at(std::countr_zero(static_cast<unsigned>(faults))));
 }

@@ -4,7 +4,7 @@
 #include "devmetrics/interrupt.h"
 #include "devmetrics/metrics/clustering.h"
 #include "ops/distances.h"
-#include "ops/named.h"
+#include "ops/option_checks.h"
 
 namespace devmetrics::metrics {
 

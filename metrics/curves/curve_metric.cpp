@@ -5,7 +5,7 @@
 
 #include "ops/decisions.h"
 #include "ops/memory.h"
-#include "ops/named.h"
+#include "ops/option_checks.h"
 #include "ops/ranking.h"
 #include "ops/sum.h"
 
@@ -16,6 +16,7 @@ CurveMetric::CurveMetric(std::string name, Settings settings, const Placement& p
     : LabelMetric(std::move(name), std::move(settings), placement, labels, Needs::kScores),
       binning_(std::move(binning)) {
   finish_on_host();
+  accept_pieces();
   const std::vector<double>& range = binning_.score_range;
   TORCH_CHECK_VALUE(range.size() == 2 && range[0] < range[1] && std::isfinite(range[1] - range[0]),
                     this->name(), ": score_range must be a finite (lowest, highest), but is ",
@@ -55,7 +56,7 @@ void CurveMetric::accumulate(const Batch& batch, State& state) const {
   const at::Tensor samples = labels().ignore_index ? targets.kept.count_nonzero()
                                                    : rows.new_full({}, rows.numel(), at::kLong);
   if (!binning_.bins) {
-    fail_on(ops::screen(flags(state), {nans, targets.bad, {}}), state);
+    screen({nans, targets.bad, {}}, state);
     state.add(scores_, scores);
     state.add(labels_, rows);
   } else {
@@ -65,8 +66,7 @@ void CurveMetric::accumulate(const Batch& batch, State& state) const {
     const std::vector<double>& range = binning_.score_range;
     const at::Tensor unit =
         scores.to(ops::widest_float(state.device())).sub(range[0]).div(range[1] - range[0]);
-    fail_on(ops::screen(flags(state), {nans, targets.bad, unit.lt(0).bitwise_or(unit.gt(1))}),
-            state);
+    screen({nans, targets.bad, unit.lt(0).bitwise_or(unit.gt(1))}, state);
     const at::Tensor sides = against_the_rest(rows, 0, count, shape.has_scores).to(at::kLong);
     const at::Tensor cells =
         unit.mul(bins).to(at::kLong).clamp(0, bins - 1).add(sides.clamp_min(0), bins);

@@ -4,7 +4,7 @@
 
 #include "devmetrics/metrics/detection.h"
 #include "ops/boxes.h"
-#include "ops/named.h"
+#include "ops/option_checks.h"
 #include "ops/views.h"
 
 namespace devmetrics::metrics::detail {

@@ -2,7 +2,7 @@
 
 #include "devmetrics/metrics/distributions.h"
 #include "ops/distances.h"
-#include "ops/image_checks.h"
+#include "ops/option_checks.h"
 
 namespace devmetrics::metrics {
 

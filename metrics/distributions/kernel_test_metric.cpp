@@ -1,4 +1,4 @@
-#include "devmetrics/metrics/softmax_metric.h"
+#include "devmetrics/metrics/kernel_test_metric.h"
 #include "ops/views.h"
 
 namespace devmetrics::metrics::detail {

@@ -12,6 +12,7 @@ DisparityMetric::DisparityMetric(std::string name, Settings settings, const Plac
       groups_(arbiter().keep(at::tensor(options.groups, at::kLong))) {
   devmetrics::detail::check_group_list(this->name(), options.groups);
   accept_groups();
+  accept_pieces();
   explain_nan("fewer than two of the groups have had samples");
 }
 
@@ -27,7 +28,7 @@ void DisparityMetric::accumulate(const Batch& batch, State& state) const {
                                    .to(at::kLong);
   const at::Tensor tallies = tally(decisions, shape).mul(is_member.sum(1, /*keepdim=*/true));
   const at::Tensor& counts = state.shaped(counts_, {groups.size(0), tallies.size(1)});
-  fail_on(ops::screen(flags(state), decisions.faults), state);
+  screen(decisions.faults, state);
   counts.index_add_(0, is_member.argmax(1), tallies);
   state.add(State::kSamples, tallies.select(1, -1).sum());
 }

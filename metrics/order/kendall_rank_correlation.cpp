@@ -1,5 +1,5 @@
 #include "devmetrics/metrics/order.h"
-#include "ops/named.h"
+#include "ops/option_checks.h"
 #include "ops/ranking.h"
 
 namespace devmetrics::metrics {

@@ -1,4 +1,4 @@
-#include "devmetrics/metrics/numeric_metric.h"
+#include "devmetrics/metrics/order_metric.h"
 
 namespace devmetrics::metrics::detail {
 

@@ -1,7 +1,7 @@
 #include <ATen/ops/arange.h>
 
 #include "devmetrics/metrics/retrieval.h"
-#include "ops/named.h"
+#include "ops/option_checks.h"
 
 namespace devmetrics::metrics {
 

@@ -29,6 +29,7 @@ RetrievalMetric::RetrievalMetric(std::string name, Settings settings, const Plac
       top_k_(std::move(top_k)),
       ignore_zero_hits_(ignore_zero_hits),
       totals_(declare(StateSpec::sum("totals", std::vector<int64_t>{std::ssize(top_k_)}))) {
+  accept_pieces();
   TORCH_CHECK_VALUE(!top_k_.empty() && std::ranges::min(top_k_) > 0, this->name(),
                     ": top_k must be one or more positive integers, but is ",
                     at::IntArrayRef(top_k_));

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "devmetrics/metrics/text.h"
-#include "ops/named.h"
+#include "ops/option_checks.h"
 #include "ops/sequences.h"
 
 namespace devmetrics::metrics {

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "devmetrics/metrics/text.h"
-#include "ops/named.h"
+#include "ops/option_checks.h"
 #include "ops/sequences.h"
 
 namespace devmetrics::metrics::detail {

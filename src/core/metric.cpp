@@ -7,6 +7,7 @@
 #include <ostream>
 
 #include "core/metric_core.h"
+#include "core/pieces.h"
 #include "core/reduction.h"
 #include "ops/sum.h"
 #include "ops/views.h"
@@ -115,6 +116,7 @@ Slot Metric::declare(StateSpec spec) {
 void Metric::accept_masks() { core_->traits.masks = true; }
 void Metric::accept_ids() { core_->traits.ids = true; }
 void Metric::accept_groups() { core_->traits.groups = true; }
+void Metric::accept_pieces() { core_->traits.pieces = true; }
 void Metric::name_values(std::vector<std::string> names) {
   core_->traits.value_names = std::move(names);
 }
@@ -172,14 +174,30 @@ void Metric::place(const DeviceArbiter& arbiter, c10::Device home, Batch& batch)
   if (batch.ids.defined()) batch.ids = arbiter.to(batch.ids, device);
 }
 
-void Metric::add_placed(const Batch& batch) {
-  const c10::Device device = work_device(batch);
+void Metric::add_piece(const Batch& piece, int64_t left) {
+  const c10::Device device = work_device(piece);
   const c10::OptionalDeviceGuard current(device.is_cpu() ? std::nullopt : std::optional(device));
   const State& state = core_->partials.update(device, [&](State& into) {
     if (core_->shared) WholeState::adopt_agreed(into, core_->shared->state);
-    accumulate(batch, into);
+    WholeState::expect_pieces(into, left);
+    accumulate(piece, into);
   });
-  if (device.is_cpu()) give_warnings(state, core_->unwarned);
+  if (device.is_cpu() && left == 1) give_warnings(state, core_->unwarned);
+}
+
+void Metric::add_placed(const Batch& batch) {
+  if (!core_->traits.pieces || !batch.y_pred.is_cpu()) return add_piece(batch, 1);
+  const Pieces pieces(batch);
+  // The backup of the state must not cost more than the pieces save.
+  if (pieces.count() == 1 || core_->partials.fixed_bytes(at::kCPU) > pieces.elements())
+    return add_piece(batch, 1);
+  const std::function<void()> restore = core_->partials.checkpoint(at::kCPU);
+  try {
+    for (int64_t i = 0; i < pieces.count(); ++i) add_piece(pieces[i], pieces.count() - i);
+  } catch (...) {
+    restore();
+    throw;
+  }
 }
 
 Metric& Metric::add_batch(Batch batch) {

@@ -55,6 +55,7 @@ struct Metric::Core {
     bool masks = false;
     bool ids = false;
     bool groups = false;
+    bool pieces = false;
     Inputs inputs = Inputs::kPair;
     std::vector<std::string> value_names;
     bool finishes_on_host = false;

@@ -115,7 +115,7 @@ at::Tensor State::extend(Slot slot, int64_t rows) {
   at::Tensor room = room_[slot.index];
   if (!room.defined() || room.size(0) < length + rows) {
     std::vector<int64_t> shape = list.sizes().vec();
-    shape[0] = std::max(length + rows, 2 * length);
+    shape[0] = std::max(length + (rows * pieces_left_), 2 * length);
     room = list.new_empty(shape);
     room.slice(0, 0, length).copy_(list);
   }

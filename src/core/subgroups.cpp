@@ -6,10 +6,8 @@
 
 #include "core/metric_core.h"
 
-namespace devmetrics {
+namespace devmetrics::detail {
 namespace {
-
-using detail::WholeState;
 
 Settings with_base(const std::string& metric, Settings settings, const Metric* base) {
   TORCH_CHECK_VALUE(base != nullptr, metric,
@@ -39,7 +37,7 @@ void merge_slots(State& into, size_t to, const State& from, size_t first,
 
 }  // namespace
 
-void detail::check_group_list(const std::string& metric, std::vector<int64_t> groups) {
+void check_group_list(const std::string& metric, std::vector<int64_t> groups) {
   std::ranges::sort(groups);
   TORCH_CHECK_VALUE(!groups.empty() && std::ranges::adjacent_find(groups) == groups.end(), metric,
                     ": groups must list each group once, but is ", at::IntArrayRef(groups));
@@ -50,7 +48,7 @@ SubgroupsOf::SubgroupsOf(std::string name, Settings settings, const Placement& p
                          const std::shared_ptr<const Metric>& base, std::vector<int64_t> groups)
     : Metric(name, with_base(name, std::move(settings), base.get()), placement),
       groups_(std::move(groups)) {
-  detail::check_group_list(name, groups_);
+  check_group_list(name, groups_);
   TORCH_CHECK_VALUE(!base->core_->traits.groups && !base->runs_on_host(), name,
                     ": base_metric is a ", base->name(),
                     ", which cannot be split here; keep one of those for each group");
@@ -140,4 +138,4 @@ std::vector<at::Tensor> SubgroupsOf::group_values(const State& state) const {
   return values;
 }
 
-}  // namespace devmetrics
+}  // namespace devmetrics::detail

@@ -20,12 +20,14 @@ class WholeState {
   static std::optional<at::IntArrayRef> shape_of(const State& state, Slot slot) {
     return state.shape_of(slot);
   }
+  static void expect_pieces(State& state, int64_t count) { state.pieces_left_ = count; }
   static bool is_blank(const State& state) { return state.is_blank_; }
 
   /// Calls `write()`, which must throw before it writes any value or not at all. If it throws, the
   /// shapes, lengths and agreed values are put back.
   template <class Write>
   static void transact(State& state, Write write) {
+    state.pieces_left_ = 1;
     try {
       write();
     } catch (...) {

@@ -3,7 +3,7 @@
 #include "functional/primitives.h"
 #include "ops/conventions.h"
 #include "ops/ms_ssim.h"
-#include "ops/named.h"
+#include "ops/option_checks.h"
 #include "ops/psnr.h"
 #include "ops/sum.h"
 #include "ops/views.h"
@@ -129,7 +129,7 @@ at::Tensor ssim_map(const at::Tensor& y_pred, const at::Tensor& y,
   return run<Primitive::kSsimMap>(spec, inputs.pair(), inputs.result_dtype());
 }
 
-Reduction reduction_named(std::string_view name) {
+Reduction detail::reduction_named(std::string_view name) {
   return ops::named<Reduction>("functional", "reduction", name, std::array{"mean", "sum", "none"});
 }
 

@@ -61,13 +61,13 @@ using Arguments = c10::ArrayRef<c10::IValue>;
 template <class Options, auto kFunction>
 at::Tensor call_masked(Arguments given, const Options& options) {
   return kFunction(given[0].toTensor(), given[1].toTensor(), options,
-                   reduction_named(given[3].toStringView()),
+                   detail::reduction_named(given[3].toStringView()),
                    given[2].isNone() ? at::Tensor() : given[2].toTensor());
 }
 
 at::Tensor call_ms_ssim(Arguments given, const metrics::MSSSIMOptions& options) {
   return ms_ssim(given[0].toTensor(), given[1].toTensor(), options,
-                 reduction_named(given[2].toStringView()));
+                 detail::reduction_named(given[2].toStringView()));
 }
 
 at::Tensor call_ssim_map(Arguments given, const metrics::SSIMOptions& options) {

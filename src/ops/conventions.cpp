@@ -4,7 +4,7 @@
 #include <array>
 
 #include "ops/image_checks.h"
-#include "ops/named.h"
+#include "ops/option_checks.h"
 
 namespace devmetrics::ops {
 namespace {

@@ -108,7 +108,7 @@ LabelShape label_shape(const LabelSpec& spec, const at::Tensor& y_pred, const at
   return {Task::kBinary, is_open ? kAnyClasses : 2, false};
 }
 
-int screen(const DecisionFlags& flags, const std::array<at::Tensor, 3>& conditions) {
+int raise_faults(const DecisionFlags& flags, const std::array<at::Tensor, 3>& conditions) {
   int faults = 0;
   for (size_t i = 0; i < flags.size(); ++i) {
     if (!conditions[i].defined()) continue;
@@ -173,7 +173,7 @@ int count_decisions(const LabelSpec& spec, const LabelShape& shape, Counter coun
                     const at::Tensor& samples, const DecisionFlags& flags) {
   if (!can_fuse(y_pred) || !can_fuse(y)) {
     const Decisions decisions(spec, shape, y_pred, y);
-    const int faults = screen(flags, decisions.faults);
+    const int faults = raise_faults(flags, decisions.faults);
     if (faults == 0) count_aten(decisions, shape.classes, counter, counts, samples);
     return faults;
   }

@@ -41,7 +41,7 @@ using DecisionFlags = std::array<const at::Tensor*, 3>;
 
 /// On the host, returns the bits of the faults whose condition holds anywhere. On an accelerator it
 /// raises their flags instead, and returns 0. Conditions may be undefined.
-int screen(const DecisionFlags& flags, const std::array<at::Tensor, 3>& conditions);
+int raise_faults(const DecisionFlags& flags, const std::array<at::Tensor, 3>& conditions);
 
 /// The targets as int64 in y's shape, with 0 in place of those that are bad or ignored.
 struct Targets {
@@ -62,7 +62,8 @@ struct Decisions {
   std::array<at::Tensor, 3> faults;
 };
 
-/// Adds a binary or multiclass batch. Returns as `screen` does, having added nothing if not 0.
+/// Adds a binary or multiclass batch. Returns as `raise_faults` does, having added nothing if not
+/// 0.
 int count_decisions(const LabelSpec& spec, const LabelShape& shape, kernels::Counter counter,
                     const at::Tensor& y_pred, const at::Tensor& y, const at::Tensor& counts,
                     const at::Tensor& samples, const DecisionFlags& flags);

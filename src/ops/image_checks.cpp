@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/option_checks.h"
 #include "ops/views.h"
 
 namespace devmetrics::ops {
@@ -85,11 +86,6 @@ void check_ranks(const SsimSpec& spec, const at::Tensor& y_pred, const at::Tenso
 }
 
 }  // namespace
-
-void check_positive(std::string_view op, std::string_view option, double value) {
-  TORCH_CHECK_VALUE(std::isnormal(value) && value > 0, op, ": ", option,
-                    " must be positive and finite, but is ", value);
-}
 
 void check_window(const SsimSpec& spec) {
   constexpr int64_t kLargest = 1023;

@@ -12,7 +12,6 @@ inline constexpr const char* kRangeExceeded =
     "want; set data_range to the span of possible values (unset, it is 1 for floats and 255 for "
     "uint8)";
 
-void check_positive(std::string_view op, std::string_view option, double value);
 void check_window(const SsimSpec& spec);
 
 void check_ssim(const SsimSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,

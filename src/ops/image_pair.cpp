@@ -59,7 +59,7 @@ bool ImagePair::fits_float() const {
 }
 
 kernels::View ImagePair::view(const at::Tensor& image) const {
-  kernels::View result = image_view(image);
+  kernels::View result = view_of(image);
   if (luma == LumaKind::kNone) return result;
   result.luma = luma_of(luma, data_range);
   result.luma.channel_stride = image.stride(1);

@@ -35,13 +35,14 @@ void merge_moments(const at::Tensor& moments, const at::Tensor& other) {
 std::function<void()> prepare_rows(const at::Tensor& moments, const at::Tensor& rows) {
   const at::Tensor ours = first_row_of(moments);
   const int64_t count = rows.size(0);
-  const at::Tensor wide = rows.to(moments.scalar_type());
+  const at::Tensor deviations = moments.new_empty({count + 1, rows.size(1)});
+  const at::Tensor wide = deviations.slice(0, 0, count).copy_(rows);
   const at::Tensor mean = wide.mean(0);
   const at::Tensor share = count_of(ours).add(count).reciprocal().mul(count);
   const at::Tensor shift = mean.sub(rest_of(ours));
+  wide.sub_(mean);
   // The shift between the two means is one more row.
-  const at::Tensor deviations =
-      at::cat({wide.sub(mean), shift.mul(count_of(ours).mul(share).sqrt()).unsqueeze(0)});
+  deviations[count].copy_(shift.mul(count_of(ours).mul(share).sqrt()));
   return [=] {
     products_of(moments).addmm_(deviations.t(), deviations);
     rest_of(ours).addcmul_(shift, share);

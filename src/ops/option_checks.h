@@ -2,13 +2,19 @@
 
 #include <c10/util/Exception.h>
 
+#include <cmath>
 #include <functional>
 #include <string>
 #include <string_view>
 
-// Options whose value is one of a few names.
 namespace devmetrics::ops {
 
+inline void check_positive(std::string_view op, std::string_view option, double value) {
+  TORCH_CHECK_VALUE(std::isnormal(value) && value > 0, op, ": ", option,
+                    " must be positive and finite, but is ", value);
+}
+
+/// For an option whose value is one of a few names.
 template <class Choices, class NameOf = std::identity>
 size_t index_named(std::string_view op, std::string_view option, std::string_view name,
                    const Choices& choices, NameOf name_of = {}) {

@@ -90,6 +90,14 @@ bool add_pairs(std::string_view op, PairFormula formula, const at::Tensor& y_pre
   if (!can_fuse(y_pred) || !can_fuse(y))
     return add_pairs_aten(formula, y_pred, y, values, samples, fault);
   const int64_t series = is_moments(formula) ? outputs_of(y) : 1;
+  if (series == 1 && y.dim() > 1 && y.strides() == y_pred.strides() &&
+      y.is_non_overlapping_and_dense() && !y.is_contiguous()) {
+    // Channels last, say. The order of the pairs does not matter, so memory's will do.
+    const auto flat = [](const at::Tensor& tensor) {
+      return tensor.as_strided({tensor.numel()}, {1});
+    };
+    return add_pairs(op, formula, flat(y_pred), flat(y), values, samples, fault);
+  }
   const Series predictions(y_pred, series > 1);
   const Series targets(y, series > 1);
   kernels::PairProblem problem{

@@ -60,7 +60,7 @@ std::optional<SquaredErrorProblem> describe(const ImagePair& pair) {
   const bool is_fine = pair.luma == LumaKind::kGray || pair.luma == LumaKind::kY;
   SquaredErrorProblem problem{.x = pair.view(pair.y_pred),
                               .y = pair.view(pair.y),
-                              .mask = pair.mask.defined() ? image_view(pair.mask) : kernels::View{},
+                              .mask = pair.mask.defined() ? view_of(pair.mask) : kernels::View{},
                               .sizes = {pair.y.size(0)},
                               .in_double = is_fine || !pair.fits_float(),
                               .scale = 1 / pair.data_range};

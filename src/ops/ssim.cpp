@@ -80,7 +80,7 @@ class Ssim::Run {
     if (!fused_) return;
     problem_.x = pair.view(pair.y_pred);
     problem_.y = pair.view(pair.y);
-    if (mask_.defined()) problem_.mask = image_view(mask_);
+    if (mask_.defined()) problem_.mask = view_of(mask_);
   }
 
   /// Calls `use` with the sums of each image or of each channel, in whichever form they come.
@@ -116,7 +116,7 @@ class Ssim::Run {
       results[which] = at::empty(pair_.y.sizes(), taps_.options());
       return results[which].mutable_data_ptr();
     };
-    const kernels::SsimGradientProblem problem{problem_, image_view(upstream), allocate(0),
+    const kernels::SsimGradientProblem problem{problem_, view_of(upstream), allocate(0),
                                                allocate(1)};
     if (pair_.y.is_cpu()) {
       kernels::cpu::run(problem);

@@ -50,7 +50,8 @@ void check_has_values(std::string_view op, const char* name, const at::Tensor& t
 }
 
 void check_finite(std::string_view op, const char* name, const at::Tensor& tensor) {
-  if (!tensor.is_floating_point()) return;
+  // A sum needs no temporary. If it is finite, so is every value.
+  if (!tensor.is_floating_point() || std::isfinite(tensor.sum().item<double>())) return;
   const char* advice = "; mend or drop those samples. The batch was not counted";
   TORCH_CHECK_VALUE(!tensor.isnan().any().item<bool>(), op, ": ", name, " holds NaN", advice);
   TORCH_CHECK_VALUE(!tensor.isinf().any().item<bool>(), op, ": ", name, " holds infinity", advice);
@@ -63,26 +64,32 @@ void check_real(std::string_view op, const char* name, const at::Tensor& tensor)
       "; convert it to bool, a signed integer, uint8, uint16, or a float of 16 bits or more");
 }
 
-Series::Series(const at::Tensor& tensor, bool has_series) : batch(tensor.size(0)) {
+Series::Series(const at::Tensor& tensor, bool has_series) : view(view_of(tensor)) {
+  const at::IntArrayRef sizes = tensor.sizes();
+  at::IntArrayRef strides = tensor.strides();
   int64_t step = 1;
   bool is_even = true;
-  for (int64_t dim = tensor.dim() - 1; dim > (has_series ? 1 : 0); --dim) {
-    if (tensor.size(dim) == 1) continue;
-    if (columns == 1) step = tensor.stride(dim);
-    is_even = is_even && tensor.stride(dim) == step * columns;
-    columns *= tensor.size(dim);
+  for (size_t dim = sizes.size() - 1; dim > (has_series ? 1 : 0); --dim) {
+    if (sizes[dim] == 1) continue;
+    if (columns == 1) step = strides[dim];
+    is_even = is_even && strides[dim] == step * columns;
+    columns *= sizes[dim];
   }
-  if (!is_even) copy = tensor.contiguous();
-  const at::Tensor& source = is_even ? tensor : copy;
-  view = image_view(source);
-  view.strides[1] = has_series ? source.stride(1) : 0;
-  view.strides[kernels::kViewRank - 1] = columns == 1 ? source.stride(0) : is_even ? step : 1;
+  if (!is_even) {
+    copy = tensor.contiguous();
+    view = view_of(copy);
+    strides = copy.strides();
+    step = 1;
+  }
+  batch = sizes[0];
+  view.strides[1] = has_series ? strides[1] : 0;
+  view.strides[kernels::kViewRank - 1] = columns == 1 ? strides[0] : step;
   if (columns == 1) std::swap(batch, columns);
 }
 
 bool fits_float(at::ScalarType dtype) { return dtype == at::kFloat || c10::elementSize(dtype) < 4; }
 
-kernels::View image_view(const at::Tensor& tensor) {
+kernels::View view_of(const at::Tensor& tensor) {
   const std::optional<kernels::Dtype> dtype =
       kernel_dtype(tensor.scalar_type() == at::kBool ? at::kByte : tensor.scalar_type());
   TORCH_INTERNAL_ASSERT(dtype.has_value());

@@ -39,7 +39,7 @@ struct Series {
 bool fits_float(at::ScalarType dtype);
 
 /// The first two dimensions come first and the others last; those between have a stride of 0.
-kernels::View image_view(const at::Tensor& tensor);
+kernels::View view_of(const at::Tensor& tensor);
 
 /// As users write it, such as "float32".
 std::string dtype_name(at::ScalarType dtype);

@@ -18,7 +18,7 @@ group = dm.MetricGroup({"mean": dm.MeanError(), "median": dm.MedianAbsoluteError
 )
 too_much = [
     (curve, torch.rand(1).expand(40_000_000), torch.ones(1).expand(40_000_000)),
-    (fid, few, torch.rand(1, 4).expand(7_000_000, 4)),
+    (fid, few, torch.rand(1, 4).expand(12_000_000, 4)),
     (group, torch.rand(1).expand(25_000_000), torch.rand(1).expand(25_000_000)),
 ]
 before = [metric.compute() for metric, _, _ in too_much]

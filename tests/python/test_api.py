@@ -10,6 +10,7 @@ import pytest
 
 import devmetrics
 from devmetrics.cli import _parser
+from header_names import names_in
 
 RECORDS = Path(__file__).parents[1] / "fixtures/api"
 WITHOUT_DEFAULTS = ("Metric", "SampleMetric", "SubgroupMetric", "SubgroupDifference")
@@ -54,29 +55,23 @@ def python_api():
     for module, prefix in {"functional": "functional.", "_watch": "", "_samples": ""}.items():
         yield from functions(prefix, ast.parse((PACKAGE / f"{module}.py").read_text()).body)
     yield from (f"ignite.{name}" for name in importlib.import_module("devmetrics.ignite").__all__)
+    yield from (
+        f"lightning.{name}" for name in importlib.import_module("devmetrics.lightning").__all__
+    )
     yield from (f"compare {option}" for option in vars(_parser().parse_args(["compare", "a", "b"])))
 
 
-def declared_in_headers():
-    """As (class, function), for what is neither private nor in a detail namespace."""
-    for header in (RECORDS.parents[2] / "include").rglob("*.h"):
-        text = re.sub(r"(?s)^ private:.*?^};", "};", header.read_text(), flags=re.MULTILINE)
-        for name, body in re.findall(r"(?ms)^(?:class|struct) DEVMETRICS_API (\w+)(.*?)^};", text):
-            yield from ((name, function) for function in re.findall(r"(~?\w+)\(", body))
-        yield from (
-            ("", function) for function in re.findall(r"(?m)^DEVMETRICS_API [^(]*?([\w<]+)\(", text)
-        )
-
-
 def cpp_api():
-    """The exported functions. The fields of options are those of Python."""
-    public, library = set(declared_in_headers()), PACKAGE.parents[1] / "libdevmetrics.so"
+    """The names in the headers, and the types that exported functions take."""
+    headers = (RECORDS.parents[2] / "include").rglob("*.h")
+    public = {name for header in headers for name in names_in(header.read_text())}
+    yield from public
+    library = PACKAGE.parents[1] / "libdevmetrics.so"
     for line in subprocess.check_output(
         ["nm", "-DC", "--defined-only", library], text=True
     ).splitlines():
         _, kind, name = re.sub(r"devmetrics::|std::__cxx11::|\[abi:cxx11]", "", line).split(" ", 2)
-        *_, owner, function = ("::" + name.split("(")[0]).split("::")
-        if kind == "T" and "detail::" not in name and {(owner, function), ("", function)} & public:
+        if kind == "T" and re.sub(r"operator\W+$", "operator", name.split("(")[0]) + "()" in public:
             yield name.replace(
                 "basic_string<char, std::char_traits<char>, std::allocator<char> >", "string"
             )

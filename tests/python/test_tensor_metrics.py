@@ -160,6 +160,14 @@ def test_large_means_and_extreme_scales(name, scale, offset, device):
     assert value == pytest.approx(formula_of(name)(y_pred, y), rel=1e-9, abs=0)
 
 
+@pytest.mark.parametrize("name", ["MeanSquaredError", "MaximumAbsoluteError", "R2Score"])
+def test_pairs_that_are_channels_last(name, device):
+    torch.manual_seed(0)
+    y_pred, y = torch.rand(2, 4, 5, 7, 3).movedim(-1, 2)
+    check(name, y_pred, y, {}, device)
+    check(name, y_pred.contiguous(), y, {}, device)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_rank_correlations_with_ties(seed):
     torch.manual_seed(seed)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devmetrics/metrics/numeric_metric.h"
+#include "devmetrics/metrics/aggregate_metric.h"
 #include "devmetrics/metrics/plain_options.h"
 
 namespace devmetrics::metrics {
@@ -19,7 +19,7 @@ class DEVMETRICS_API Average final
   Slot weight_ = declare(StateSpec::sum("weight"));
 };
 
-/// The same for the geometric mean, of values that are not negative.
+/// The weighted geometric mean of update(values, weights). Values must not be negative.
 class DEVMETRICS_API GeometricAverage final
     : public MetricOf<GeometricAverage, PlainOptions, detail::AggregateMetric, at::Tensor> {
  public:

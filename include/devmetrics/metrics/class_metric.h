@@ -24,6 +24,7 @@ class DEVMETRICS_API ClassMetric : public LabelMetric {
               Table table, bool scores_rows = false);
 
   const at::Tensor& table(const State& state) const { return state[counts_]; }
+  at::Tensor float_table(const State& state) const;
   ClassCounts class_counts(const State& state) const;
   at::Tensor mean_row_score(const State& state) const;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "devmetrics/metrics/kernel_test_metric.h"
 #include "devmetrics/metrics/softmax_metric.h"
 
 namespace devmetrics::metrics {

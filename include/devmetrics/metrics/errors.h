@@ -1,7 +1,8 @@
 #pragma once
 
-#include "devmetrics/metrics/numeric_metric.h"
+#include "devmetrics/metrics/pairwise_metric.h"
 #include "devmetrics/metrics/plain_options.h"
+#include "devmetrics/metrics/row_metric.h"
 
 namespace devmetrics::metrics {
 

@@ -70,7 +70,8 @@ class DEVMETRICS_API SelectionRate final
 /// The value of base_metric for each group, and NaN for one that has none. update() takes groups,
 /// on the host.
 class DEVMETRICS_API SubgroupMetric final
-    : public MetricOf<SubgroupMetric, SubgroupOptions, SubgroupsOf, at::Tensor> {
+    : public MetricOf<SubgroupMetric, SubgroupOptions, devmetrics::detail::SubgroupsOf,
+                      at::Tensor> {
  public:
   explicit SubgroupMetric(const Options& options = {});
 
@@ -81,7 +82,7 @@ class DEVMETRICS_API SubgroupMetric final
 /// The largest gap between two groups in any element of base_metric's value. update() takes groups,
 /// on the host.
 class DEVMETRICS_API SubgroupDifference final
-    : public MetricOf<SubgroupDifference, SubgroupOptions, SubgroupsOf> {
+    : public MetricOf<SubgroupDifference, SubgroupOptions, devmetrics::detail::SubgroupsOf> {
  public:
   explicit SubgroupDifference(const Options& options = {});
 

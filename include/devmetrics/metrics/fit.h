@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devmetrics/metrics/numeric_metric.h"
+#include "devmetrics/metrics/pairwise_metric.h"
 #include "devmetrics/metrics/plain_options.h"
 
 namespace devmetrics::metrics {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "devmetrics/metrics/numeric_metric.h"
 #include "devmetrics/metrics/softmax_metric.h"
 
 namespace devmetrics::metrics {

@@ -44,7 +44,9 @@ class DEVMETRICS_API LabelMetric : public Metric {
   ops::LabelShape agreed_shape(const Batch& batch, State& state) const;
   bool is_binary(const State& state) const;
 
-  /// For ops::screen, and what to do with its result.
+  /// State::screen for NaN in y_pred, bad targets and bad predictions. Each may be undefined.
+  void screen(const std::array<at::Tensor, 3>& conditions, const State& state) const;
+  /// For a kernel that looks for those faults itself, and what to do with its result.
   std::array<const at::Tensor*, 3> flags(const State& state) const;
   void fail_on(int faults, const State& state) const;
 
