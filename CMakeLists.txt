@@ -45,7 +45,8 @@ target_compile_features(devmetrics PUBLIC cxx_std_20)
 target_link_libraries(devmetrics PUBLIC devmetrics::torch)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Hidden visibility does not cover the templates of std and torch that the library instantiates.
-  target_link_options(devmetrics PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+  target_link_options(devmetrics PRIVATE LINKER:-Bsymbolic-functions
+    "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 endif()
 
 add_subdirectory(src)

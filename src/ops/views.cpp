@@ -11,6 +11,25 @@ bool is_freed(const at::Tensor& tensor) {
          placement::is_plain_memory(tensor);
 }
 
+/// Dense, and in storage that holds something. It is asked on every update, so it makes no call.
+bool is_ordinary(const at::Tensor& tensor) {
+  using c10::DispatchKey;
+  static constexpr c10::DispatchKeySet kOdd({DispatchKey::NestedTensor, DispatchKey::Quantized});
+  const c10::Storage& storage = tensor.unsafeGetTensorImpl()->unsafe_storage();
+  return storage && storage.device_type() != c10::kMeta && storage.nbytes() > 0 &&
+         !tensor.is_meta() && tensor.layout() == at::kStrided && !tensor.key_set().has_any(kOdd);
+}
+
+C10_NOINLINE void check_unusual(std::string_view op, const char* name, const at::Tensor& tensor) {
+  check_dense(op, name, tensor);
+  const c10::Storage& storage = tensor.unsafeGetTensorImpl()->unsafe_storage();
+  TORCH_CHECK_VALUE(!tensor.is_meta() && (!storage || storage.device_type() != c10::kMeta), op,
+                    ": ", name,
+                    " is on the meta device, or fake, and has no values; pass a real tensor");
+  TORCH_CHECK_VALUE(!is_freed(tensor), op, ": ", name,
+                    " has had its storage freed; pass a tensor that holds its values");
+}
+
 }  // namespace
 
 std::optional<kernels::Dtype> kernel_dtype(at::ScalarType dtype) {
@@ -40,13 +59,8 @@ void check_dense(std::string_view op, const char* name, const at::Tensor& tensor
 }
 
 void check_has_values(std::string_view op, const char* name, const at::Tensor& tensor) {
-  check_dense(op, name, tensor);
-  const c10::Storage& storage = tensor.unsafeGetTensorImpl()->unsafe_storage();
-  TORCH_CHECK_VALUE(!tensor.is_meta() && (!storage || storage.device_type() != c10::kMeta), op,
-                    ": ", name,
-                    " is on the meta device, or fake, and has no values; pass a real tensor");
-  TORCH_CHECK_VALUE(!is_freed(tensor), op, ": ", name,
-                    " has had its storage freed; pass a tensor that holds its values");
+  if (!is_ordinary(tensor)) [[unlikely]]
+    check_unusual(op, name, tensor);
 }
 
 void check_finite(std::string_view op, const char* name, const at::Tensor& tensor) {
@@ -94,7 +108,11 @@ kernels::View view_of(const at::Tensor& tensor) {
       kernel_dtype(tensor.scalar_type() == at::kBool ? at::kByte : tensor.scalar_type());
   TORCH_INTERNAL_ASSERT(dtype.has_value());
   TORCH_CHECK_VALUE(!is_freed(tensor), "an input has had its storage freed");
-  kernels::View view{.data = tensor.const_data_ptr(), .strides = {}, .dtype = *dtype, .luma = {}};
+  kernels::View view;  // by fields: zeroing it whole takes a slow string instruction
+  view.data = tensor.const_data_ptr();
+  view.dtype = *dtype;
+  view.luma = {};
+  std::ranges::fill(view.strides, 0);
   const at::IntArrayRef strides = tensor.strides();
   const size_t rank = std::min<size_t>(strides.size(), kernels::kViewRank);
   for (size_t dim = 0; dim < rank; ++dim) {

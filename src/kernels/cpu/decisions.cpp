@@ -54,9 +54,8 @@ auto block_tally(const DecisionProblem& problem)
 }
 
 template <class T, bool kLists>
-DecisionChunk decide(const DecisionProblem& shared, int64_t begin, int64_t end, int64_t* out) {
-  const DecisionProblem problem = shared;  // so that the counts cannot alias it
-  Predictor<T> predictor(shared);
+DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end, int64_t* out) {
+  Predictor<T> predictor(problem);
   alignas(kCacheLine) double scratch[kBlock];
   alignas(kCacheLine) double predictions[kBlock];
   const auto tally = kLists ? nullptr : block_tally(problem);
@@ -65,13 +64,14 @@ DecisionChunk decide(const DecisionProblem& shared, int64_t begin, int64_t end, 
     const Position start{begin / problem.columns, 0, 0, 0, begin % problem.columns};
     const int count = static_cast<int>(
         smaller<int64_t>(kBlock, smaller(end - begin, problem.columns - start.column)));
-    const double* targets = read_run(shared.y, start.in(problem.y), count, scratch);
+    const double* targets = read_run(problem.y, start.in(problem.y), count, scratch);
     predictor.predict(start, count, targets, predictions);
     begin += count;
     if (tally != nullptr && tally(problem, predictions, targets, count, chunk.samples, out))
       continue;
+    const DecisionProblem own = problem;  // so that the counts cannot alias it
     for (int i = 0; i < count; ++i) {
-      chunk.faults |= problem.tally(predictions[i], targets[i], chunk.samples, [&](int64_t cell) {
+      chunk.faults |= own.tally(predictions[i], targets[i], chunk.samples, [&](int64_t cell) {
         if constexpr (kLists) {
           out[chunk.listed++] = cell;
         } else {

@@ -118,7 +118,8 @@ int run(const DecisionProblem& problem, const DecisionState& state) {
   // Nothing may reach the state before all is checked. A large table is cheaper to list than to
   // copy.
   const bool lists = problem.cells() > each;
-  const int64_t room = round_up(lists ? 3 * each : problem.cells(), 16);  // whole cache lines
+  // Threads get whole cache lines.
+  const int64_t room = round_up(lists ? 3 * each : problem.cells(), chunks > 1 ? 16 : 1);
   c10::SmallVector<int64_t, 128> found(chunks * room);
   c10::SmallVector<DecisionChunk, 2> results(chunks);
   in_parallel(chunks, 1, [&](auto tag, int64_t begin, int64_t end) {
