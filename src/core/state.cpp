@@ -4,6 +4,7 @@
 #include <c10/core/InferenceMode.h>
 
 #include "core/whole_state.h"
+#include "ops/memory.h"
 #include "ops/moments.h"
 #include "ops/sum.h"
 #include "placement/devices.h"
@@ -117,6 +118,8 @@ at::Tensor State::extend(Slot slot, int64_t rows) {
     std::vector<int64_t> shape = list.sizes().vec();
     shape[0] = std::max(length + (rows * pieces_left_), 2 * length);
     room = list.new_empty(shape);
+    if (room.is_cpu() && placement::is_plain_memory(room))
+      ops::prefer_huge_pages(room.mutable_data_ptr(), room.nbytes());
     room.slice(0, 0, length).copy_(list);
   }
   replace(slot, room.slice(0, 0, length + rows), room);

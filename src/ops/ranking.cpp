@@ -7,6 +7,7 @@
 
 #include "devmetrics/interrupt.h"
 #include "kernels/cpu/threads.h"
+#include "ops/memory.h"
 
 namespace devmetrics::ops {
 namespace {
@@ -23,6 +24,14 @@ uint64_t key_of(double score) {
 
 double score_of(uint64_t key) { return std::bit_cast<double>(key > kSign ? key : kSign - key); }
 
+std::vector<uint64_t> room_for_keys(size_t count) {
+  std::vector<uint64_t> keys;
+  keys.reserve(count);
+  prefer_huge_pages(keys.data(), count * sizeof(uint64_t));
+  keys.resize(count);
+  return keys;
+}
+
 /// By radix: at::sort would carry indices along, and takes several times as long.
 void sort_keys(std::vector<uint64_t>& keys) {
   constexpr int kDigitBits = 11;
@@ -30,7 +39,7 @@ void sort_keys(std::vector<uint64_t>& keys) {
   if (keys.size() <= kDigit) return std::ranges::sort(keys), void();
   uint64_t varying = 0;
   for (const uint64_t key : keys) varying |= key ^ keys.front();
-  std::vector<uint64_t> spare(keys.size());
+  std::vector<uint64_t> spare = room_for_keys(keys.size());
   while (varying != 0) {
     detail::allow_interrupt();
     const int shift = std::countr_zero(varying);
@@ -102,7 +111,7 @@ Curve::Curve(const at::Tensor& scores, const at::Tensor& labels) {
     for (int64_t label = begin; label < end; ++label) {
       size_t count = 0;
       for (int64_t i = 0; i < classes.size(0); ++i) count += classes[i] == label ? 1 : 0;
-      std::vector<uint64_t> keys(count + 1);
+      std::vector<uint64_t> keys = room_for_keys(count + 1);
       count = 0;
       for (int64_t i = 0; i < classes.size(0); ++i) {  // with no branch, which labels would mislead
         keys[count] = key_of(values[i]);

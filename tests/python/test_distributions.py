@@ -158,9 +158,9 @@ def test_retrieval_options(ignore_zero_hits, device):
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine", "manhattan"])
 def test_silhouette_over_several_blocks(metric):
-    labels = torch.arange(1500) % 7
+    labels = torch.arange(4500) % 7
     labels[5] = 99  # alone in its cluster
-    points = normal(0, 1500, 3) + labels[:, None] % 3
+    points = normal(0, 4500, 3) + labels[:, None] % 3
     assert (
         near(formula_of("SilhouetteScore")(points, labels, metric=metric), 1e-9)
         == dm.SilhouetteScore(metric=metric).update(points, labels).compute()

@@ -21,10 +21,10 @@ class PixelSource {
     const auto middle = [](const Axis& axis, Extent outputs) {
       return outputs.first + ((outputs.size + axis.taps - 1) / 2) - axis.padding;
     };
-    const Extent pixels{tile.columns.first / Spacing, tile.columns.size / Spacing};
+    const Extent across{tile.columns.first / Spacing, tile.columns.size / Spacing};
     const Position centre{tile.image, tile.channel, middle(problem_.depth, tile.slices),
                           middle(problem_.height, tile.rows),
-                          middle(problem_.width, pixels) * Spacing};
+                          middle(problem_.width, across) * Spacing};
     const T* centres = read_run(problem_.y, centre.in(problem_.y), Spacing, staging_.row(kScratch));
     centre_ = centres[0];
     if constexpr (Spacing > 1) staging_.fill_by_channel(kCentres, centres);
@@ -63,20 +63,13 @@ class PixelSource {
     const int64_t now = problem_.height.reflect(here);
     const int64_t soon = problem_.height.reflect(here + kPrefetchRows);
     const int columns = staging_.inside().size;
-    const auto read = [&](const View& view, int64_t slice, int which) DEVMETRICS_INLINE_LAMBDA {
-      T* scratch = staging_.row(kScratch + which);
-      ahead_[slot][which] =
-          Prefetcher::of<T>(view, slice + (soon * view.strides[3]), columns, tile_.columns.size);
-      const T* values = read_run(view, slice + (now * view.strides[3]), columns, scratch);
-      if (columns >= kLanes<T>) return values;
-      // A row shorter than a vector is filled up with its first value.
-      for (int i = 0; i < kLanes<T>; ++i) scratch[i] = values[i < columns ? i : 0];
-      return static_cast<const T*>(scratch);
+    const auto ahead = [&](const View& view, int64_t slice) DEVMETRICS_INLINE_LAMBDA {
+      return Prefetcher::of<T>(view, slice + (soon * view.strides[3]), columns, tile_.columns.size);
     };
-    const T* x = read(problem_.x, x_slice_, 0);
-    const T* y = read(problem_.y, y_slice_, 1);
-    combine(x, y, larger(columns, kLanes<T>), staging_.inside_of(2 * slot),
-            staging_.inside_of((2 * slot) + 1));
+    ahead_[slot][0] = ahead(problem_.x, x_slice_);
+    ahead_[slot][1] = ahead(problem_.y, y_slice_);
+    combine_row(x_slice_ + (now * problem_.x.strides[3]), y_slice_ + (now * problem_.y.strides[3]),
+                columns, slot);
     staging_.extend(2 * slot, s_of_zeros);
     staging_.extend((2 * slot) + 1, 0);
   }
@@ -118,16 +111,46 @@ class PixelSource {
     square_out = square;
   }
 
-  DEVMETRICS_INLINE void combine(const T* x, const T* y, int count, T* s, T* d) {
+  DEVMETRICS_INLINE void combine_row(int64_t x_offset, int64_t y_offset, int count, int slot) {
+    if constexpr (sizeof(T) == sizeof(float)) {
+      if (are_bytes_ && count >= kLanes<T>) {
+        return combine(static_cast<const uint8_t*>(problem_.x.data) + x_offset,
+                       static_cast<const uint8_t*>(problem_.y.data) + y_offset, count, slot);
+      }
+    }
+    const auto read = [&](const View& view, int64_t offset, T* scratch) DEVMETRICS_INLINE_LAMBDA {
+      const T* values = read_run(view, offset, count, scratch);
+      if (count >= kLanes<T>) return values;
+      // A row shorter than a vector is filled up with its first value.
+      for (int i = 0; i < kLanes<T>; ++i) scratch[i] = values[i < count ? i : 0];
+      return static_cast<const T*>(scratch);
+    };
+    combine(read(problem_.x, x_offset, staging_.row(kScratch)),
+            read(problem_.y, y_offset, staging_.row(kScratch + 1)), larger(count, kLanes<T>), slot);
+  }
+
+  DEVMETRICS_INLINE static bool has_dense_bytes(const View& view) {
+    return view.dtype == Dtype::kUInt8 && view.strides[kViewRank - 1] == 1 && !view.luma.enabled;
+  }
+
+  DEVMETRICS_INLINE static Vector<T> pixels(const T* source) { return load(source); }
+  DEVMETRICS_INLINE static Vector<float> pixels(const uint8_t* source) {
+    return __builtin_convertvector(load_integers<uint8_t>(source), Vector<float>);
+  }
+
+  template <class Stored>
+  DEVMETRICS_INLINE void combine(const Stored* x, const Stored* y, int count, int slot) {
+    T* s = staging_.inside_of(2 * slot);
+    T* d = staging_.inside_of((2 * slot) + 1);
     const Vector<T> only_centre = broadcast(centre_);
     const T* centres = staging_.inside_of(kCentres);
     const T scale = scale_;
     Extremes<T> extremes = extremes_;
     for (int next = 0; next < count; next += kLanes<T>) {
       const int i = smaller(next, count - kLanes<T>);
-      const Vector<T> target = load(y + i);
+      const Vector<T> target = pixels(y + i);
       const Vector<T> centre = Spacing > 1 ? load(centres + i) : only_centre;
-      const auto pair = PixelPair<Vector<T>>::of(load(x + i), target, centre, scale);
+      const auto pair = PixelPair<Vector<T>>::of(pixels(x + i), target, centre, scale);
       store(s + i, pair.s);
       store(d + i, pair.d);
       extremes.see(target);
@@ -138,6 +161,7 @@ class PixelSource {
   Extremes<T> extremes_;
   const SsimProblem& problem_;
   T scale_;
+  bool are_bytes_ = has_dense_bytes(problem_.x) && has_dense_bytes(problem_.y);
   T centre_ = 0;
   Staging<T, Spacing> staging_;
   Prefetcher ahead_[Staging<T>::kSlots][2]{};

@@ -9,28 +9,6 @@ constexpr int kWidth = kLanes<float>;
 enum class Half : uint16_t {};
 enum class BFloat16 : uint16_t {};
 
-/// One vector of dense 8- or 16-bit integers, in 32-bit lanes.
-template <class Integer>
-DEVMETRICS_INLINE Vector<int32_t> load_integers(const void* source) {
-  Vector<int32_t> wide;
-#ifdef DEVMETRICS_WIDE_LEVEL
-  // One instruction each, of which GCC's __builtin_convertvector makes several.
-  const auto& narrow = *static_cast<const char (*)[kWidth * sizeof(Integer)]>(source);
-  constexpr bool kSigned = static_cast<Integer>(-1) < 0;
-  if constexpr (sizeof(Integer) == 1 && !kSigned)
-    asm("vpmovzxbd %1, %0" : "=v"(wide) : "m"(narrow));
-  if constexpr (sizeof(Integer) == 1 && kSigned) asm("vpmovsxbd %1, %0" : "=v"(wide) : "m"(narrow));
-  if constexpr (sizeof(Integer) == 2 && !kSigned)
-    asm("vpmovzxwd %1, %0" : "=v"(wide) : "m"(narrow));
-  if constexpr (sizeof(Integer) == 2 && kSigned) asm("vpmovsxwd %1, %0" : "=v"(wide) : "m"(narrow));
-#else
-  Vector<Integer, kWidth> narrow;
-  __builtin_memcpy(&narrow, source, sizeof(narrow));
-  wide = __builtin_convertvector(narrow, Vector<int32_t>);
-#endif
-  return wide;
-}
-
 DEVMETRICS_INLINE Vector<uint32_t> load_bits(const void* source) {
   return __builtin_bit_cast(Vector<uint32_t>, load_integers<uint16_t>(source));
 }

@@ -4,6 +4,28 @@
 
 namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL {
 
+/// One vector of dense 8- or 16-bit integers, in 32-bit lanes.
+template <class Integer>
+DEVMETRICS_INLINE Vector<int32_t> load_integers(const void* source) {
+  Vector<int32_t> wide;
+#ifdef DEVMETRICS_WIDE_LEVEL
+  // One instruction each, of which GCC's __builtin_convertvector makes several.
+  const auto& narrow = *static_cast<const char (*)[kLanes<float> * sizeof(Integer)]>(source);
+  constexpr bool kSigned = static_cast<Integer>(-1) < 0;
+  if constexpr (sizeof(Integer) == 1 && !kSigned)
+    asm("vpmovzxbd %1, %0" : "=v"(wide) : "m"(narrow));
+  if constexpr (sizeof(Integer) == 1 && kSigned) asm("vpmovsxbd %1, %0" : "=v"(wide) : "m"(narrow));
+  if constexpr (sizeof(Integer) == 2 && !kSigned)
+    asm("vpmovzxwd %1, %0" : "=v"(wide) : "m"(narrow));
+  if constexpr (sizeof(Integer) == 2 && kSigned) asm("vpmovsxwd %1, %0" : "=v"(wide) : "m"(narrow));
+#else
+  Vector<Integer, kLanes<float> > narrow;
+  __builtin_memcpy(&narrow, source, sizeof(narrow));
+  wide = __builtin_convertvector(narrow, Vector<int32_t>);
+#endif
+  return wide;
+}
+
 /// The converting half of read_run.
 template <class T>
 const T* widen_run(const View& view, int64_t offset, int64_t count, T* scratch);
