@@ -127,7 +127,7 @@ def run(build: Path) -> None:
             if metric is not None
         }
         results.append(
-            (row, best_seconds({**works, "read floor": read_once(*row.batch)}, rounds=2))
+            (row, best_seconds({**works, "read floor": read_once(*row.batch)}, rounds=5))
         )
     table: list[dict[str, str | float]] = [
         {"work": row.name, **{name: 1e6 * t for name, t in times.items()}} for row, times in results
@@ -138,6 +138,13 @@ def run(build: Path) -> None:
         print_goal(
             f"{row.name}, ignite / ours", times["ignite"] / times["devmetrics"], least=row.goal
         )
+    for row, times in results:
+        if row.batch[0].numel() > 1000 and not row.computes:
+            print_goal(
+                f"{row.name}, ours / read floor",
+                times["devmetrics"] / times["read floor"],
+                most=1.5,
+            )
     margins = [
         times[name] / times["devmetrics"]
         for _, times in results

@@ -43,7 +43,9 @@ def bench_ssim(build: Path) -> None:
     rows: list[dict[str, str | float]] = []
     speedups, over_floor = [], []
     for shape in [*LARGE_SHAPES, SMALL_SHAPE]:
-        times = best_seconds({"FMA floor": peak, **ssim_contenders(*noisy_pair(shape))})
+        times = best_seconds(
+            {"FMA floor": peak, **ssim_contenders(*noisy_pair(shape))}, rounds=5, seconds=0.3
+        )
         floor = times.pop("FMA floor") * math.prod(shape) * SSIM_MULTIPLY_ADDS / multiply_adds
         speedups.append(times["ignite"] / times["devmetrics"])
         over_floor.append(times["devmetrics"] / floor)
@@ -74,7 +76,7 @@ def bench_layouts() -> None:
     works: dict[str, Work] = {
         name: partial(devmetrics.SSIM().update, pair) for name, pair in inputs.items()
     }
-    times = best_seconds(works, rounds=8, seconds=0.06)
+    times = best_seconds(works, rounds=25, seconds=0.05)
     print_table(f"SSIM of {shape_name(LARGE_SHAPES[1])}, milliseconds", [milliseconds(times)])
 
 
@@ -95,7 +97,7 @@ def bench_psnr() -> None:
     rows: list[dict[str, str | float]] = []
     over_floor = []
     for shape in LARGE_SHAPES:
-        times = best_seconds(psnr_contenders(*noisy_pair(shape)))
+        times = best_seconds(psnr_contenders(*noisy_pair(shape)), rounds=6)
         over_floor.append(times["devmetrics"] / times["read floor"])
         rows.append(
             {

@@ -140,7 +140,7 @@ def text(name: str, as_strings: bool) -> dict[str, Work]:
 
 def run(build: Path) -> None:
     rows = [
-        ("Perplexity, 2×512×50257", perplexity, "torchmetrics", 4, 2),
+        ("Perplexity, 2×512×50257", perplexity, "torchmetrics", 4, 6),
         ("FID compute(), 2,048 features", fid, "ignite", 2, 1),
         ("COCO, 5,000 images", detection, "pycocotools", 10, 1),
         ("Bleu, 200×25 words", lambda: text("Bleu", False), "ignite", 10, 2),
@@ -168,3 +168,8 @@ def run(build: Path) -> None:
     print()
     for (name, _, peer, goal, _), times in zip(rows, results, strict=True):
         print_goal(f"{name}, {peer} / ours", times[peer] / times["devmetrics"], least=goal)
+    print_goal(
+        "Perplexity, ours / read floor",
+        results[0]["devmetrics"] / results[0]["read floor"],
+        most=1.5,
+    )

@@ -25,6 +25,7 @@ from ignite.metrics import (
 )
 
 from devmetrics.ignite import clustering, fairness, gan, nlp, rec_sys, regression, vision
+from devmetrics.ignite._aggregates import Average, GeometricAverage
 from devmetrics.ignite._classes import (
     Accuracy,
     CohenKappa,
@@ -50,24 +51,23 @@ from devmetrics.ignite._curves import (
     PrecisionRecallCurve,
     RocCurve,
 )
-from devmetrics.ignite._modules import mirror_leaf_modules
-from devmetrics.ignite._others import (
+from devmetrics.ignite._distributions import (
     HSIC,
-    PSNR,
-    SSIM,
-    Average,
-    CosineSimilarity,
     Entropy,
-    GeometricAverage,
     JSDivergence,
     KLDivergence,
     MaximumMeanDiscrepancy,
+    MutualInformation,
+)
+from devmetrics.ignite._errors import (
+    CosineSimilarity,
     MeanAbsoluteError,
     MeanPairwiseDistance,
     MeanSquaredError,
-    MutualInformation,
     RootMeanSquaredError,
 )
+from devmetrics.ignite._images import PSNR, SSIM
+from devmetrics.ignite._modules import mirror_leaf_modules
 from devmetrics.ignite.gan import FID, InceptionScore
 from devmetrics.ignite.nlp import Bleu, CharacterErrorRate, Perplexity, Rouge, RougeL, RougeN
 from devmetrics.ignite.rec_sys import NDCG, HitRate

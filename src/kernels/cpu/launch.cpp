@@ -83,12 +83,13 @@ const char* level_name() {
   return level() == Level::kAvx2 ? "avx2" : "portable";
 }
 
-std::vector<ImageSum> run(const SsimProblem& given, int64_t groups) {
-  const SsimProblem problem = groups == given.batch ? with_channels_joined(given) : given;
-  const SsimTiling tiling(problem);
-  return sum_images(groups, problem.batch * tiling.per_image(),
+std::vector<ImageSum> run(const SsimProblem& problem, int64_t groups) {
+  // A sum for each channel needs tiles that keep the channels apart.
+  const SsimProblem tiled = groups == problem.batch ? with_channels_joined(problem) : problem;
+  const SsimTiling tiling(tiled);
+  return sum_images(groups, tiled.batch * tiling.per_image(),
                     ceil_div(kSsimGrain, tiling.tile_size()),
-                    [&](auto tag, auto... range) { ssim_tiles<tag()>(problem, range...); });
+                    [&](auto tag, auto... range) { ssim_tiles<tag()>(tiled, range...); });
 }
 
 std::vector<ImageSum> run(const SquaredErrorProblem& problem, int64_t groups) {

@@ -8,8 +8,8 @@
 #include "kernels/common/ssim.h"
 #include "kernels/cpu/level.h"
 
-// How work is cut up, and each level's entry points. Tiles depend on the shape alone and are summed
-// in order, so the thread count never changes a result.
+// How work is cut up, and each level's entry points. Tiles depend on shape and layout alone and are
+// summed in order, so the thread count never changes a result.
 namespace devmetrics::kernels::cpu {
 
 /// Part of an axis, in outputs.
