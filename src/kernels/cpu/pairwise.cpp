@@ -26,15 +26,8 @@ PairSums sum_tile(const PairProblem& problem, int64_t series, int64_t begin, int
     constexpr int kStep = kLanes<float>;
     int64_t i = 0;
     for (; i + kStep <= count; i += kStep) {
-      const auto doubles = [&](const T* values) DEVMETRICS_INLINE_LAMBDA -> DoubleSum::Halves {
-        if constexpr (sizeof(T) == sizeof(float)) {
-          return DoubleSum::widen(load(values + i));
-        } else {
-          return {load(values + i), load(values + i + kLanes<T>)};
-        }
-      };
-      const DoubleSum::Halves xs = doubles(x);
-      const DoubleSum::Halves ys = doubles(y);
+      const DoubleSum::Halves xs = DoubleSum::load_widened(x + i);
+      const DoubleSum::Halves ys = DoubleSum::load_widened(y + i);
       lanes[0].see(kFormula, xs.low, ys.low, a_origin, b_origin);
       lanes[1].see(kFormula, xs.high, ys.high, a_origin, b_origin);
     }

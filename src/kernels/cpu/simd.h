@@ -219,6 +219,22 @@ struct DoubleSum {
     return halves;
   }
 
+  DEVMETRICS_INLINE static Halves load_widened(const double* values) {
+    return {load(values), load(values + kHalf)};
+  }
+  DEVMETRICS_INLINE static Halves load_widened(const float* values) {
+#ifdef DEVMETRICS_WIDE_LEVEL
+    // Straight from memory, which saves the shuffle that GCC would put between the halves.
+    const auto* narrow = reinterpret_cast<const float (*)[kHalf]>(values);
+    Halves halves;
+    asm("vcvtps2pd %1, %0" : "=v"(halves.low) : "m"(narrow[0]));
+    asm("vcvtps2pd %1, %0" : "=v"(halves.high) : "m"(narrow[1]));
+    return halves;
+#else
+    return widen(load(values));
+#endif
+  }
+
   DEVMETRICS_INLINE void add(Vector<double> values) { low += values; }
   DEVMETRICS_INLINE void add(Vector<float> values) {
     const Halves halves = widen(values);
