@@ -68,7 +68,8 @@ TEST(Kernels, MatchFloat64OnChannelsLastRgb) {
   // Each channel lies at its own level, which one centre for all three would not suit.
   const at::Tensor levels = at::tensor({0.0F, 120.0F, 245.0F}).view({3, 1, 1});
   uint64_t seed = 0;
-  for (const int64_t width : {11, 13, 42, 43, 48, 86, 131, 257}) {
+  // The last two leave a strip narrower than a pixel.
+  for (const int64_t width : {11, 13, 42, 43, 48, 86, 131, 257, 299, 342}) {
     for (const char* border : {"reflect", "valid", "zero"}) {
       for (const int64_t window : {7, 11}) {
         const at::ScalarType dtype = std::array{at::kFloat, at::kByte, at::kHalf}[seed / 2 % 5 % 3];
