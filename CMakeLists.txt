@@ -45,6 +45,7 @@ target_compile_features(devmetrics PUBLIC cxx_std_20)
 target_link_libraries(devmetrics PUBLIC devmetrics::torch)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Hidden visibility does not cover the templates of std and torch that the library instantiates.
+  # Its calls to its own exported functions need no lookup table.
   target_link_options(devmetrics PRIVATE LINKER:-Bsymbolic-functions
     "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 endif()

@@ -161,7 +161,7 @@ bool Metric::is_empty(const Batch& batch) {
 }
 
 c10::Device Metric::work_device(const Batch& placed) const {
-  return runs_on_host() || placed.y_pred.is_cpu() ? c10::Device(at::kCPU) : placed.y_pred.device();
+  return runs_on_host() ? c10::Device(at::kCPU) : placed.y_pred.device();
 }
 
 void Metric::place(const DeviceArbiter& arbiter, c10::Device home, Batch& batch) {

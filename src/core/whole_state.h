@@ -20,6 +20,7 @@ class WholeState {
   static std::optional<at::IntArrayRef> shape_of(const State& state, Slot slot) {
     return state.shape_of(slot);
   }
+  /// The last piece leaves it at 1, and so does a checkpoint that is restored.
   static void expect_pieces(State& state, int64_t count) { state.pieces_left_ = count; }
   static bool is_blank(const State& state) { return state.is_blank_; }
 
@@ -27,7 +28,6 @@ class WholeState {
   /// shapes, lengths and agreed values are put back.
   template <class Write>
   static void transact(State& state, Write write) {
-    state.pieces_left_ = 1;
     try {
       write();
     } catch (...) {

@@ -78,7 +78,8 @@ void check_real(std::string_view op, const char* name, const at::Tensor& tensor)
       "; convert it to bool, a signed integer, uint8, uint16, or a float of 16 bits or more");
 }
 
-Series::Series(const at::Tensor& tensor, bool has_series) : view(view_of(tensor)) {
+Series::Series(const at::Tensor& tensor, bool has_series)
+    : view(view_of(tensor)), batch(tensor.size(0)) {
   const at::IntArrayRef sizes = tensor.sizes();
   at::IntArrayRef strides = tensor.strides();
   int64_t step = 1;
@@ -95,7 +96,6 @@ Series::Series(const at::Tensor& tensor, bool has_series) : view(view_of(tensor)
     strides = copy.strides();
     step = 1;
   }
-  batch = sizes[0];
   view.strides[1] = has_series ? strides[1] : 0;
   view.strides[kernels::kViewRank - 1] = columns == 1 ? strides[0] : step;
   if (columns == 1) std::swap(batch, columns);

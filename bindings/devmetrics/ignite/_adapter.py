@@ -110,6 +110,18 @@ class BadOptionError(ValueError, TypeError):
     pass
 
 
+class PlainAdapter(Adapter):
+    """Has the signature of ignite's metrics that take no `metrics_result_mode`."""
+
+    def __init__(
+        self,
+        output_transform: Transform = identity,
+        device: Device = "cpu",
+        skip_unrolling: bool = False,
+    ) -> None:
+        super().__init__(output_transform, device, skip_unrolling)
+
+
 class EpochAdapter(Adapter):
     """Has the signature of ignite's EpochMetric subclasses. There is no function to check."""
 

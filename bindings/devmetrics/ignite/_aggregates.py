@@ -3,19 +3,11 @@ from typing import Any
 
 import torch
 
-from devmetrics.ignite._adapter import Adapter, Device, Transform, as_tensor, identity
+from devmetrics.ignite._adapter import PlainAdapter, as_tensor
 
 
-class _Aggregate(Adapter):
+class _Aggregate(PlainAdapter):
     required_output_keys = None
-
-    def __init__(
-        self,
-        output_transform: Transform = identity,
-        device: Device = "cpu",
-        skip_unrolling: bool = False,
-    ) -> None:
-        super().__init__(output_transform, device, skip_unrolling)
 
     def _inputs(self, output: Any) -> tuple[Any, ...]:
         if isinstance(output, torch.Tensor):  # a vector is one sample

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from devmetrics.ignite._adapter import Adapter, Device, Transform, as_tensor, identity
+from devmetrics.ignite._adapter import Adapter, Device, PlainAdapter, Transform, as_tensor, identity
 
 
 class Bleu(Adapter):
@@ -62,16 +62,8 @@ class RougeL(Adapter):
         super().__init__(output_transform, device)
 
 
-class CharacterErrorRate(Adapter):
+class CharacterErrorRate(PlainAdapter):
     _undefined = 0.0
-
-    def __init__(
-        self,
-        output_transform: Transform = identity,
-        device: Device = "cpu",
-        skip_unrolling: bool = False,
-    ) -> None:
-        super().__init__(output_transform, device, skip_unrolling)
 
     def _result(self, value: Any) -> Any:
         return 1.0 if math.isinf(value) else value  # every reference was empty

@@ -42,7 +42,7 @@ bool tally_block(const DecisionProblem& problem, const double* predictions, cons
 }
 
 /// Null where there is none.
-auto block_tally(const DecisionProblem& problem)
+auto block_tally_for(const DecisionProblem& problem)
     -> decltype(&tally_block<Counter::kCorrect, true>) {
   const bool is_thresholded = problem.input == DecisionProblem::Input::kThresholded;
   if (problem.counter == Counter::kCorrect)
@@ -58,7 +58,7 @@ DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end,
   Predictor<T> predictor(problem);
   alignas(kCacheLine) double scratch[kBlock];
   alignas(kCacheLine) double predictions[kBlock];
-  const auto tally = kLists ? nullptr : block_tally(problem);
+  const auto tally = kLists ? nullptr : block_tally_for(problem);
   DecisionChunk chunk{};
   while (begin < end) {
     const Position start{begin / problem.columns, 0, 0, 0, begin % problem.columns};

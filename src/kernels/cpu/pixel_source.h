@@ -133,11 +133,6 @@ class PixelSource {
     return view.dtype == Dtype::kUInt8 && view.strides[kViewRank - 1] == 1 && !view.luma.enabled;
   }
 
-  DEVMETRICS_INLINE static Vector<T> pixels(const T* source) { return load(source); }
-  DEVMETRICS_INLINE static Vector<float> pixels(const uint8_t* source) {
-    return __builtin_convertvector(load_integers<uint8_t>(source), Vector<float>);
-  }
-
   template <class Stored>
   DEVMETRICS_INLINE void combine(const Stored* x, const Stored* y, int count, int slot) {
     T* s = staging_.inside_of(2 * slot);
@@ -148,9 +143,9 @@ class PixelSource {
     Extremes<T> extremes = extremes_;
     for (int next = 0; next < count; next += kLanes<T>) {
       const int i = smaller(next, count - kLanes<T>);
-      const Vector<T> target = pixels(y + i);
+      const Vector<T> target = load_floats(y + i);
       const Vector<T> centre = Spacing > 1 ? load(centres + i) : only_centre;
-      const auto pair = PixelPair<Vector<T>>::of(pixels(x + i), target, centre, scale);
+      const auto pair = PixelPair<Vector<T>>::of(load_floats(x + i), target, centre, scale);
       store(s + i, pair.s);
       store(d + i, pair.d);
       extremes.see(target);

@@ -6,20 +6,14 @@ namespace {
 using Floats = Vector<float>;
 constexpr int kWidth = kLanes<float>;
 
+using DEVMETRICS_LEVEL::load_floats;  // or the overloads below would hide it
+
 enum class Half : uint16_t {};
 enum class BFloat16 : uint16_t {};
 
 DEVMETRICS_INLINE Vector<uint32_t> load_bits(const void* source) {
   return __builtin_bit_cast(Vector<uint32_t>, load_integers<uint16_t>(source));
 }
-
-/// One vector of dense elements, as floats.
-template <class Integer>
-DEVMETRICS_INLINE Floats load_floats(const Integer* source) {
-  return __builtin_convertvector(load_integers<Integer>(source), Floats);
-}
-
-DEVMETRICS_INLINE Floats load_floats(const float* source) { return load(source); }
 
 DEVMETRICS_INLINE Floats load_floats(const BFloat16* source) {
   return __builtin_bit_cast(Floats, load_bits(source) << 16);

@@ -26,6 +26,16 @@ DEVMETRICS_INLINE Vector<int32_t> load_integers(const void* source) {
   return wide;
 }
 
+/// One vector of dense elements, as floats; doubles stay as they are.
+template <class Stored>
+DEVMETRICS_INLINE auto load_floats(const Stored* source) {
+  if constexpr (sizeof(Stored) >= sizeof(float)) {
+    return load(source);
+  } else {
+    return __builtin_convertvector(load_integers<Stored>(source), Vector<float>);
+  }
+}
+
 /// The converting half of read_run.
 template <class T>
 const T* widen_run(const View& view, int64_t offset, int64_t count, T* scratch);

@@ -149,22 +149,17 @@ DEVMETRICS_INLINE Vector<T> first_lanes(Vector<T> vector, int count) {
 }
 
 /// Folds a vector in halves.
-template <class V, class Combine>
-DEVMETRICS_INLINE auto fold_lanes(V vector, Combine combine) {
+template <class V>
+DEVMETRICS_INLINE auto sum_of_lanes(V vector) {
   using T = decltype(vector[0] + vector[0]);
   constexpr int kHalf = sizeof(V) / sizeof(T) / 2;
   if constexpr (kHalf == 1) {
-    return combine(T{vector[0]}, T{vector[1]});
+    return vector[0] + vector[1];
   } else {
     Vector<T, kHalf> halves[2];
     __builtin_memcpy(halves, &vector, sizeof(vector));
-    return fold_lanes(combine(halves[0], halves[1]), combine);
+    return sum_of_lanes(halves[0] + halves[1]);
   }
-}
-
-template <class V>
-DEVMETRICS_INLINE auto sum_of_lanes(V vector) {
-  return fold_lanes(vector, [](auto a, auto b) DEVMETRICS_INLINE_LAMBDA { return a + b; });
 }
 
 /// The largest lane, in every lane.
