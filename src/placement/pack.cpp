@@ -1,7 +1,6 @@
 #include "placement/pack.h"
 
 #include <ATen/ops/_foreach_copy.h>
-#include <ATen/ops/empty.h>
 #include <ATen/ops/empty_strided.h>
 #include <c10/util/strides.h>
 
@@ -58,8 +57,7 @@ void Pack::send(Copier& copier, const detail::Target& target) {
     for (const Member& member : members_) *member.slot = copier.copy(*member.slot, target);
     return;
   }
-  const at::Tensor buffer =
-      at::empty({bytes_}, at::device(source_).dtype(at::kByte).pinned_memory(source_.is_cpu()));
+  const at::Tensor buffer = copier.buffer(bytes_, source_);
   std::vector<at::Tensor> sources;
   sources.reserve(members_.size());
   for (const Member& member : members_) sources.push_back(*member.slot);

@@ -27,18 +27,23 @@ Identity identity_of(const at::Tensor& tensor, const detail::Target& target) {
 
 void copy_all(std::vector<at::Tensor>& tensors, const detail::Target& target, Copier& copier) {
   std::vector<Pack> packs;
+  std::vector<at::Tensor*> singles;
   for (at::Tensor& tensor : tensors) {
     if (!Pack::suits(tensor, target)) {
-      tensor = copier.copy(tensor, target);
+      singles.push_back(&tensor);
       continue;
     }
     const auto open =
         std::ranges::find_if(packs, [&](const Pack& pack) { return pack.has_room_for(tensor); });
     (open != packs.end() ? *open : packs.emplace_back(tensor.device())).add(&tensor, target);
   }
+  // The smallest go first: they get the pinned memory, and a large download waits for them too.
   for (Pack& pack : packs) pack.send(copier, target);
+  std::ranges::stable_sort(singles, {}, [](const at::Tensor* each) { return each->numel(); });
+  for (at::Tensor* each : singles) *each = copier.copy(*each, target);
   copier.wait();
   for (Pack& pack : packs) pack.unpack();
+  for (at::Tensor& tensor : tensors) tensor = copier.unpinned(std::move(tensor));
 }
 
 void move_strays(std::span<at::Tensor> tensors, const detail::Target& target, Counters& counters,
