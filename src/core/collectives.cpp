@@ -1,6 +1,8 @@
 // The only file with c10d.
 #include "core/collectives.h"
 
+#include <c10/core/DeviceGuard.h>
+
 #include <torch/csrc/distributed/c10d/GroupRegistry.hpp>
 #include <torch/csrc/distributed/c10d/ProcessGroup.hpp>
 
@@ -10,12 +12,16 @@ Ranks Ranks::named(const std::string& group_name) {
   return c10d::resolve_process_group(group_name);
 }
 
-Collectives::Collectives(const Ranks& ranks, DeviceArbiter arbiter)
+Collectives::Collectives(const Ranks& ranks, DeviceArbiter arbiter,
+                         c10::function_ref<std::vector<c10::Device>()> state_devices)
     : group_(ranks.group()), arbiter_(std::move(arbiter)) {
   if (size() == 1) return;
   const std::vector<c10::Device> served = group_->getDeviceTypes();
   if (served.empty() || std::ranges::any_of(served, &c10::Device::is_cpu)) return;
-  device_ = DeviceArbiter::resolve(group_->getBoundDeviceId().value_or(served.front()));
+  const std::vector<c10::Device> own = state_devices();
+  const auto found = std::ranges::find(own, served.front().type(), &c10::Device::type);
+  device_ = DeviceArbiter::resolve(
+      group_->getBoundDeviceId().value_or(found != own.end() ? *found : served.front()));
 }
 
 int Collectives::rank() const { return group_ == nullptr ? 0 : group_->getRank(); }
@@ -29,6 +35,7 @@ at::Tensor Collectives::sum(const at::Tensor& values) const {
 }
 
 at::Tensor Collectives::reduce(const at::Tensor& values, bool sums) const {
+  const c10::DeviceGuard current(device_);
   std::vector<at::Tensor> tensors{device_.is_cpu() ? values.clone() : arbiter_.to(values, device_)};
   c10d::AllreduceOptions options;
   options.reduceOp = sums ? c10d::ReduceOp::SUM : c10d::ReduceOp::MAX;
@@ -37,6 +44,7 @@ at::Tensor Collectives::reduce(const at::Tensor& values, bool sums) const {
 }
 
 std::vector<at::Tensor> Collectives::gather(const at::Tensor& values) const {
+  const c10::DeviceGuard current(device_);
   std::vector<at::Tensor> own{arbiter_.to(values, device_)};
   const at::Tensor all = own.front().new_empty({size(), values.size(0)});
   std::vector<std::vector<at::Tensor>> rows{all.unbind()};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <c10/util/FunctionRef.h>
+
 #include "devmetrics/arbiter.h"
 #include "devmetrics/ranks.h"
 
@@ -9,7 +11,10 @@ namespace devmetrics {
 /// needs.
 class Collectives {
  public:
-  Collectives(const Ranks& ranks, DeviceArbiter arbiter);
+  /// `state_devices` are where the caller keeps its state. A group that is bound to no device uses
+  /// the first of them that it serves, or else the current one.
+  Collectives(const Ranks& ranks, DeviceArbiter arbiter,
+              c10::function_ref<std::vector<c10::Device>()> state_devices);
 
   int rank() const;
   int size() const;

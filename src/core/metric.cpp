@@ -83,6 +83,18 @@ Snapshot Metric::Core::snapshot() {
   return {layout->metric + "(" + to_string(settings) + ")", partials.gathered(at::kCPU), shared};
 }
 
+std::vector<c10::Device> Metric::Core::devices() {
+  const Access access(*this);
+  std::vector<c10::Device> all = partials.devices();
+  all.push_back(home);
+  return all;
+}
+
+State Metric::Core::reduced(const Ranks& ranks) {
+  const Collectives collectives(ranks, arbiter, [&] { return devices(); });
+  return reduce_over_ranks(collectives, [&] { return std::vector{snapshot()}; }).front();
+}
+
 Metric::Metric(std::string name, Settings settings, const Placement& placement) {
   const c10::Device home = checked_home(name, placement.device);
   auto layout = std::make_shared<detail::Layout>(
@@ -232,9 +244,7 @@ State Metric::concluded(State state) const {
 
 State Metric::checked_state(const Ranks& ranks) const {
   const PlainOps plain;
-  return concluded(reduce_over_ranks({ranks, arbiter()}, [&] {
-                     return std::vector{core_->snapshot()};
-                   }).front());
+  return concluded(core_->reduced(ranks));
 }
 
 at::Tensor Metric::value_of(const State& state) const {

@@ -43,6 +43,12 @@ struct Metric::Core {
   /// Takes the lock itself.
   Snapshot snapshot();
 
+  /// Where the state is, and then the home. Takes the lock itself.
+  std::vector<c10::Device> devices();
+
+  /// The state of all ranks together, on the host. Takes the lock itself.
+  State reduced(const Ranks& ranks);
+
   StateDict whole_job_dict(const State& reduced) const;
 
   /// With its token.

@@ -97,7 +97,15 @@ MetricGroup& MetricGroup::add_batch(Batch batch) {
 }
 
 std::vector<State> MetricGroup::reduced(const Ranks& ranks) const {
-  return reduce_over_ranks({ranks, arbiter_}, [&] {
+  const Collectives collectives(ranks, arbiter_, [&] {
+    std::vector<c10::Device> devices;
+    for (const auto& [name, metric] : members_)
+      std::ranges::copy(metric->core_->devices(), std::back_inserter(devices));
+    const Metric::Core::Access access(*distinct_.front()->core_);
+    devices.push_back(home_);
+    return devices;
+  });
+  return reduce_over_ranks(collectives, [&] {
     std::vector<Snapshot> snapshots;
     for (const auto& [name, metric] : members_) {
       snapshots.push_back(metric->core_->snapshot());

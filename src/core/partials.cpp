@@ -59,6 +59,13 @@ c10::Device Partials::latest_device() const {
   return device;
 }
 
+std::vector<c10::Device> Partials::devices() const {
+  std::vector<c10::Device> all;
+  all.reserve(partials_.size());
+  for (const Partial& partial : partials_) all.push_back(partial.state.device());
+  return all;
+}
+
 State Partials::gathered(c10::Device device) {
   State merged = WholeState::make(layout_, device);
   for (Partial& partial : partials_) {

@@ -46,6 +46,9 @@ class Partials {
   /// The accelerator last written to, or else the host.
   c10::Device latest_device() const;
 
+  /// Where it has worked, from the first device on. A reset does not change them.
+  std::vector<c10::Device> devices() const;
+
   /// A merged copy on `device`. It waits only if that is the host.
   State gathered(c10::Device device);
 

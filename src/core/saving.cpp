@@ -4,7 +4,6 @@
 #include "core/encoding.h"
 #include "core/files.h"
 #include "core/metric_core.h"
-#include "core/reduction.h"
 #include "ops/views.h"
 
 namespace devmetrics {
@@ -95,10 +94,7 @@ StateDict Metric::Core::whole_job_dict(const State& reduced) const {
 
 StateDict Metric::state_dict(const std::optional<Ranks>& sync) const {
   const PlainOps plain;
-  if (sync) {
-    const auto take = [&] { return std::vector{core_->snapshot()}; };
-    return core_->whole_job_dict(reduce_over_ranks({*sync, arbiter()}, take).front());
-  }
+  if (sync) return core_->whole_job_dict(core_->reduced(*sync));
   const Snapshot snapshot = core_->snapshot();
   StateDict dict{.metric = name(),
                  .options = settings(),

@@ -2,6 +2,7 @@
 #include <ATen/ops/stack.h>
 
 #include <barrier>
+#include <set>
 #include <thread>
 #include <torch/csrc/distributed/c10d/ProcessGroup.hpp>
 
@@ -21,7 +22,8 @@ constexpr int kRanks = 3;
 struct Meeting {
   std::barrier<> barrier{kRanks};
   std::vector<at::Tensor> offers = std::vector<at::Tensor>(kRanks);
-  std::vector<int64_t> bytes;  // that rank 0 offers to each collective
+  std::array<std::set<int>, kRanks> devices;  // of each rank's tensors, and current at the time
+  std::vector<int64_t> bytes;                 // that rank 0 offers to each collective
 };
 
 /// Like NCCL when its type is the accelerator's: it takes no other tensors.
@@ -54,6 +56,7 @@ class ThreadGroup : public c10d::ProcessGroup {
 
   at::Tensor exchange(const at::Tensor& own) {
     EXPECT_EQ(own.device().type(), type_);
+    meeting_.devices[getRank()].insert({own.device().index(), sim_current_device()});
     meeting_.offers[getRank()] = own.cpu();
     if (getRank() == 0) meeting_.bytes.push_back(static_cast<int64_t>(own.nbytes()));
     meeting_.barrier.arrive_and_wait();
@@ -112,6 +115,23 @@ TEST_P(OnRanks, SsimTakesThree) {
               }),
               Each(""));
   EXPECT_THAT(meeting.bytes, ElementsAre(24, 48, 24));
+}
+
+TEST_P(OnRanks, CollectivesRunWhereTheStateIsAndNotOnTheCurrentDevice) {
+  if (GetParam() == c10::kCPU) GTEST_SKIP() << "this back end takes host tensors";
+  const at::Tensor image = random_tensor({1, 1, 12, 12}).to(sim::device(1));
+  EXPECT_THAT(run([&](int rank, const Ranks& ranks) {
+                // One rank has data there, one had, and one has only its home there.
+                const auto metric = std::make_shared<metrics::SSIM>(
+                    metrics::SSIMOptions{.device = rank == 2 ? sim::device(1) : at::kCPU});
+                if (rank < 2) metric->update(image, image);
+                if (rank == 1) metric->reset();
+                EXPECT_EQ(metric->compute(ranks), 1);
+                metric->state_dict(ranks);
+                MetricGroup({{"ssim", metric}}).compute(ranks);
+              }),
+              Each(""));
+  EXPECT_THAT(meeting.devices, Each(ElementsAre(1)));
 }
 
 TEST_P(OnRanks, OneRanksTroubleIsAnErrorOnAll) {
