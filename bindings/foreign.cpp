@@ -11,6 +11,8 @@
 namespace devmetrics::python {
 namespace {
 
+constexpr uint32_t kDLPackMajor = 1;
+
 /// Strides in bytes, and perhaps the other byte order: more than a tensor can express.
 struct RawArray {
   ForeignMemory memory;
@@ -49,7 +51,8 @@ py::object request_capsule(py::handle array, int type, c10::Device device) {
   }
   try {
     // Only version 1 can describe a read-only array.
-    return array.attr("__dlpack__")(py::arg("max_version") = py::make_tuple(1, 0), **arguments);
+    return array.attr("__dlpack__")(py::arg("max_version") = py::make_tuple(kDLPackMajor, 0),
+                                    **arguments);
   } catch (const py::error_already_set& error) {
     if (!error.matches(PyExc_TypeError)) throw;
   }
@@ -57,15 +60,29 @@ py::object request_capsule(py::handle array, int type, c10::Device device) {
 }
 
 template <class Managed>
-RawArray consume(const py::object& capsule, const char* name, const char* used,
-                 c10::Device device) {
+RawArray consume(const py::object& capsule, const char* name, const char* used, c10::Device device,
+                 Argument argument) {
   auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(capsule.ptr(), name));
   if (managed == nullptr) throw py::error_already_set();
   PyCapsule_SetName(capsule.ptr(), used);
   ForeignMemory memory{.device = device, .owner = owner_under_gil(managed, [](Managed* held) {
                                            if (held->deleter != nullptr) held->deleter(held);
                                          })};
+  if constexpr (std::is_same_v<Managed, DLManagedTensorVersioned>) {
+    // Of another major version, only the version and the deleter are known to lie where they do
+    // here.
+    if (managed->version.major != kDLPackMajor) {
+      throw py::buffer_error(c10::str(argument.function, ": ", argument.name,
+                                      " came as DLPack version ", managed->version.major, ".",
+                                      managed->version.minor, ", but only version ", kDLPackMajor,
+                                      " can be read; convert it to a torch.Tensor first"));
+    }
+  }
   const DLTensor& tensor = managed->dl_tensor;
+  TORCH_CHECK_VALUE(
+      device_of(tensor.device.device_type, tensor.device.device_id, argument) == device,
+      argument.function, ": ", argument.name, " says that it is on ", device,
+      ", but gave a DLPack capsule of another device; convert it to a torch.Tensor first");
   memory.data = static_cast<const char*>(tensor.data) + tensor.byte_offset;
   memory.dtype = at::toScalarType(tensor.dtype);
   memory.sizes.assign(tensor.shape, tensor.shape + tensor.ndim);
@@ -83,10 +100,10 @@ RawArray from_dlpack(py::handle array, Argument argument) {
   const c10::Device device = read_device(to_python(device_of(type, index, argument)), argument);
   const py::object capsule = request_capsule(array, type, device);
   if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") == 0) {
-    return consume<DLManagedTensor>(capsule, "dltensor", "used_dltensor", device);
+    return consume<DLManagedTensor>(capsule, "dltensor", "used_dltensor", device, argument);
   }
   return consume<DLManagedTensorVersioned>(capsule, "dltensor_versioned", "used_dltensor_versioned",
-                                           device);
+                                           device, argument);
 }
 
 /// From a format of Python's struct module, without its byte order.

@@ -1,6 +1,7 @@
 """DeviceArbiter.borrow, and foreign arrays given to update() and place()."""
 
 import array
+import ctypes
 import gc
 import os
 import weakref
@@ -126,6 +127,50 @@ def test_device_arrays_stay_there_and_learn_the_consumers_stream(accelerator):
             assert arbiter.place(producer)[0].device == producer.tensor.device
     # On CUDA, DLPack calls the legacy default stream 1.
     assert producer.streams == [int(accelerator.type == "cuda"), side.native_handle]
+
+
+class Altered:
+    """A NumPy array whose capsule has one 32-bit field overwritten."""
+
+    def __init__(self, array, offset, value):
+        self.array, self.offset, self.value = array, offset, value
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
+
+    def __dlpack__(self, **options):
+        capsule = self.array.__dlpack__(**options)
+        pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+            ("PyCapsule_GetPointer", ctypes.pythonapi)
+        )
+        address = pointer_of(capsule, b"dltensor_versioned") + self.offset
+        ctypes.c_uint32.from_address(address).value = self.value
+        return capsule
+
+
+MAJOR, MINOR, DEVICE_TYPE = 0, 4, 40  # offsets in DLManagedTensorVersioned
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "error", "words"),
+    [
+        (MAJOR, 2, BufferError, "y came as DLPack version 2"),
+        (MAJOR, 0, BufferError, "y came as DLPack version 0"),
+        (DEVICE_TYPE, 4, ValueError, "y is on DLPack device type 4"),
+    ],
+)
+def test_a_capsule_that_cannot_be_read_is_refused_and_released(field, value, error, words):
+    x = numbers()
+    alive = weakref.ref(x)
+    with pytest.raises(error, match=words):
+        PSNR().update(numbers(), Altered(x, field, value))
+    del x
+    gc.collect()
+    assert alive() is None
+
+
+def test_a_capsule_of_a_later_minor_version_is_read():
+    assert DeviceArbiter().borrow(Altered(numbers(), MINOR, 99)).tolist() == numbers().tolist()
 
 
 def test_update_and_place_take_numpy_and_results_go_back():
