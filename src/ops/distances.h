@@ -8,7 +8,11 @@ namespace devmetrics::ops {
 inline constexpr int64_t kDistancesAtOnce = 1 << 20;
 
 /// A point among the rows. One outlier would pull a mean far from all the others.
-inline at::Tensor centre_of(const at::Tensor& rows) { return std::get<0>(rows.median(0)); }
+inline at::Tensor centre_of(const at::Tensor& rows) {
+  if (rows.is_cpu()) return std::get<0>(rows.median(0));
+  // On CUDA, torch's deterministic mode refuses median(), because its indices may vary.
+  return std::get<0>(rows.sort(0))[(rows.size(0) - 1) / 2];
+}
 
 /// (N, M) from rows (N, D) and (M, D), by one GEMM. Take a centre from them first, or it cancels.
 inline at::Tensor squared_distances(const at::Tensor& a, const at::Tensor& b) {
