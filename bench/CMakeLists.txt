@@ -12,6 +12,7 @@ target_compile_options(fma_peak PRIVATE -O3 -ffp-contract=fast -Wno-psabi)
 # Loaded by gpu.py.
 if(DEVMETRICS_CUDA_ARCHITECTURES)
   add_library(cuda_peak MODULE cuda_peak.cu)
+  set_target_properties(cuda_peak PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
 elseif(DEVMETRICS_GPU_CHECK)
   message(FATAL_ERROR "The GPU check needs nvcc on the PATH")
 endif()

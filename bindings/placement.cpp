@@ -1,6 +1,7 @@
 #include "call.h"
 #include "convert.h"
 #include "devmetrics/arbiter.h"
+#include "devmetrics/float64.h"
 #include "families.h"
 #include "foreign.h"
 
@@ -130,6 +131,10 @@ void bind_ledger(py::module_& module) {
 void bind_placement(py::module_& module) {
   bind_ledger(module);
   module.def("call_placed", call_placed);
+  module.def("_supports_float64", [](py::handle device) {
+    const c10::Device named = read_device(device, {"supports_float64", "device"});
+    return without_gil([&] { return detail::supports_float64(DeviceArbiter::resolve(named)); });
+  });
   py::class_<Kernel>(module, "Kernel",
                      "A constant tensor that crosses to each device once; see DeviceArbiter.keep.")
       .def_property_readonly("tensor", [](const Kernel& self) { return to_python(self.tensor()); })

@@ -28,10 +28,9 @@ if(TORCH_CUDA_ARCH_LIST)
 elseif(DEVMETRICS_CMAKE_PICKS_ARCHITECTURES)
   set(DEVMETRICS_CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES})
 elseif(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.8)
-  devmetrics_torch_architectures(DEVMETRICS_CUDA_ARCHITECTURES "8.0+PTX;8.9;9.0")
+  devmetrics_torch_architectures(DEVMETRICS_CUDA_ARCHITECTURES "7.5;8.0+PTX;8.9;9.0")
 else()
-  # PTX serves the architectures from its own on, so the oldest one covers sm_100 too.
-  devmetrics_torch_architectures(DEVMETRICS_CUDA_ARCHITECTURES "8.0+PTX;8.9;9.0;12.0")
+  devmetrics_torch_architectures(DEVMETRICS_CUDA_ARCHITECTURES "7.5;8.0+PTX;8.9;9.0;10.0;12.0")
 endif()
 message(STATUS "CUDA architectures: ${DEVMETRICS_CUDA_ARCHITECTURES}")
 
@@ -39,5 +38,4 @@ set(CMAKE_CUDA_ARCHITECTURES ${DEVMETRICS_CUDA_ARCHITECTURES})
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
-# Static, so that the library loads with no driver and beside any runtime that torch brings.
-set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)  # see src/kernels/cuda/runtime.cpp

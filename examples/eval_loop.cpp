@@ -1,6 +1,7 @@
 // Scores FOLDER/degraded/*.ppm against FOLDER/original/*.ppm; write_photos.py makes them.
 #include <ATen/ops/empty.h>
 #include <devmetrics/devmetrics.h>
+#include <torch/cuda.h>
 
 #include <cstdio>
 #include <filesystem>
@@ -26,12 +27,13 @@ at::Tensor read_ppm(const fs::path& path) {
   return pixels.permute({0, 3, 1, 2});
 }
 
-void evaluate(const fs::path& folder) {
+void evaluate(const fs::path& folder, c10::Device device) {
+  const devmetrics::DeviceArbiter arbiter;
   metrics::SSIM ssim;
   metrics::PSNR psnr;
   for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder / "original"), {})) {
-    const at::Tensor y_pred = read_ppm(folder / "degraded" / path.filename());
-    const at::Tensor y = read_ppm(path);
+    const at::Tensor y_pred = arbiter.to(read_ppm(folder / "degraded" / path.filename()), device);
+    const at::Tensor y = arbiter.to(read_ppm(path), device);
     ssim.update(y_pred, y);
     psnr.update(y_pred, y);
     std::printf("  %-10s SSIM %.4f\n", path.stem().c_str(),
@@ -44,8 +46,9 @@ void evaluate(const fs::path& folder) {
 
 int main(int argc, char** argv) try {
   TORCH_CHECK(argc == 2, "usage: eval_loop FOLDER");
-  std::puts("From C++");
-  evaluate(argv[1]);
+  const c10::Device device = torch::cuda::is_available() ? at::kCUDA : at::kCPU;
+  std::printf("From C++, on %s\n", device.str().c_str());
+  evaluate(argv[1], device);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -13,10 +13,11 @@ def as_batch(image: Image.Image) -> torch.Tensor:
     return torch.from_numpy(np.array(image)).permute(2, 0, 1)[None]
 
 
-print("From Python")
+device = "cuda" if torch.cuda.is_available() else "cpu"
+print(f"From Python, on {device}")
 ssim, psnr = devmetrics.SSIM(), devmetrics.PSNR()
 for name, degraded, original in photo_pairs():
-    y_pred, y = as_batch(degraded), as_batch(original)
+    y_pred, y = as_batch(degraded).to(device), as_batch(original).to(device)
     ssim.update(y_pred, y)
     psnr.update(y_pred, y)
     print(f"  {name:<10} SSIM {devmetrics.SSIM().update(y_pred, y).compute():.4f}")

@@ -1,6 +1,10 @@
 devmetrics_layer(metrics USES devmetrics_core)
-foreach(family aggregates classes clustering curves detection distributions errors fairness fit
-               generative images order retrieval text)
-  file(GLOB files CONFIGURE_DEPENDS ${family}/*.cpp)
-  devmetrics_unit(devmetrics_metrics ${family} ${files})
-endforeach()
+
+function(devmetrics_families unit)
+  list(TRANSFORM ARGN APPEND "/*.cpp")
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  devmetrics_unit(devmetrics_metrics ${unit} ${files})
+endfunction()
+
+devmetrics_families(labels classes curves detection fairness retrieval text)
+devmetrics_families(numbers aggregates clustering distributions errors fit generative images order)

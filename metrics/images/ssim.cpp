@@ -7,7 +7,7 @@ namespace devmetrics::metrics {
 
 SSIM::SSIM(const Options& options)
     : MetricOf("SSIM", ops::resolved("SSIM", options)),
-      op_(std::make_shared<ops::Ssim>(ops::spec_of("SSIM", this->options()), arbiter())) {
+      op_(std::make_shared<ops::Ssim>(ops::spec_of("SSIM", this->options()))) {
   accept_masks();
 }
 

@@ -4,9 +4,6 @@
 #include <ATen/ops/empty.h>
 #include <torch/library.h>
 
-#include <map>
-#include <mutex>
-
 #include "ops/psnr.h"
 #include "ops/ssim.h"
 #include "ops/views.h"
@@ -21,23 +18,6 @@ constexpr std::array kNames{"devmetrics::_ssim_sums", "devmetrics::_ssim_map",
                             "devmetrics::_squared_error"};
 constexpr size_t kFlags = 4;      // then the window's sizes
 constexpr size_t kConstants = 3;  // then its sigmas
-
-/// Functions have no object to keep a window in, so that it crosses to each device once. None is
-/// ever dropped, as a CUDA graph may point at it.
-ops::SsimWindow shared_window(const SsimSpec& spec) {
-  constexpr size_t kMostWindows = 1024;
-  using Key = std::pair<std::vector<int64_t>, std::vector<double>>;
-  static auto* const windows = new std::map<Key, ops::SsimWindow>;
-  static std::mutex mutex;
-  const Key key(spec.kernel_size, spec.sigma);
-  {
-    const std::scoped_lock lock(mutex);
-    if (const auto found = windows->find(key); found != windows->end()) return found->second;
-  }
-  ops::SsimWindow window(spec.kernel_size, spec.sigma, DeviceArbiter());
-  const std::scoped_lock lock(mutex);
-  return windows->size() < kMostWindows ? windows->try_emplace(key, window).first->second : window;
-}
 
 /// Anyone can call an op, so it trusts nothing.
 ImagePair checked_pair(const SsimSpec& spec, bool has_window, const at::Tensor& y_pred,
@@ -81,11 +61,10 @@ at::Tensor forward(const at::Tensor& y_pred, const at::Tensor& y,
   if (y.is_meta() || y.numel() == 0) return empty_result(kWhich, spec, pair, dtype);
   const c10::DeviceGuard current(y.device());
   if (kWhich == Primitive::kSsimMap) {
-    return ops::Ssim(spec, shared_window(spec)).map(pair).to(dtype).contiguous();
+    return ops::Ssim(spec).map(pair).to(dtype).contiguous();
   }
-  const at::Tensor sums = kWhich == Primitive::kSsimSums
-                              ? ops::Ssim(spec, shared_window(spec)).channel_sums(pair)
-                              : ops::squared_error_sums(pair);
+  const at::Tensor sums = kWhich == Primitive::kSsimSums ? ops::Ssim(spec).channel_sums(pair)
+                                                         : ops::squared_error_sums(pair);
   if (sums.is_cpu()) warn_of_range(pair, sums);
   return sums.to(dtype);
 }
@@ -103,7 +82,7 @@ std::tuple<at::Tensor, at::Tensor> ssim_backward(const at::Tensor& upstream,
   std::array<at::Tensor, 2> gradients;
   if (!y.is_meta() && y.numel() > 0) {
     const c10::DeviceGuard current(y.device());
-    gradients = ops::Ssim(spec, shared_window(spec)).gradients(pair, upstream, wanted);
+    gradients = ops::Ssim(spec).gradients(pair, upstream, wanted);
   }
   const auto like = [&](size_t which, const at::Tensor& image) {
     if (!wanted[which]) return image.new_empty({0});

@@ -1,5 +1,7 @@
 devmetrics_layer(kernels)
 devmetrics_unit(devmetrics_kernels all cpu/launch.cpp cpu/threads.cpp registry.cpp)
+target_sources(devmetrics_kernels PRIVATE cuda/runtime.cpp)
+target_link_libraries(devmetrics PRIVATE ${CMAKE_DL_LIBS})
 
 # Builds the CPU kernels for one SIMD level. They see no torch header.
 function(devmetrics_simd_level level)
@@ -22,13 +24,17 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   devmetrics_simd_level(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
 endif()
 
-set(cuda_sources cuda/decisions.cu cuda/fold_images.cu cuda/halve.cu cuda/kernels.cu
-  cuda/pairwise.cu cuda/softmax.cu cuda/squared_error.cu cuda/ssim.cu cuda/ssim_gradient.cu)
+set(cuda_filters cuda/kernels.cu cuda/ssim.cu cuda/ssim_gradient.cu cuda/taps.cu)
+set(cuda_streams cuda/decisions.cu cuda/fold_images.cu cuda/halve.cu cuda/pairwise.cu
+  cuda/softmax.cu cuda/squared_error.cu)
+set(cuda_sources ${cuda_filters} ${cuda_streams})
 list(TRANSFORM cuda_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 set(DEVMETRICS_CUDA_SOURCES ${cuda_sources} CACHE INTERNAL "Also built for the CPU, by the tests")
 
 if(DEVMETRICS_CUDA_ARCHITECTURES)
-  add_library(devmetrics_cuda STATIC ${cuda_sources})
+  add_library(devmetrics_cuda STATIC)
+  devmetrics_unit(devmetrics_cuda filters ${cuda_filters})
+  devmetrics_unit(devmetrics_cuda streams ${cuda_streams})
   target_include_directories(devmetrics_cuda PRIVATE "${PROJECT_BINARY_DIR}/layers/kernels")
   # With warnings as errors, a register spill or an array in local memory fails the build.
   target_compile_options(devmetrics_cuda PRIVATE

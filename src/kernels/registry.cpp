@@ -42,8 +42,9 @@ const DeviceKernels* usable_kernels(c10::Device device) {
     fit = error == nullptr ? Fit::kYes : Fit::kNo;
     if (error != nullptr && !backend.warned.test_and_set()) {
       TORCH_WARN("devmetrics has no fused kernels for ", device, " (", error,
-                 "), so it uses slower tensor ops there. Rebuild it with nvcc on the PATH, and "
-                 "with this GPU in TORCH_CUDA_ARCH_LIST");
+                 "), so it uses slower tensor ops there. Rebuild it with this GPU in "
+                 "TORCH_CUDA_ARCH_LIST, and with an nvcc on the PATH whose CUDA version the driver "
+                 "supports");
     }
   }
   return fit == Fit::kYes ? kernels : nullptr;

@@ -30,7 +30,7 @@ void MsSsim::add(const ImagePair& pair, const ImageTally& tally) const {
   at::Tensor finest;
   const at::Tensor scores =
       ms_ssim_scores(spec_, pair, [&](const SsimSpec& scale, const ImagePair& images) {
-        at::Tensor sums = Ssim(scale, window_).channel_sums(images);
+        at::Tensor sums = Ssim(scale).channel_sums(images);
         if (!finest.defined()) finest = sums;
         return sums;
       });

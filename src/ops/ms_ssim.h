@@ -15,8 +15,7 @@ at::Tensor ms_ssim_scores(
 /// As Ssim, on pairs that passed check_ms_ssim.
 class MsSsim {
  public:
-  MsSsim(MsSsimSpec spec, const DeviceArbiter& arbiter)
-      : spec_(std::move(spec)), window_(spec_.kernel_size, spec_.sigma, arbiter) {}
+  explicit MsSsim(MsSsimSpec spec) : spec_(std::move(spec)) {}
 
   const MsSsimSpec& spec() const { return spec_; }
 
@@ -24,7 +23,6 @@ class MsSsim {
 
  private:
   MsSsimSpec spec_;
-  SsimWindow window_;
 };
 
 }  // namespace devmetrics::ops

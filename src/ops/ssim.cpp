@@ -76,11 +76,12 @@ class Ssim::Run {
         mask_(mask_of_outputs(op.spec_, pair.mask)),
         fused_(pair.can_fuse()),
         problem_(describe(op.spec_, op.window_.sizes(), pair)) {
-    fetch_taps();
+    problem_.taps = op.window_.taps(problem_.in_double);
     if (!fused_) return;
     problem_.x = pair.view(pair.y_pred);
     problem_.y = pair.view(pair.y);
     if (mask_.defined()) problem_.mask = view_of(mask_);
+    if (!pair.y.is_cpu()) make_room_for_taps();
   }
 
   /// Calls `use` with the sums of each image or of each channel, in whichever form they come.
@@ -113,7 +114,7 @@ class Ssim::Run {
     std::array<at::Tensor, 2> results;
     const auto allocate = [&](size_t which) -> void* {
       if (!wanted[which]) return nullptr;
-      results[which] = at::empty(pair_.y.sizes(), taps_.options());
+      results[which] = at::empty(pair_.y.sizes(), options());
       return results[which].mutable_data_ptr();
     };
     const kernels::SsimGradientProblem problem{problem_, view_of(upstream), allocate(0),
@@ -121,7 +122,7 @@ class Ssim::Run {
     if (pair_.y.is_cpu()) {
       kernels::cpu::run(problem);
     } else {
-      const at::Tensor slopes = at::empty({problem_.outputs(), 4}, taps_.options());
+      const at::Tensor slopes = at::empty({problem_.outputs(), 4}, options());
       DeviceLaunch(pair_.y.device(), pair_.op)
           .run(&kernels::DeviceKernels::ssim_gradient, problem, slopes.mutable_data_ptr());
     }
@@ -131,17 +132,22 @@ class Ssim::Run {
  private:
   at::ScalarType dtype() const { return problem_.in_double ? at::kDouble : at::kFloat; }
 
+  at::TensorOptions options() const { return at::device(pair_.y.device()).dtype(dtype()); }
+
   SsimAten aten_form(const at::Tensor& y) const {
-    return {pair_.planes(pair_.y_pred, dtype()), y, taps_, problem_};
+    return {pair_.planes(pair_.y_pred, dtype()), y, problem_};
   }
 
-  void fetch_taps() {
-    taps_ = op_.window_.taps(pair_.y.device(), dtype());
-    if (fused_) problem_.taps = taps_.const_data_ptr();
+  void make_room_for_taps() {
+    const DeviceLaunch launch(pair_.y.device(), pair_.op);
+    const int64_t bytes = launch.kernels().ssim_spilled_bytes(problem_);
+    if (bytes == 0) return;
+    spilled_taps_ = launch.workspace<char>(bytes);
+    problem_.spilled_taps = spilled_taps_.mutable_data_ptr();
   }
 
   void allocate_map() {
-    map_ = at::empty_symint(map_shape(op_.spec_, pair_), taps_.options());
+    map_ = at::empty_symint(map_shape(op_.spec_, pair_), options());
     problem_.map = map_.mutable_data_ptr();
   }
 
@@ -153,7 +159,7 @@ class Ssim::Run {
     };
     if (problem_.in_double || std::ranges::none_of(sums, beyond_float)) return sums;
     problem_.in_double = true;
-    fetch_taps();
+    problem_.taps = op_.window_.taps(problem_.in_double);
     if (map_.defined()) allocate_map();
     return kernels::cpu::run(problem_, groups);
   }
@@ -163,7 +169,7 @@ class Ssim::Run {
   at::Tensor mask_;
   bool fused_;
   SsimProblem problem_;
-  at::Tensor taps_;
+  at::Tensor spilled_taps_;
   at::Tensor map_;
 };
 

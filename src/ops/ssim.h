@@ -14,9 +14,7 @@ namespace devmetrics::ops {
 /// it is recorded by autograd.
 class Ssim {
  public:
-  Ssim(SsimSpec spec, SsimWindow window) : spec_(std::move(spec)), window_(std::move(window)) {}
-  Ssim(const SsimSpec& spec, const DeviceArbiter& arbiter)
-      : Ssim(spec, SsimWindow(spec.kernel_size, spec.sigma, arbiter)) {}
+  explicit Ssim(SsimSpec spec) : spec_(std::move(spec)), window_(spec_.kernel_size, spec_.sigma) {}
 
   const SsimSpec& spec() const { return spec_; }
 

@@ -28,10 +28,10 @@ at::Tensor with_edges_times(double factor, const at::Tensor& signal, int64_t dim
 
 /// Shifted slices instead of a convolution, which a device may run in TF32.
 at::Tensor filter_along(const at::Tensor& signal, int64_t dim, const kernels::Axis& axis,
-                        const at::Tensor& taps, const at::Tensor& zero) {
+                        const std::vector<double>& taps, const at::Tensor& zero) {
   const at::Tensor wide = padded(signal, dim, axis, zero);
   at::Tensor sum = wide.narrow(dim, 0, axis.outputs()) * taps[0];
-  for (int k = 1; k < axis.taps; ++k) sum.addcmul_(wide.narrow(dim, k, axis.outputs()), taps[k]);
+  for (int k = 1; k < axis.taps; ++k) sum.add_(wide.narrow(dim, k, axis.outputs()), taps[k]);
   return sum;
 }
 
@@ -41,18 +41,25 @@ at::Tensor centre_of(const at::Tensor& y) {
 
 }  // namespace
 
-SsimAten::SsimAten(const at::Tensor& y_pred, const at::Tensor& y, at::Tensor taps,
+SsimAten::SsimAten(const at::Tensor& y_pred, const at::Tensor& y,
                    const kernels::SsimProblem& problem)
-    : taps_(std::move(taps)),
-      problem_(problem),
+    : problem_(problem),
       centre_(centre_of(y)),
       pixels_(kernels::PixelPair<at::Tensor>::of(y_pred, y, centre_, problem.scale)) {}
 
+std::vector<double> SsimAten::taps(int first, int count) const {
+  const auto widened = [&](const auto* all) {
+    return std::vector<double>(all + first, all + first + count);
+  };
+  return problem_.in_double ? widened(static_cast<const double*>(problem_.taps))
+                            : widened(static_cast<const float*>(problem_.taps));
+}
+
 at::Tensor SsimAten::filter(at::Tensor signal, const at::Tensor& zero, bool transposed) const {
-  int64_t first_tap = 0;
+  int first_tap = 0;
   int64_t dim = -3;
   for (const kernels::Axis& axis : {problem_.depth, problem_.height, problem_.width}) {
-    const at::Tensor taps = taps_.slice(0, first_tap);
+    const std::vector<double> taps = this->taps(first_tap, axis.taps);
     if (axis.taps > 1 && transposed && axis.mirrors) {
       signal = with_edges_times(
           0.5, filter_along(with_edges_times(2, signal, dim), dim, axis, taps, zero), dim);

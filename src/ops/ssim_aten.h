@@ -10,12 +10,11 @@
 
 namespace devmetrics::ops {
 
-/// SSIM from ops that any device has, and none that waits. The images have the dtype of the taps,
-/// and the memory that `problem` points at is not used.
+/// SSIM from ops that any device has, and none that waits. The images have the dtype of the
+/// problem's taps, which are the only memory of `problem` that is used.
 class SsimAten {
  public:
-  SsimAten(const at::Tensor& y_pred, const at::Tensor& y, at::Tensor taps,
-           const kernels::SsimProblem& problem);
+  SsimAten(const at::Tensor& y_pred, const at::Tensor& y, const kernels::SsimProblem& problem);
 
   at::Tensor map() const;
 
@@ -28,9 +27,9 @@ class SsimAten {
   };
 
   kernels::SsimTerms<at::Tensor, Clamp> terms() const;
+  std::vector<double> taps(int first, int count) const;
   at::Tensor filter(at::Tensor signal, const at::Tensor& zero, bool transposed) const;
 
-  at::Tensor taps_;
   const kernels::SsimProblem& problem_;
   at::Tensor centre_;
   kernels::PixelPair<at::Tensor> pixels_;

@@ -1,7 +1,5 @@
 #include "ops/ssim_window.h"
 
-#include <ATen/ops/from_blob.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -42,29 +40,17 @@ void round_to_unit_sum(std::vector<double>& taps) {
   }
 }
 
-at::Tensor make_taps(const std::array<int64_t, 3>& sizes, std::span<const double> sigmas,
-                     at::ScalarType dtype) {
-  const std::array<double, 3> sigma = with_depth(sigmas, HUGE_VAL);  // an endless Gaussian is a box
-  std::vector<double> all;
-  for (size_t axis = 0; axis < sizes.size(); ++axis) {
-    std::vector<double> taps = gaussian(sizes[axis], sigma[axis]);
-    if (dtype == at::kFloat) round_to_unit_sum(taps);
-    all.insert(all.end(), taps.begin(), taps.end());
-  }
-  return at::from_blob(all.data(), {std::ssize(all)}, at::kDouble).to(dtype, false, /*copy=*/true);
-}
-
 }  // namespace
 
-SsimWindow::SsimWindow(std::span<const int64_t> sizes, std::span<const double> sigmas,
-                       const DeviceArbiter& arbiter)
-    : sizes_(with_depth<int64_t>(sizes, 1)),
-      arbiter_(arbiter),
-      doubles_(arbiter.keep(make_taps(sizes_, sigmas, at::kDouble))),
-      floats_(arbiter.keep(make_taps(sizes_, sigmas, at::kFloat))) {}
-
-at::Tensor SsimWindow::taps(c10::Device device, at::ScalarType dtype) const {
-  return arbiter_.replica(dtype == at::kDouble ? doubles_ : floats_, device);
+SsimWindow::SsimWindow(std::span<const int64_t> sizes, std::span<const double> sigmas)
+    : sizes_(with_depth<int64_t>(sizes, 1)) {
+  const std::array<double, 3> sigma = with_depth(sigmas, HUGE_VAL);  // an endless Gaussian is a box
+  for (size_t axis = 0; axis < sizes_.size(); ++axis) {
+    std::vector<double> taps = gaussian(sizes_[axis], sigma[axis]);
+    doubles_.insert(doubles_.end(), taps.begin(), taps.end());
+    round_to_unit_sum(taps);
+    floats_.insert(floats_.end(), taps.begin(), taps.end());
+  }
 }
 
 }  // namespace devmetrics::ops

@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "devmetrics/arbiter.h"
-#include "kernels/registry.h"
+#include "kernels/cuda/runtime.h"
 
 namespace devmetrics {
 namespace placement {
@@ -65,10 +65,6 @@ bool is_plain_memory(const at::Tensor& tensor) {
          !tensor.is_xla() && !tensor.is_lazy();
 }
 
-bool supports_float64(c10::Device device) {
-  return device.is_cpu() || device.is_cuda() || abilities_of(device).float64;
-}
-
 std::optional<c10::Stream> current_stream(c10::Device device) {
   if (device.is_cpu()) return std::nullopt;
   if (!device.is_cuda() && !abilities_of(device).upload_stream) return std::nullopt;
@@ -82,8 +78,8 @@ c10::Stream upload_stream(c10::Device device) {
 }
 
 bool is_capturing(c10::Stream stream) {
-  if (const kernels::DeviceKernels* fused = kernels::kernels_of(stream.device_type())) {
-    return fused->is_capturing(stream.native_handle());
+  if (stream.device().is_cuda()) {
+    if (const auto known = kernels::cuda::is_capturing(stream.native_handle())) return *known;
   }
   return [](auto any) {  // torch 2.11 cannot tell
     if constexpr (requires { any.is_capturing(); }) return any.is_capturing();
@@ -105,6 +101,10 @@ void keep_alive_on(const at::Tensor& tensor, c10::Stream stream) {
 }
 
 }  // namespace placement
+
+bool detail::supports_float64(c10::Device device) {
+  return device.is_cpu() || device.is_cuda() || placement::abilities_of(device).float64;
+}
 
 c10::Device DeviceArbiter::resolve(c10::Device device) {
   if (device.is_cpu() || device.is_meta()) return device.type();

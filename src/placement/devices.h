@@ -5,13 +5,15 @@
 
 #include <optional>
 
+#include "devmetrics/float64.h"
+
 // What a device can do, and how its streams are ordered. Every device here has its index.
 namespace devmetrics::placement {
 
 /// Whether the tensor's memory holds its values. That of a lazy negation or a subclass does not.
 bool is_plain_memory(const at::Tensor& tensor);
 
-bool supports_float64(c10::Device device);
+using detail::supports_float64;
 
 /// The calling thread's stream, or nothing on the host and on back ends that order their own work.
 std::optional<c10::Stream> current_stream(c10::Device device);

@@ -64,6 +64,65 @@ TEST_P(Emulated, MatchesFloat64InEverySpecialisedKernel) {
   }
 }
 
+TEST_P(Emulated, LaysBandsOfAnyWidthSideBySide) {
+  // Widths at which a band with its gap just fills a run or a tile, or just spills into the next.
+  for (const int64_t width : {11, 18, 19, 32, 33, 102, 103, 112, 113}) {
+    const at::Tensor b = random_tensor({1, 2, 50, width}, width).to(y.device());
+    const at::Tensor a = b.lerp(random_tensor(b.sizes(), 1).to(y.device()), 0.3);
+    for (const char* border : {"reflect", "valid", "zero"}) {
+      SCOPED_TRACE(c10::str(width, " ", border));
+      const metrics::SSIMOptions options{.border = border};
+      EXPECT_NEAR(metrics::SSIM(options).update(a, b).compute(), reference_ssim(a, b, options),
+                  1e-6);
+      if (width % 2 == 1) {
+        EXPECT_LT(gradient_error(a, b, options), 1e-4);
+      }
+    }
+  }
+}
+
+TEST_P(Emulated, TakesWindowsThatAreTooLargeForAKernelsParameters) {
+  for (const auto& [dtype, taps] : {std::pair(at::kFloat, 1023), {at::kDouble, 521}}) {
+    const at::Tensor b = random_tensor({1, 1, 3, taps + 2}).to(y.device(), dtype);
+    const at::Tensor a = b.square();
+    const metrics::SSIMOptions options{
+        .kernel_size = {3, taps}, .sigma = {1, 200}, .border = "valid"};
+    sim::take_counts();
+    metrics::SSIM ssim(options);
+    ssim.update(a, b);
+    const sim::Counts counts = sim::take_counts();
+    EXPECT_GT(counts.launches, 2);
+    EXPECT_EQ(counts.copies() + counts.waits, 0);
+    EXPECT_NEAR(ssim.compute(), reference_ssim(a, b, options), 2e-6);
+  }
+}
+
+TEST_P(Emulated, AnOverflowInTheQuickInverseIsNoScore) {
+  // The denominator is a finite float whose inverse is too small for one.
+  const at::Tensor level = y.new_full({1, 1, 11, 11}, 1e19);
+  metrics::SSIM ssim({.k2 = 0.4});
+  EXPECT_THROW(ssim.update(level.mul(0), level).compute(), c10::ValueError);
+}
+
+TEST_P(Emulated, GivesTheSameBitsAtAnyAlignment) {
+  for (const at::ScalarType dtype : {at::kFloat, at::kHalf, at::kByte}) {
+    const at::Tensor scores = random_tensor({2, 4700}).mul(9).to(y.device(), dtype);
+    const at::Tensor targets = scores.flip(1);
+    const at::Tensor labels = y.new_ones({2}, at::kLong);
+    const auto values = [&](int64_t offset) {
+      const at::Tensor x = scores.new_empty({scores.numel() + offset})
+                               .slice(0, offset)
+                               .view_as(scores)
+                               .copy_(scores);
+      return std::array{metrics::Perplexity().update(x, labels).compute(),
+                        metrics::KLDivergence().update(x, targets).compute(),
+                        metrics::MeanSquaredError().update(x, targets).compute(),
+                        metrics::PSNR({.data_range = 9}).update(x, targets).compute()};
+    };
+    EXPECT_EQ(values(0), values(1));
+  }
+}
+
 TEST_P(Emulated, GivesGradientsThatMatchFloat64) {
   for (const char* border : {"reflect", "valid", "zero"}) {
     EXPECT_LT(gradient_error(y_pred[0].unsqueeze(0), y[0].unsqueeze(0), {.border = border}), 1e-4);
@@ -143,11 +202,14 @@ TEST_P(Emulated, CudaWithoutNvccWarnsOnce) {
 }
 
 TEST_P(Emulated, OnlyAWarmUpdateOfResidentInputsMayBeCaptured) {
+  if (![](auto stream) { return requires { stream.is_capturing(); }; }(new_stream()))
+    GTEST_SKIP() << "this torch cannot ask the simulator about a capture";
   metrics::SSIM warm;
   warm.update(y_pred, y).reset();
   metrics::PSNR kept({.per_sample = true});
   kept.update(y_pred, y);
   const at::Tensor on_host = y.cpu();
+  const at::Tensor doubles_pred = y_pred.to(at::kDouble);
   const at::Tensor doubles = y.to(at::kDouble);
   c10::Stream(c10::Stream::DEFAULT, y.device()).synchronize();  // as torch does before a capture
   {
@@ -157,9 +219,9 @@ TEST_P(Emulated, OnlyAWarmUpdateOfResidentInputsMayBeCaptured) {
     EXPECT_THAT(refusal([&] { metrics::PSNR().update(y_pred, y); }),
                 HasSubstr("before the capture"));
     EXPECT_THAT(refusal([&] { warm.update(y_pred, on_host); }), HasSubstr("before the capture"));
-    EXPECT_THAT(refusal([&] { warm.update(doubles, doubles); }), HasSubstr("before the capture"));
     EXPECT_THAT(refusal([&] { kept.update(y_pred, y); }), HasSubstr("cannot be captured"));
     warm.update(y_pred, y);
+    warm.update(doubles_pred, doubles);  // another kernel, which needs nothing more on the device
     sim_set_capturing(false);
     side.current_stream().synchronize();
   }

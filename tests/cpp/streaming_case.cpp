@@ -8,7 +8,7 @@ namespace devmetrics::testing {
 
 void check_streaming_kernels(uint64_t seed, int64_t size, c10::Device device) {
   std::mt19937_64 random(seed);
-  const int64_t classes = std::array{2, 3, 5, 10, 16, 19, 33, 100, 1030}[seed % 9];
+  const int64_t classes = std::array{2, 3, 5, 10, 16, 19, 33, 100, 1030, 2300}[seed % 10];
   const int64_t columns = std::array{1, 1, 5, 37}[random() % 4];
   const at::ScalarType dtype =
       std::array{at::kFloat, at::kFloat, at::kHalf, at::kDouble, at::kByte}[random() % 5];

@@ -1,18 +1,26 @@
-"""One face for the simulator and for real CUDA, so that the same tests run on both."""
+"""One face for the simulator, a GPU and the stand-in for one, so that all run the same tests."""
 
 import contextlib
+import warnings
 
 import pytest
 import torch
 
 import simulator
+import stand_in
 
 NEEDS_GPU = pytest.mark.skipif("not config.accelerator.is_real()", reason="needs a GPU")
+NEEDS_CUDA = pytest.mark.skipif(
+    "not config.accelerator.has_cuda()", reason="needs a GPU, or the stand-in for one"
+)
 
 
 class Accelerator:
-    def is_real(self):
+    def has_cuda(self):
         return self.type == "cuda" and torch.cuda.is_available()
+
+    def is_real(self):
+        return self.has_cuda() and not stand_in.IS_LOADED
 
     def device(self, index=None):
         if index is not None and index >= self.module.device_count():
@@ -62,10 +70,11 @@ class Cuda(Accelerator):
     type = "cuda"
     module = torch.cuda
     forms = ("fused",)
+    profiled = torch.profiler.ProfilerActivity.CUDA
 
     @contextlib.contextmanager
     def session(self, form):
-        if not self.is_real():
+        if not self.has_cuda():
             pytest.skip("needs a GPU")
         torch.cuda.set_device(0)
         yield self
@@ -74,8 +83,48 @@ class Cuda(Accelerator):
     @contextlib.contextmanager
     def forbid_waits(self, *, and_copies=False):
         """Copies are not seen here: tests check the ledger too."""
-        torch.cuda.set_sync_debug_mode("error")
         try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Synchronization debug mode is a prototype")
+                torch.cuda.set_sync_debug_mode("error")
             yield
         finally:
             torch.cuda.set_sync_debug_mode("default")
+
+    def work_of(self, action):
+        """The name of each kernel and copy that `action()` gives a device."""
+        torch.cuda.synchronize()
+        # Without acc_events, torch 2.11 warns that it keeps the events of one cycle only.
+        with torch.profiler.profile(activities=[self.profiled], acc_events=True) as profile:
+            action()
+            torch.cuda.synchronize()
+        return [event.name for event in profile.events() if event.device_type.name == "CUDA"]
+
+
+class StandIn(Cuda):
+    profiled = torch.profiler.ProfilerActivity.CPU  # CUPTI needs a real driver
+
+    @contextlib.contextmanager
+    def session(self, form):
+        stand_in.take_log()
+        with super().session(form):
+            yield self
+        self.take_log()
+
+    def take_log(self):
+        log = stand_in.take_log()
+        assert [event.name for event in log if event.kind == "refusal"] == []
+        return log
+
+    @contextlib.contextmanager
+    def forbid_waits(self, *, and_copies=False):
+        self.take_log()
+        with super().forbid_waits():
+            yield
+        forbidden = ("wait", "copy") if and_copies else ("wait",)
+        assert [event for event in self.take_log() if event.kind in forbidden] == []
+
+    def work_of(self, action):
+        self.take_log()
+        super().work_of(action)  # the profiler finds nothing here, but its warnings show
+        return [event.name for event in self.take_log() if event.kind in ("launch", "copy")]

@@ -2,7 +2,7 @@
 and an outside reference, and test_batch_contract.py runs over this list."""
 
 import contextlib
-import importlib.util
+import importlib
 import io
 import random
 from collections.abc import Callable
@@ -12,8 +12,7 @@ import numpy as np
 import torch
 
 import devmetrics
-
-PEERS = ("sklearn", "ignite", "nltk", "rouge_score", "jiwer", "pycocotools")
+from checks import formula_of, skipping_without_peer
 
 
 @dataclass
@@ -34,7 +33,8 @@ class BatchEntry:
         return metric
 
     def expected(self, *seeds):
-        return self.formula([self.batch(seed) for seed in seeds], **self.options)
+        with skipping_without_peer():
+            return self.formula([self.batch(seed) for seed in seeds], **self.options)
 
     def __str__(self):
         return self.name
@@ -163,8 +163,9 @@ def coco_datasets(found, wanted):
 
 
 def coco_figures(found, wanted):
-    from pycocotools.coco import COCO
-    from pycocotools.cocoeval import COCOeval
+    with skipping_without_peer():
+        from pycocotools.coco import COCO
+        from pycocotools.cocoeval import COCOeval
 
     with contextlib.redirect_stdout(io.StringIO()):
         sides = COCO(), COCO()
@@ -224,10 +225,7 @@ def by_ignite(name):
 
 
 def batch_entries():
-    import jiwer
-    from nltk.translate.bleu_score import corpus_bleu
-
-    from peer_formulas import formula_of
+    peer = importlib.import_module
 
     def per_group(name, reduce):
         def formula(y_pred, y, members, groups, base_metric=None):
@@ -274,15 +272,17 @@ def batch_entries():
         "Bleu",
         {"ngram": 2, "average": "micro"},
         translated,
-        joined(lambda x, y, **_: corpus_bleu(y, x, (0.5, 0.5))),
+        joined(lambda x, y, **_: peer("nltk.translate.bleu_score").corpus_bleu(y, x, (0.5, 0.5))),
     )
     yield BatchEntry("Rouge", best, translated, joined(lambda x, y, **_: rouge(x, y, "124L")))
     yield BatchEntry(
         "RougeN", best | {"ngram": 3}, translated, joined(lambda x, y, **_: rouge(x, y, "3"))
     )
     yield BatchEntry("RougeL", best, translated, joined(lambda x, y, **_: rouge(x, y, "L")))
-    yield BatchEntry("CharacterErrorRate", {}, transcribed, joined(lambda x, y: jiwer.cer(y, x)))
-    yield BatchEntry("WordErrorRate", {}, transcribed, joined(lambda x, y: jiwer.wer(y, x)))
+    yield BatchEntry(
+        "CharacterErrorRate", {}, transcribed, joined(lambda x, y: peer("jiwer").cer(y, x))
+    )
+    yield BatchEntry("WordErrorRate", {}, transcribed, joined(lambda x, y: peer("jiwer").wer(y, x)))
     yield BatchEntry("CommonObjectDetectionMetrics", {}, detected, joined(coco_figures))
     yield BatchEntry(
         "ObjectDetectionAvgPrecisionRecall",
@@ -292,5 +292,17 @@ def batch_entries():
     )
 
 
-# The GPU check may have to do without.
-BATCH_ENTRIES = list(batch_entries()) if all(map(importlib.util.find_spec, PEERS)) else []
+def of_tensors(entry):
+    return entry.batch not in (translated, transcribed, detected)
+
+
+def splits_on_host(entry):
+    return "base_metric" in entry.options
+
+
+def batch_on(device, entry, seed):
+    batch, to = entry.batch(seed), devmetrics.DeviceArbiter().to
+    return (*to(batch[:2], device), batch[2]) if splits_on_host(entry) else to(batch, device)
+
+
+BATCH_ENTRIES = list(batch_entries())

@@ -1,7 +1,34 @@
 """Comparisons that take any metric's value: a float, a tensor or a report."""
 
+import contextlib
+
 import numpy as np
+import pytest
 import torch
+
+PEERS = ("sklearn", "scipy", "ignite", "nltk", "rouge_score", "jiwer", "pycocotools")
+
+
+@contextlib.contextmanager
+def skipping_without_peer():
+    """The GPU check may have to do without a peer. Then only the tests that ask it are skipped."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (peer := error.name.partition(".")[0]) not in PEERS:
+            raise
+        pytest.skip(f"needs {peer}")
+
+
+def formula_of(name):
+    """As in peer_formulas.py, which is imported only when a value is wanted."""
+
+    def formula(*batch, **options):
+        with skipping_without_peer():
+            import peer_formulas
+        return peer_formulas.evaluate(name, *batch, **options)
+
+    return formula
 
 
 def as_array(value):

@@ -1,6 +1,7 @@
 import pytest
 
-from accelerators import Cuda, Simulated
+import stand_in
+from accelerators import Cuda, Simulated, StandIn
 
 
 def pytest_addoption(parser):
@@ -8,13 +9,14 @@ def pytest_addoption(parser):
         "--accelerator",
         choices=["sim", "cuda"],
         default="sim",
-        help="what the device tests run on",
+        help="what the device tests run on; cuda is a GPU, or the stand-in if that is preloaded",
     )
 
 
 def pytest_configure(config):
     # Now, because autograd counts the devices of each back end once, at its first backward pass.
-    config.accelerator = Cuda() if config.getoption("accelerator") == "cuda" else Simulated()
+    cuda = StandIn if stand_in.IS_LOADED else Cuda
+    config.accelerator = cuda() if config.getoption("accelerator") == "cuda" else Simulated()
 
 
 def pytest_generate_tests(metafunc):
@@ -26,18 +28,28 @@ def pytest_generate_tests(metafunc):
         )
 
 
-def reaches_the_gpu(test):
+def reaches_cuda(test):
     if "form" in test.fixturenames:
-        return test.callspec.params["form"] != "host"
-    if test.name.startswith("test_compile_"):  # too slow to rehearse on the CPU
+        return test.callspec.params["form"] != "host" and "sim" not in test.fixturenames
+    if test.name.startswith("test_compile_"):  # its kernels need a real driver
         return test.config.accelerator.is_real()
     return test.path.name in ("test_borrow.py", "test_cuda.py") or "cuda.md" in test.name
 
 
+def is_about_ssim(test):
+    return "ssim" in test.nodeid.lower() or test.path.name in (
+        "test_images.py",
+        "test_functional.py",
+    )
+
+
 def pytest_collection_modifyitems(config, items):
-    """Time on a GPU is scarce, so there the tests that cannot reach it are left out."""
+    """Time on a GPU is scarce, so there the tests that cannot reach it are left out, and those of
+    SSIM go first. Those that need CUDA are left out of the other run."""
     if config.accelerator.type == "cuda":
-        items[:] = filter(reaches_the_gpu, items)
+        items[:] = sorted(filter(reaches_cuda, items), key=is_about_ssim, reverse=True)
+    else:
+        items[:] = (t for t in items if t.path.name not in ("test_cuda.py", "test_stand_in.py"))
 
 
 @pytest.fixture

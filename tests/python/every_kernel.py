@@ -32,15 +32,22 @@ for dtype in (torch.float16, torch.float32, torch.float64):
         (1000 * score + devmetrics.functional.ssim_map(y_pred, y, border="valid").sum()).backward()
         gradients.append(torch.stack([y_pred.grad, y.grad]).cpu())
     torch.testing.assert_close(*gradients, atol=1e-3, rtol=2e-3)
-for shape in [(300, 100), (3, 5, 700)]:
+wide = image_pair((1, 1, 3, 600), dtype=torch.float64)  # its taps spill
+options = {"kernel_size": (3, 599), "sigma": 99, "border": "valid"}
+score = devmetrics.SSIM(**options).update(*(image.to(device) for image in wide)).compute()
+assert score == pytest.approx(reference.ssim(*wide, **options), rel=1e-9)
+for shape in [(300, 100), (3, 5, 700), (3, 2500), (3, 2501)]:
     scores, y = torch.rand(shape), torch.randint(5, (shape[0], *shape[2:]))
     for metric, batch in [
         (devmetrics.ConfusionMatrix(), (scores, y)),
         (devmetrics.TopKCategoricalAccuracy(2), (scores, y)),
         (devmetrics.Perplexity(), (scores, y)),
+        (devmetrics.Perplexity(), (scores.bfloat16(), y)),
         (devmetrics.JSDivergence(), (scores, scores.square())),
         (devmetrics.MutualInformation(), (scores.half(),)),
         (devmetrics.R2Score(), (scores, scores.square())),
+        (devmetrics.MaximumAbsoluteError(), (scores, scores.square())),
+        (devmetrics.CanberraMetric(), (scores, scores.square())),
         (devmetrics.MeanSquaredError(), (scores.half(), scores.square())),
     ]:
         on_host = metric.clone().update(*batch).compute()

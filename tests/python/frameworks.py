@@ -1,5 +1,5 @@
 """Trains on digits under ignite and Lightning, with each one's own metrics beside ours, and with a
-checkpoint and a resume. test_adapters.py runs it in its own process, and under torchrun as
+checkpoint and a resume. test_frameworks.py runs it in its own process, and under torchrun as
 frameworks.py FOLDER."""
 
 import os

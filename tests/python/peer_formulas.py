@@ -281,10 +281,7 @@ _FORMULAS = {
 }
 
 
-def formula_of(name):
-    def formula(*batch, **options):
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
-            warnings.simplefilter("ignore")
-            return _FORMULAS[name](*map(as_float64, batch), **options)
-
-    return formula
+def evaluate(name, *batch, **options):
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")
+        return _FORMULAS[name](*map(as_float64, batch), **options)

@@ -1,6 +1,5 @@
 """Every metric, with data and an independent formula. The contract suite runs over this list."""
 
-import importlib.util
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -8,6 +7,7 @@ import torch
 
 import devmetrics
 import reference
+from checks import formula_of
 
 FLOATS = (torch.float16, torch.bfloat16, torch.float32, torch.float64)
 INTEGERS = (torch.uint8, torch.int16, torch.uint16, torch.int32, torch.int64)
@@ -131,8 +131,6 @@ def queries(samples, seed=0):
 
 
 def tensor_entries():
-    from peer_formulas import formula_of
-
     def each(names, data, options=None, other=None, **traits):
         for name in names.split():
             yield Entry(name, options or {}, data, formula_of(name), other, **traits)
@@ -195,5 +193,4 @@ def tensor_entries():
 
 
 IMAGE_ENTRIES = list(ENTRIES)
-if importlib.util.find_spec("sklearn"):  # the GPU check may have to do without
-    ENTRIES += tensor_entries()
+ENTRIES += tensor_entries()

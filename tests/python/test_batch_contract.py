@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import devmetrics
-from batch_registry import BATCH_ENTRIES, detected, transcribed, translated
+from batch_registry import BATCH_ENTRIES, batch_on, detected, of_tensors, splits_on_host
 from checks import near
 
 
@@ -17,21 +17,8 @@ def each(keep=lambda entry: True):
     return pytest.mark.parametrize("entry", list(filter(keep, BATCH_ENTRIES)), ids=str)
 
 
-def of_tensors(entry):
-    return entry.batch not in (translated, transcribed, detected)
-
-
-def splits_on_host(entry):
-    return "base_metric" in entry.options
-
-
 def expected(entry, *seeds):
     return near(entry.expected(*seeds), entry.tolerance)
-
-
-def batch_on(device, entry, seed):
-    batch, to = entry.batch(seed), devmetrics.DeviceArbiter().to
-    return (*to(batch[:2], device), batch[2]) if splits_on_host(entry) else to(batch, device)
 
 
 @each()

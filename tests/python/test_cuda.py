@@ -1,46 +1,197 @@
-"""What only a real GPU can show. `make gpu-check` runs these."""
+"""What needs CUDA's own host code: a GPU, or the stand-in for one."""
+
+import contextlib
+from functools import partial
 
 import pytest
 import torch
 
 import devmetrics
 import reference
-from accelerators import NEEDS_GPU
+from accelerators import NEEDS_CUDA, NEEDS_GPU
+from batch_registry import BATCH_ENTRIES, batch_on, of_tensors, splits_on_host
 from checks import near
 from registry import ENTRIES, image_pair
 
-pytestmark = NEEDS_GPU
+pytestmark = NEEDS_CUDA
 FIXED_STATE = [
-    entry for entry in ENTRIES if not entry.options.get("per_sample") and not entry.keeps_values
-]
-FUSED = [
-    "PSNR",
-    "Accuracy",
-    "TopKCategoricalAccuracy",
-    "ConfusionMatrix",
-    "MeanSquaredError",
-    "R2Score",
+    entry
+    for entry in ENTRIES
+    if not entry.options.get("per_sample") and (not entry.keeps_values or "bins" in entry.options)
 ]
 EACH_METRIC = pytest.mark.parametrize("entry", ENTRIES, ids=str)
+
+# The most launches of a warm update(), for the metrics that use tensor ops and so take over two.
+LAUNCHES = {
+    name: count
+    for count, names in {
+        3: "PSNR-kept MeanSquaredError-summed",
+        10: "SilhouetteScore DaviesBouldinScore CalinskiHarabaszScore",
+        11: "Perplexity KLDivergence JSDivergence Entropy",
+        12: "MutualInformation InceptionScore",
+        17: "MedianAbsoluteError MedianAbsolutePercentageError MedianRelativeAbsoluteError "
+        "GeometricMeanRelativeAbsoluteError SpearmanRankCorrelation KendallRankCorrelation",
+        21: "MS_SSIM",
+        27: "ROC_AUC RocCurve PrecisionRecallCurve AveragePrecision MeanAveragePrecision",
+        32: "Average GeometricAverage Sum Minimum Maximum CosineSimilarity MeanPairwiseDistance "
+        "SubgroupAccuracyDifference DemographicParityDifference",
+        40: "MultiLabelConfusionMatrix CalibrationError",
+        47: "FID ROC_AUC-binned SubgroupDifference",
+        58: "Accuracy-multilabel HitRate",
+        66: "MaximumMeanDiscrepancy",
+        95: "NDCG HSIC",
+        105: "SubgroupMetric",
+    }.items()
+    for name in names.split()
+}
 
 
 def on_gpu(batch):
     return [tensor.cuda() for tensor in batch]
 
 
+def batch_of(entry, device, seed=0):
+    """The arguments of an update(), for an entry of either registry."""
+    if entry in BATCH_ENTRIES:
+        return batch_on(device, entry, seed)
+    return [tensor.to(device) for tensor in entry.data(4, seed)]
+
+
+TENSOR_ENTRIES = ENTRIES + list(filter(of_tensors, BATCH_ENTRIES))
+
+
+@pytest.mark.parametrize("entry", TENSOR_ENTRIES, ids=str)
+def test_the_launches_of_a_warm_update(entry, accelerator):
+    batch = batch_of(entry, "cuda")
+    metric = entry.make().update(*batch).update(*batch).reset()
+    work = accelerator.work_of(lambda: metric.update(*batch))
+    assert 1 <= len(work) <= LAUNCHES.get(str(entry), 2), work
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.uint8, torch.float64])
 @pytest.mark.parametrize(
-    "entry", [e for e in FIXED_STATE if str(e) in FUSED or e.name == "SSIM"], ids=str
+    "options", [{}, {"kernel_size": 7, "border": "valid"}, {"kernel_size": (21, 3)}], ids=str
 )
-def test_a_warm_update_is_at_most_two_launches(entry, accelerator):
-    batch = on_gpu(entry.data(2))
-    metric = entry.make().update(*batch)
-    torch.cuda.synchronize()
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+@pytest.mark.parametrize("masked", [False, True])
+def test_ssim_is_two_of_our_launches_with_no_wait_and_no_copy(dtype, options, masked, accelerator):
+    data = image_pair((2, 3, 40, 50), scale=255, dtype=dtype)
+    extras = {"mask": data[1] > 99} if masked else {}
+    batch, on_device = on_gpu(data), {name: x.cuda() for name, x in extras.items()}
+    metric = devmetrics.SSIM(data_range=255, **options)
+    with accelerator.forbid_waits(and_copies=True):
+        metric.update(*batch, **on_device)  # not even the first copies its window
+    work = accelerator.work_of(lambda: metric.update(*batch, **on_device))
+    assert ["devmetrics::kernels::cuda::" in name for name in work] == [True, True], work
+    assert near(reference.ssim(*data, data_range=255, **options, **extras)) == metric.compute()
+
+
+@contextlib.contextmanager
+def deterministic():
+    torch.use_deterministic_algorithms(True)
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(False)
+
+
+@pytest.mark.parametrize("entry", ENTRIES + BATCH_ENTRIES, ids=str)
+def test_torchs_deterministic_mode_changes_no_value_and_adds_no_wait(entry, accelerator):
+    batch = batch_of(entry, "cuda")
+    usual = entry.make().update(*batch).update(*batch).compute()
+    with deterministic():
+        metric = entry.make().update(*batch)
+        with accelerator.forbid_waits() if entry in TENSOR_ENTRIES else contextlib.nullcontext():
+            metric.update(*batch)
+        assert near(usual, 1e-12) == metric.compute()
+        assert near(usual, 1e-12) == metric.compute_tensor()
+
+
+LOSSES = {
+    "ssim": devmetrics.functional.ssim,
+    "ssim-wide": partial(devmetrics.functional.ssim, kernel_size=(3, 17), sigma=2.5),
+    "ms_ssim": partial(devmetrics.functional.ms_ssim, kernel_size=5, weights=(0.4, 0.6)),
+    "psnr": devmetrics.functional.psnr,
+    "ssim_map": lambda y_pred, y: devmetrics.functional.ssim_map(y_pred, y).square().mean(),
+}
+
+
+def loss_and_gradient(loss, y_pred, y):
+    leaf = y_pred.detach().requires_grad_()
+    value = loss(leaf, y)
+    value.backward()
+    return value.detach().cpu(), leaf.grad.cpu()
+
+
+def check_loss(loss, ours, batch):
+    """Against float64 on the host, which test_functional.py holds to the formula."""
+    value, gradient = loss_and_gradient(loss, *(x.double() for x in batch))
+    assert near(value) == ours[0]
+    assert (ours[1] - gradient).abs().max() < 1e-4 * gradient.abs().max()
+
+
+@pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
+def test_a_loss_in_torchs_deterministic_mode(loss, accelerator):
+    batch = image_pair((2, 1, 20, 24))
+    with deterministic():
+        check_loss(loss, loss_and_gradient(loss, *on_gpu(batch)), batch)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore:The CUDA Graph is empty")
+@pytest.mark.parametrize("loss", LOSSES.values(), ids=LOSSES)
+def test_a_loss_compiled_into_cuda_graphs(loss, accelerator):
+    torch.compiler.reset()
+    compiled = torch.compile(lambda y_pred, y: loss(y_pred, y), backend="cudagraphs")
+    for seed in range(4):  # torch warms up, records, and then replays
+        torch.compiler.cudagraph_mark_step_begin()
+        batch = image_pair((2, 1, 20, 24), seed)
+        check_loss(loss, loss_and_gradient(compiled, *on_gpu(batch)), batch)
+    assert torch._inductor.cudagraph_trees.get_manager(0).new_graph_id().id >= 2
+
+
+@pytest.mark.parametrize("taps", [9, 1023], ids=["as parameters", "spilled"])
+def test_ssim_with_a_new_window_can_be_captured(taps, accelerator):
+    options = {"kernel_size": (3, taps), "sigma": taps / 5, "border": "valid"}
+    buffers, graph = on_gpu(image_pair((1, 1, 3, 1030))), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        score = devmetrics.functional.ssim(*buffers, **options)
+    batch = image_pair((1, 1, 3, 1030), seed=1)
+    for buffer, image in zip(buffers, batch, strict=True):
+        buffer.copy_(image)
+    graph.replay()
+    assert near(reference.ssim(*batch, **options), 2e-6) == score
+
+
+CAPTURED = [
+    entry
+    for entry in BATCH_ENTRIES
+    if of_tensors(entry) and not splits_on_host(entry) and entry.batch.__name__ != "clustered"
+]
+
+
+@pytest.mark.parametrize("entry", CAPTURED, ids=str)
+def test_a_captured_update_of_whole_batches_replays(entry, accelerator):
+    batch = batch_of(entry, "cuda")
+    metric, graph = entry.make().update(*batch), torch.cuda.CUDAGraph()
+    usual = metric.clone().update(*batch).update(*batch).compute()
+    with torch.cuda.graph(graph):
         metric.update(*batch)
-        torch.cuda.synchronize()
-    on_device = [event.name for event in profile.events() if event.device_type.name == "CUDA"]
-    assert 1 <= len([name for name in on_device if "kernels::cuda" in name]) <= 2
-    assert all("devmetrics" in name for name in on_device), on_device
+    graph.replay()
+    graph.replay()
+    assert near(usual, 1e-12) == metric.compute()
+
+
+@pytest.mark.parametrize(
+    "entry", [e for e in TENSOR_ENTRIES if e not in FIXED_STATE + CAPTURED], ids=str
+)
+def test_an_update_that_could_not_replay_refuses_capture(entry, accelerator):
+    batch = batch_of(entry, "cuda")
+    metric = entry.make().update(*batch)
+    before = metric.compute()
+    with torch.cuda.graph(torch.cuda.CUDAGraph()):
+        batch[0].add(1)  # an empty graph is a warning
+        with pytest.raises(RuntimeError, match="cannot be captured"):
+            metric.update(*batch)
+    assert near(before, 0) == metric.compute()
 
 
 @pytest.mark.parametrize("entry", FIXED_STATE, ids=str)
@@ -82,7 +233,7 @@ def test_compute_sees_an_update_held_up_on_another_stream(entry, accelerator):
 
 @pytest.mark.parametrize("kind", [devmetrics.SSIM, devmetrics.PSNR])
 def test_every_run_gives_the_same_bits_with_or_without_tf32(kind, accelerator):
-    data = image_pair((3, 3, 300, 500))
+    data = image_pair((3, 3, 300, 500) if accelerator.is_real() else (2, 1, 40, 130))
     batch, scores = on_gpu(data), set()
     for precision in ("medium", "highest") * 5:
         torch.set_float32_matmul_precision(precision)
@@ -90,6 +241,7 @@ def test_every_run_gives_the_same_bits_with_or_without_tf32(kind, accelerator):
     assert [near(getattr(reference, kind.__name__.lower())(*data))] == [*scores]
 
 
+@NEEDS_GPU
 @pytest.mark.parametrize("kind", [devmetrics.SSIM, devmetrics.PSNR])
 def test_huge_batches_and_offsets(kind, accelerator):
     one = image_pair((1, 1, 48, 48), scale=255, dtype=torch.uint8)

@@ -8,8 +8,6 @@ import devmetrics as dm
 from batch_registry import coco_figures, detected
 from checks import near
 
-pytest.importorskip("pycocotools")
-
 
 @pytest.mark.parametrize("seed", range(4))
 def test_all_twelve_figures_are_pycocotools(seed):

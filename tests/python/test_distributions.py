@@ -8,9 +8,7 @@ import torch
 
 import devmetrics as dm
 from batch_registry import by_ignite, features, frechet, grouped, normal
-from checks import as_array, near
-
-formula_of = pytest.importorskip("peer_formulas").formula_of
+from checks import as_array, formula_of, near
 
 
 @pytest.mark.parametrize("shape", [(3, 2100), (70, 40), (2, 5, 150)])

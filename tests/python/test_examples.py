@@ -17,7 +17,7 @@ def test_watch_loops_shows_ignites_copy_on_every_update(accelerator, capsys):
 
     assert theirs[-1] == ours[-1]
     assert count(theirs) >= 100
-    assert count(ours) == 3
+    assert count(ours) == 2
 
 
 def test_recover_image_climbs_from_noise():

@@ -2,6 +2,7 @@ import doctest
 import importlib
 import os
 import pkgutil
+import re
 import subprocess
 import sys
 import threading
@@ -11,13 +12,11 @@ import pytest
 import torch
 
 import devmetrics
-from batch_registry import BATCH_ENTRIES, PEERS
+from batch_registry import BATCH_ENTRIES
 from registry import ENTRIES
 
 
 def test_every_metric_is_in_the_contract_suite():
-    for peer in PEERS:
-        pytest.importorskip(peer)
     exported = [getattr(devmetrics, name) for name in devmetrics.__all__]
     metrics = [
         kind for kind in exported if isinstance(kind, type) and issubclass(kind, devmetrics.Metric)
@@ -69,6 +68,24 @@ def test_each_docstrings_example_runs(name):
 
 def test_build_info_names_the_running_torch():
     assert torch.__version__.startswith(devmetrics.build_info()["torch_version"])
+
+
+def test_a_cuda_build_serves_each_generation_and_links_no_runtime():
+    architectures = devmetrics.build_info()["cuda_architectures"]
+    if "sm_120" not in architectures or "TORCH_CUDA_ARCH_LIST" in os.environ:
+        pytest.skip("this is not the default CUDA build")
+    assert {"sm_75", "sm_80", "sm_90", "sm_100", "compute_80"} <= set(architectures)
+    [library] = {
+        line.split()[-1]
+        for line in Path("/proc/self/maps").read_text().splitlines()
+        if line.endswith("libdevmetrics.so")
+    }
+    needs = subprocess.check_output(
+        ["readelf", "-W", "--dynamic", "--dyn-syms", library], text=True
+    )
+    assert "libtorch_cpu.so" in needs
+    assert re.findall(r"\[libcu\S*|UND _*cu(?:da)?[A-Z]\w*", needs) == []
+    assert b"libcuda.so" not in Path(library).read_bytes()  # a static runtime would open it
 
 
 def test_another_torch_gets_the_command_that_mends_it():

@@ -8,9 +8,8 @@ import torch
 from torch import tensor
 
 import devmetrics as dm
-from checks import near
+from checks import formula_of, near
 
-formula_of = pytest.importorskip("peer_formulas").formula_of
 KINDS = ["scores", "pixels", "labels", "binary", "logits", "multilabel"]
 
 

@@ -1,5 +1,6 @@
 """Run by test_package.py, in a process whose simulator has no float64."""
 
+import importlib.util
 import math
 import warnings
 
@@ -29,6 +30,9 @@ for entry in BATCH_ENTRIES:
     if isinstance(y_pred, torch.Tensor):
         metric = entry.fed(0).update(y_pred.to("sim"), *(y.to("sim") for y in rest[:1]), *rest[1:])
         assert near(entry.expected(0, 1), 1e-5) == metric.compute(), entry
+
+if importlib.util.find_spec("ignite"):
+    importlib.import_module("test_ignite").check_results_on(torch.device("sim:0"))
 
 # A plain float32 total would be off by about 1e-5 of the score by now.
 batch = [image.to("sim") for image in image_pair((1, 1, 4, 4))]

@@ -58,6 +58,10 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
   void* getStreamNativeHandle(c10::Stream stream) const override {
     return reinterpret_cast<void*>(intptr_t{number_of(stream)});  // NOLINT(*-no-int-to-ptr)
   }
+  // NOLINTNEXTLINE(modernize-use-override): torch 2.11 has no such method
+  bool isStreamCapturing(const c10::Stream& stream) const {
+    return Timeline::get()->capturing_stream == number_of(stream);
+  }
   bool queryStream(const c10::Stream& stream) const override {
     Event now{Timeline::get()->record(number_of(stream)), number_of(stream)};
     return queryEvent(&now);

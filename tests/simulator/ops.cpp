@@ -5,7 +5,6 @@
 #include <ATen/ops/_reshape_alias_native.h>
 #include <ATen/ops/as_strided_native.h>
 #include <ATen/ops/convolution.h>
-#include <ATen/ops/from_blob.h>
 #include <ATen/ops/set_native.h>
 #include <ATen/ops/unfold_native.h>
 #include <ATen/ops/view_native.h>
@@ -18,6 +17,7 @@
 #include <cstring>
 #include <set>
 
+#include "on_cpu.h"
 #include "timeline.h"
 
 namespace sim {
@@ -41,16 +41,6 @@ class Backstage {
 };
 
 int stream_of(const Tensor& tensor) { return number_of(current_stream(tensor.device().index())); }
-
-/// The same memory as a CPU tensor that does not own it.
-Tensor on_cpu(const Tensor& tensor) {
-  const c10::InferenceMode writable_later(false);
-  Tensor view = at::from_blob(const_cast<void*>(tensor.const_data_ptr()), tensor.sizes(),
-                              tensor.strides(), at::dtype(tensor.scalar_type()));
-  view._set_neg(tensor.is_neg());
-  view._set_conj(tensor.is_conj());
-  return view;
-}
 
 at::ScalarType allowed(std::optional<at::ScalarType> dtype) {
   static const bool no_float64 = std::getenv("SIM_NO_FLOAT64") != nullptr;

@@ -39,8 +39,6 @@ struct Counts {
 DEVMETRICS_API void launch(void* stream, const std::vector<const void*>& addresses,
                            const std::function<void()>& kernel);
 
-DEVMETRICS_API bool is_capturing(void* stream);
-
 }  // namespace sim
 
 extern "C" {

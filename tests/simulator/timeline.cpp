@@ -140,10 +140,6 @@ void launch(void* stream, const std::vector<const void*>& addresses,
   }
 }
 
-bool is_capturing(void* stream) {
-  return Timeline::get()->capturing_stream == number_of_handle(stream);
-}
-
 }  // namespace sim
 
 void sim_set_capturing(bool capturing) {

@@ -10,6 +10,7 @@ import torch
 from ignite.exceptions import NotComputableError
 
 import devmetrics
+from devmetrics._native import _supports_float64
 
 Transform: TypeAlias = Callable[[Any], Any]
 Device: TypeAlias = str | torch.device
@@ -63,9 +64,11 @@ class Adapter(ignite.metrics.Metric):
                 f"devmetrics cannot reduce over {ignite.distributed.backend()}; use gloo or nccl"
             )
         try:
-            return self.core.arbiter.to(self._result(self._value()), self._device)
+            result = self._result(self._value())
         except devmetrics.NotComputableError as error:
             raise NotComputableError(*error.args) from None
+        dtype = None if _supports_float64(self._device) else torch.float32
+        return self.core.arbiter.to(result, self._device, dtype)
 
     def state_dict(self) -> OrderedDict[str, Any]:
         """That of all ranks together, so that it loads on any number of them."""

@@ -27,8 +27,9 @@ struct DeviceKernels {
 
   /// Fails if there is no code for the current device.
   Error (*probe)();
-  bool (*is_capturing)(void* stream);
 
+  /// How large `problem.spilled_taps` must be; 0 for all but very large windows.
+  int64_t (*ssim_spilled_bytes)(const SsimProblem& problem);
   int64_t (*ssim_tiles_per_image)(const SsimProblem& problem);
   Error (*ssim)(const SsimProblem& problem, ImageSum* tiles, void* stream);
 

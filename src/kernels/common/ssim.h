@@ -1,11 +1,14 @@
 #pragma once
 
+#include <type_traits>
+
 #include "kernels/common/image_sum.h"
 #include "kernels/common/view.h"
 
 namespace devmetrics::kernels {
 
-/// One spatial axis. Tap k of output i reads position i + k - padding.
+/// One spatial axis. Tap k of output i reads position i + k - padding. A kernel that knows its
+/// positions to be small may name `int` as their Index type.
 struct Axis {
   int64_t size;
   int taps;  ///< Odd.
@@ -15,13 +18,15 @@ struct Axis {
   DEVMETRICS_INLINE int64_t outputs() const { return size + (2 * padding) - taps + 1; }
 
   /// Mirrors a position without repeating the edge. Positions that no output reads are clamped.
-  DEVMETRICS_INLINE int64_t reflect(int64_t position) const {
+  template <class Index = int64_t>
+  DEVMETRICS_INLINE Index reflect(std::type_identity_t<Index> position) const {
     if (position < 0) position = -position;
-    return position < size ? position : larger<int64_t>((2 * size) - 2 - position, 0);
+    return larger<Index>(smaller(position, static_cast<Index>((2 * size) - 2) - position), 0);
   }
 
-  DEVMETRICS_INLINE bool is_zero(int64_t position) const {
-    return !mirrors && (position < 0 || position >= size);
+  template <class Index = int64_t>
+  DEVMETRICS_INLINE bool is_zero(std::type_identity_t<Index> position) const {
+    return !mirrors && (position < 0 || position >= static_cast<Index>(size));
   }
 
   /// The filter that carries gradients from the outputs back. With zeros outside, it is the
@@ -32,8 +37,13 @@ struct Axis {
   }
 
   /// The edge has no mirror image, while every other position has one.
+  template <class Index = int64_t>
+  DEVMETRICS_INLINE bool is_mirror_edge(std::type_identity_t<Index> position) const {
+    return mirrors && taps > 1 && (position == 0 || position == static_cast<Index>(size - 1));
+  }
+
   DEVMETRICS_INLINE int edge_factor(int64_t position) const {
-    return mirrors && taps > 1 && (position == 0 || position == size - 1) ? 2 : 1;
+    return is_mirror_edge(position) ? 2 : 1;
   }
 };
 
@@ -54,12 +64,14 @@ struct SsimProblem {
   Axis height;
   Axis width;
   bool in_double;
-  const void* taps;  ///< Those of depth, height and width, as T. Each is symmetric.
+  const void* taps;  ///< On the host: those of depth, height and width, as T. Each is symmetric.
   double scale;      ///< 1 / data_range
   double c1;         ///< 2 k1²
   double c2;         ///< 2 k2²
   /// On the CPU, RGB pixels may be read as one channel, whose taps then lie 3 columns apart.
   int spacing = 1;
+  /// On a device, room for taps that are too many to be a kernel's parameters.
+  void* spilled_taps = nullptr;
 
   DEVMETRICS_INLINE bool only_sums() const { return mask.data == nullptr && map == nullptr; }
 

@@ -29,6 +29,13 @@ struct ScalarClamp {
   }
 };
 
+struct ExactInverse {
+  template <class T>
+  DEVMETRICS_INLINE T operator()(const T& value) const {
+    return 1 / value;
+  }
+};
+
 /// SSIM is (luminance - d_squared) / (luminance + d_squared), times the like of the other two.
 template <class T, class Clamp = ScalarClamp>
 class SsimTerms {
@@ -50,10 +57,18 @@ class SsimTerms {
            ((luminance_ + d_squared_) * (contrast_ + d_variance_));
   }
 
+  /// (1 - SSIM) / 2, which is exactly 0 where d is 0 even if `inverse` is not exact.
+  template <class Inverse>
+  DEVMETRICS_INLINE T half_loss(Inverse inverse) const {
+    return ((luminance_ * d_variance_) + (d_squared_ * contrast_)) *
+           inverse((luminance_ + d_squared_) * (contrast_ + d_variance_));
+  }
+
   /// The derivatives of `weight` times SSIM.
-  DEVMETRICS_INLINE Moments<T> slopes(const T& weight) const {
-    const T over_means = 1 / (luminance_ + d_squared_);
-    const T over_variances = 1 / (contrast_ + d_variance_);
+  template <class Inverse = ExactInverse>
+  DEVMETRICS_INLINE Moments<T> slopes(const T& weight, Inverse inverse = {}) const {
+    const T over_means = inverse(luminance_ + d_squared_);
+    const T over_variances = inverse(contrast_ + d_variance_);
     const T of_means = (luminance_ - d_squared_) * over_means;
     const T of_variances = (contrast_ - d_variance_) * over_variances;
     const T by_means = 4 * weight * of_variances * over_means;

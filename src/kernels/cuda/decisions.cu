@@ -1,10 +1,9 @@
-#include "kernels/cuda/read.cuh"
+#include "kernels/cuda/chunks.cuh"
 #include "kernels/cuda/reduce.cuh"
 
 namespace devmetrics::kernels::cuda {
 namespace {
 
-constexpr int kThreads = 128;
 constexpr int kRounds = 16;         // of samples in a tile, to pay for its shared counts
 constexpr int kSharedCells = 4096;  // a larger table is counted in global memory
 
@@ -21,22 +20,35 @@ __device__ __forceinline__ double predict(const DecisionProblem& problem, int64_
     return Reader::template at<T>(problem.y_pred, offset + (index * problem.y_pred.strides[1]));
   };
   if (problem.input != DecisionProblem::Input::kScores) return score_of(0);
+  constexpr T kNever = -static_cast<T>(INFINITY);
   const bool ranks = problem.top_k > 0;
   const int wanted = ranks && problem.is_label(target) ? static_cast<int>(target) : 0;
-  T best = ranks ? score_of(wanted) : -static_cast<T>(INFINITY);
+  T best = ranks ? score_of(wanted) : kNever;
   int found = 0;  // the best class, or the target's rank
-  int nans = 0;
-#pragma unroll 4
-  for (int index = thread_index() % Lanes; index < problem.classes; index += Lanes) {
-    const T score = score_of(index);
-    nans |= score != score;
+  bool has_nan = false;
+  for_each_chunk<kChunk<Reader>>(problem.classes, Lanes, [&]<int Size>(const Chunk<Size>& chunk) {
+    T scores[Size];
+    chunk.read(Reader(), problem.y_pred, offset, problem.y_pred.strides[1], kNever, scores);
+    const auto first = static_cast<int>(chunk.first);
+#pragma unroll
+    for (const T score : scores) has_nan |= score != score;
     if (ranks) {
-      found += score > best || (score == best && index < wanted);
-    } else if (score > best) {
-      best = score;
-      found = index;
+#pragma unroll
+      for (int slot = 0; slot < Size; ++slot) {
+        const bool wins_tie = chunk.index(slot) < wanted - first;
+        found += (scores[slot] > best) | ((scores[slot] == best) & wins_tie);
+      }
+      return;
     }
-  }
+    int best_slot = -1;
+#pragma unroll
+    for (int slot = 0; slot < Size; ++slot) {
+      if (scores[slot] > best) best_slot = slot;
+      best = fmax(best, scores[slot]);
+    }
+    if (best_slot >= 0) found = first + chunk.index(best_slot);
+  });
+  int nans = has_nan;
   for (int distance = Lanes / 2; distance > 0; distance /= 2) {
     const T their_best = __shfl_down_sync(~0U, best, distance);
     const int theirs = __shfl_down_sync(~0U, found, distance);
@@ -53,7 +65,7 @@ __device__ __forceinline__ double predict(const DecisionProblem& problem, int64_
 }
 
 template <class T, class Reader, int Lanes>
-__global__ void __launch_bounds__(kThreads, 4)
+__global__ void __launch_bounds__(kThreads, kBlocks<Reader>)
     decisions_kernel(const __grid_constant__ DecisionProblem problem,
                      const __grid_constant__ DecisionState state, int rounds) {
   constexpr int kAtOnce = kThreads / Lanes;
@@ -100,8 +112,11 @@ Error count_decisions(const DecisionProblem& problem, const DecisionState& state
       ceil_div(problem.batch * problem.columns, by_warp ? kThreads / kWarp : kThreads);
   const int rounds = static_cast<int>(smaller<int64_t>(ceil_div(steps, 1024), kRounds));
   const auto run = [&]<class T, class Reader>() {
-    return launch(by_warp ? decisions_kernel<T, Reader, kWarp> : decisions_kernel<T, Reader, 1>,
-                  ceil_div(steps, rounds), kThreads, stream, problem, state, rounds);
+    const int64_t tiles = ceil_div(steps, rounds);
+    if (by_warp)
+      return launch<decisions_kernel<T, Reader, kWarp>>(tiles, kThreads, stream, problem, state,
+                                                        rounds);
+    return launch<decisions_kernel<T, Reader, 1>>(tiles, kThreads, stream, problem, state, rounds);
   };
   if (problem.in_double) return run.template operator()<double, ReadAny>();
   return with_reader(problem.y_pred, problem.y_pred, [&]<class Reader>(Reader) {

@@ -3,14 +3,14 @@
 namespace devmetrics::kernels::cuda {
 namespace {
 
-constexpr int kThreads = 256;
+constexpr int kFoldThreads = 256;
 
 /// One block, so that the state needs no atomics. Each image gets `group` threads.
-__global__ void __launch_bounds__(kThreads)
-    fold_kernel(const __grid_constant__ ImageFold fold, int group) {
+__global__ void __launch_bounds__(kFoldThreads, 1)
+    fold_images_kernel(const __grid_constant__ ImageFold fold, int group) {
   const int member = thread_index() % group;
   BatchScore batch = BatchScore::empty();
-  for (int64_t first = 0; first < fold.images; first += kThreads / group) {
+  for (int64_t first = 0; first < fold.images; first += kFoldThreads / group) {
     const int64_t image = first + (thread_index() / group);
     const int64_t tiles = image < fold.images ? fold.tiles_per_image : 0;
     ImageSum sum = ImageSum::empty();
@@ -18,7 +18,7 @@ __global__ void __launch_bounds__(kThreads)
     for (int64_t tile = member; tile < tiles; tile += group) {
       sum.add(fold.tiles[(image * fold.tiles_per_image) + tile]);
     }
-    sum = group_total<kThreads>(sum, group);
+    sum = group_total<kFoldThreads>(sum, group);
     if (member != 0 || tiles == 0) continue;
     if (fold.sums != nullptr) {
       fold.sums[image] = sum;
@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(kThreads)
     }
   }
   if (fold.sums != nullptr) return;
-  batch = group_total<kThreads>(batch, kThreads);
+  batch = group_total<kFoldThreads>(batch);
   if (thread_index() == 0) fold.state.add(batch, fold.scoring);
 }
 
@@ -35,8 +35,8 @@ __global__ void __launch_bounds__(kThreads)
 
 Error fold_images(const ImageFold& fold, void* stream) {
   int group = 1;
-  while (group < fold.tiles_per_image && 2 * group * fold.images <= kThreads) group *= 2;
-  return launch(fold_kernel, 1, kThreads, stream, fold, group);
+  while (group < fold.tiles_per_image && 2 * group * fold.images <= kFoldThreads) group *= 2;
+  return launch<fold_images_kernel>(1, kFoldThreads, stream, fold, group);
 }
 
 }  // namespace devmetrics::kernels::cuda

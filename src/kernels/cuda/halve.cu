@@ -4,8 +4,6 @@
 namespace devmetrics::kernels::cuda {
 namespace {
 
-constexpr int kThreads = 128;
-
 /// A block for each row of the output.
 template <class T>
 __global__ void __launch_bounds__(kThreads, 4)
@@ -29,8 +27,8 @@ __global__ void __launch_bounds__(kThreads, 4)
 }  // namespace
 
 Error halve(const HalveProblem& problem, void* stream) {
-  return launch(problem.in_double ? halve_kernel<double> : halve_kernel<float>, problem.rows(),
-                kThreads, stream, problem);
+  return problem.in_double ? launch<halve_kernel<double>>(problem.rows(), kThreads, stream, problem)
+                           : launch<halve_kernel<float>>(problem.rows(), kThreads, stream, problem);
 }
 
 }  // namespace devmetrics::kernels::cuda

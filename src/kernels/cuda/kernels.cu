@@ -12,19 +12,12 @@ Error probe() {
   return error_text(cudaFuncGetAttributes(&attributes, empty_kernel));
 }
 
-bool is_capturing(void* stream) {
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  // It fails when another stream's capture forbids this one; the next launch reports that.
-  return cudaStreamIsCapturing(static_cast<cudaStream_t>(stream), &status) == cudaSuccess &&
-         status != cudaStreamCaptureStatusNone;
-}
-
 }  // namespace
 
 const DeviceKernels& all_kernels() {
   static constexpr DeviceKernels kAll{
       .probe = probe,
-      .is_capturing = is_capturing,
+      .ssim_spilled_bytes = ssim_spilled_bytes,
       .ssim_tiles_per_image = ssim_tiles_per_image,
       .ssim = ssim,
       .ssim_gradient = ssim_gradient,

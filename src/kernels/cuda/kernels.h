@@ -9,6 +9,7 @@ using Error = DeviceKernels::Error;
 
 const DeviceKernels& all_kernels();
 
+int64_t ssim_spilled_bytes(const SsimProblem& problem);
 int64_t ssim_tiles_per_image(const SsimProblem& problem);
 Error ssim(const SsimProblem& problem, ImageSum* tiles, void* stream);
 

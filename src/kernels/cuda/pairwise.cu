@@ -1,51 +1,135 @@
-#include "kernels/cuda/read.cuh"
+#include "kernels/cuda/chunks.cuh"
 #include "kernels/cuda/reduce.cuh"
 
 namespace devmetrics::kernels::cuda {
 namespace {
 
-constexpr int kThreads = 128;
-constexpr int kTile = kThreads * 32;
+/// One thread's share of a tile. All threads of a tile have the same origins.
+struct Share : PairAccumulator<double> {
+  int64_t takes_largest;
 
-template <class Reader>
-__global__ void __launch_bounds__(kThreads, 4)
-    pairwise_kernel(const __grid_constant__ PairProblem problem, PairSums* tiles) {
+  __device__ __forceinline__ void add(const Share& other) {
+    a += other.a;
+    b = takes_largest != 0 ? larger(b, other.b) : b + other.b;
+    aa += other.aa;
+    ab += other.ab;
+    bb += other.bb;
+  }
+};
+
+/// Some pairs in a row of one series. Moments are taken about the first of them.
+struct PairTile {
+  int64_t series;
+  int64_t first;
+  int count;
+  double x_origin;
+  double y_origin;
+  double a_origin;
+};
+
+/// Calls `read(tile, share)` for each tile of this block.
+template <class Reader, class Read>
+__device__ __forceinline__ void sum_pair_tiles(const PairProblem& problem, PairSums* tiles,
+                                               Read read) {
   const int64_t per_series = ceil_div(problem.length(), kTile);
-  const auto read = [](const View& view, const Position& at) {
-    return Reader::template at<double>(view, at.in(view));
-  };
   for (int64_t number = blockIdx.x; number < problem.series * per_series; number += gridDim.x) {
-    const int64_t series = number / per_series;
-    const int64_t first = number % per_series * kTile;
-    const Position origin = problem.position(series, first);
-    const double b_origin = read(problem.y, origin);
-    const double a_origin =
-        pair_term<PlainMath>(problem.formula, read(problem.x, origin), b_origin);
-    PairSums sums{{}, 0, problem.formula == PairFormula::kLargest};
-    const int64_t end = smaller(first + kTile, problem.length());
-#pragma unroll 2
-    for (int64_t element = first + thread_index(); element < end; element += kThreads) {
-      const Position at = problem.position(series, element);
-      sums.see(problem.formula, read(problem.x, at), read(problem.y, at), a_origin, b_origin);
-      sums.count += 1;
+    PairTile tile{number / per_series, number % per_series * kTile, 0, 0, 0, 0};
+    tile.count = static_cast<int>(smaller<int64_t>(problem.length() - tile.first, kTile));
+    if (is_moments(problem.formula)) {
+      const Position origin = problem.position(tile.series, tile.first);
+      tile.x_origin = Reader::template at<double>(problem.x, origin.in(problem.x));
+      tile.y_origin = Reader::template at<double>(problem.y, origin.in(problem.y));
+      with_cheap_formula<PairFormula::kMoments>(problem.formula, [&]<PairFormula Formula>() {
+        tile.a_origin = pair_term<PlainMath>(Formula, tile.x_origin, tile.y_origin);
+      });
     }
-    sums = group_total<kThreads>(sums, kThreads);
+    const bool takes_largest = problem.formula == PairFormula::kLargest;
+    Share share{{}, takes_largest};
+    read(tile, share);
+    share = group_total<kThreads>(share);
     if (thread_index() != 0) continue;
-    if (is_moments(problem.formula)) sums.centre(a_origin, b_origin);
+    PairSums sums{share, static_cast<double>(tile.count), takes_largest};
+    if (is_moments(problem.formula)) sums.centre(tile.a_origin, tile.y_origin);
     tiles[number] = sums;
   }
 }
 
+/// Whether memory bounds the formula's speed: it has no division and no logarithm.
+DEVMETRICS_INLINE constexpr bool is_cheap(PairFormula formula) {
+  return formula <= PairFormula::kSigned || formula >= PairFormula::kLargest;
+}
+
+/// Calls `use<formula>()` for a cheap formula.
+template <PairFormula Next = PairFormula::kSquared, class Use>
+__device__ __forceinline__ void with_cheap_formula(PairFormula formula, Use use) {
+  if constexpr (is_cheap(Next)) {
+    if (formula == Next) return use.template operator()<Next>();
+  }
+  if constexpr (Next != PairFormula::kResidualMoments)
+    with_cheap_formula<PairFormula{static_cast<int>(Next) + 1}>(formula, use);
+}
+
+/// For a cheap formula, and series that are evenly spaced values that fit a float.
+template <class Reader>
+__global__ void __launch_bounds__(kThreads, smaller(kBlocks<Reader>, 6))
+    dense_pairs_kernel(const __grid_constant__ PairProblem problem, PairSums* tiles) {
+  sum_pair_tiles<Reader>(problem, tiles, [&](const PairTile& tile, Share& share) {
+    const Position start{0, tile.series, 0, 0, tile.first};
+    for_each_chunk<kChunk<Reader>>(tile.count, kThreads, [&]<int Size>(const Chunk<Size>& chunk) {
+      // The origins add nothing to any sum, so they can pad the last chunk.
+      float x[Size];
+      float y[Size];
+      chunk.read(Reader(), problem.x, start.in(problem.x), problem.x.strides[4],
+                 static_cast<float>(tile.x_origin), x);
+      chunk.read(Reader(), problem.y, start.in(problem.y), problem.y.strides[4],
+                 static_cast<float>(tile.y_origin), y);
+      with_cheap_formula(problem.formula, [&]<PairFormula Formula>() {
+#pragma unroll
+        for (int slot = 0; slot < Size; ++slot)
+          share.see(Formula, x[slot], y[slot], tile.a_origin, tile.y_origin);
+      });
+    });
+  });
+}
+
+template <class Reader>
+__global__ void __launch_bounds__(kThreads, 4)
+    general_pairs_kernel(const __grid_constant__ PairProblem problem, PairSums* tiles) {
+  sum_pair_tiles<Reader>(problem, tiles, [&](const PairTile& tile, Share& share) {
+#pragma unroll 2
+    for (int element = thread_index(); element < tile.count; element += kThreads) {
+      const Position at = problem.position(tile.series, tile.first + element);
+      share.see(problem.formula, Reader::template at<double>(problem.x, at.in(problem.x)),
+                Reader::template at<double>(problem.y, at.in(problem.y)), tile.a_origin,
+                tile.y_origin);
+    }
+  });
+}
+
+Error sum_each_tile(const PairProblem& problem, PairSums* tiles, void* stream) {
+  const auto run = [&]<auto Kernel>() {
+    return launch<Kernel>(pairwise_tiles(problem), kThreads, stream, problem, tiles);
+  };
+  if (problem.batch == 1 && !problem.in_double && is_cheap(problem.formula)) {
+    return with_reader(problem.x, problem.y, [&]<class Reader>(Reader) {
+      return run.template operator()<dense_pairs_kernel<Reader>>();
+    });
+  }
+  const bool floats = problem.x.dtype == Dtype::kFloat && problem.y.dtype == Dtype::kFloat;
+  return floats ? run.template operator()<general_pairs_kernel<ReadAs<float>>>()
+                : run.template operator()<general_pairs_kernel<ReadAny>>();
+}
+
 /// A block for each series, so that the state needs no atomics.
 __global__ void __launch_bounds__(kThreads, 4)
-    fold_kernel(const __grid_constant__ PairProblem problem, const PairSums* tiles,
-                const PairState state) {
+    fold_pairs_kernel(const __grid_constant__ PairProblem problem, const PairSums* tiles,
+                      const PairState state) {
   const int64_t per_series = ceil_div(problem.length(), kTile);
   for (int64_t series = blockIdx.x; series < problem.series; series += gridDim.x) {
     PairSums sums;
     for (int64_t tile = thread_index(); tile < per_series; tile += kThreads)
       sums.add(tiles[(series * per_series) + tile]);
-    sums = group_total<kThreads>(sums, kThreads);
+    sums = group_total<kThreads>(sums);
     if (thread_index() != 0) continue;
     if (sums.is_bad(problem.formula)) *state.fault = 1;
     state.add(series, sums);
@@ -59,12 +143,8 @@ int64_t pairwise_tiles(const PairProblem& problem) {
 }
 
 Error pairwise(const PairProblem& problem, PairSums* tiles, const PairState& state, void* stream) {
-  const bool floats = problem.x.dtype == Dtype::kFloat && problem.y.dtype == Dtype::kFloat;
-  const Error error = launch(floats ? pairwise_kernel<ReadAs<float>> : pairwise_kernel<ReadAny>,
-                             pairwise_tiles(problem), kThreads, stream, problem, tiles);
-  return error != nullptr
-             ? error
-             : launch(fold_kernel, problem.series, kThreads, stream, problem, tiles, state);
+  if (const Error error = sum_each_tile(problem, tiles, stream)) return error;
+  return launch<fold_pairs_kernel>(problem.series, kThreads, stream, problem, tiles, state);
 }
 
 }  // namespace devmetrics::kernels::cuda

@@ -1,92 +1,104 @@
 #pragma once
 
+#include "kernels/cuda/approximate.cuh"
 #include "kernels/cuda/read.cuh"
 #include "kernels/cuda/reduce.cuh"
 #include "kernels/cuda/window_filter.cuh"
 
 namespace devmetrics::kernels::cuda {
 
-/// The sum over the window's depth of at(slice), where `outside` stands for a slice of zeros.
-template <class T, class At>
-__device__ __forceinline__ Moments<T> through_depth(const SsimProblem& problem, int64_t output,
-                                                    const Moments<T>& outside, At at) {
-  const Axis& depth = problem.depth;
-  Moments<T> sum{};
-#pragma unroll 1
-  for (int k = 0; k < depth.taps; ++k) {
-    const int64_t slice = output + k - depth.padding;
-    add_weighted(sum, static_cast<const T*>(problem.taps)[k],
-                 depth.is_zero(slice) ? outside : at(depth.reflect(slice)));
+/// It drops a NaN, which the means carry to the result in any case, and so takes one instruction.
+struct QuickClamp {
+  template <class T>
+  DEVMETRICS_INLINE static T at_zero(T value) {
+    return fmax(value, T{0});
   }
-  return sum;
-}
+};
+
+template <class T>
+using Terms = SsimTerms<T, QuickClamp>;
 
 /// The Source of filter_tile that reads two images, borders included, and gives SSIM's moments.
-/// Every thread must construct it.
 template <class T, int Count, class Reader>
 class PixelSource {
  public:
-  __device__ __forceinline__ PixelSource(const SsimProblem& problem, const Tile<T>& tile,
-                                         const Position& centre)
-      : problem_(problem),
-        tile_(tile),
-        scale_(static_cast<T>(problem.scale)),
-        centre_(Reader::template at<T>(problem.y, centre.in(problem.y))) {
-    if constexpr (Count > 0) {
-      // Worked out once for the block: the 64-bit arithmetic would cost as much as the filter.
-      constexpr int kRows = Tile<T>::kHeight + Count - 1;
-      __shared__ Offsets rows[kRows];
-      if (thread_index() < kRows) rows[thread_index()] = row_offsets(thread_index());
-      __syncthreads();
-      rows_ = rows;
-    }
-  }
+  using Index = IndexFor<Count>;
+
+  __device__ __forceinline__ PixelSource(const Filter<T, Count>& filter,
+                                         const TileColumn<Index>& own, const Position& centre)
+      : filter_(filter),
+        own_(own),
+        scale_(static_cast<T>(filter.problem.scale)),
+        centre_(Reader::template at<T>(filter.problem.y, centre.in(filter.problem.y))) {}
 
   __device__ __forceinline__ SsimConstants<T> constants() const {
-    return {2 * (centre_ * scale_), static_cast<T>(problem_.c1), static_cast<T>(problem_.c2)};
+    return {2 * (centre_ * scale_), static_cast<T>(filter_.problem.c1),
+            static_cast<T>(filter_.problem.c2)};
   }
 
-  __device__ __forceinline__ auto column(int index) {
-    const Axis& width = problem_.width;
-    const int64_t column = tile_.left + index - width.padding;
-    const Position top{tile_.image, tile_.channel, 0, 0, width.reflect(column)};
-    return [this, x = top.in(problem_.x), y = top.in(problem_.y),
-            is_zero = width.is_zero(column)](int i) {
-      const Offsets row = Count > 0 ? rows_[i] : row_offsets(i);
-      const bool outside = is_zero || row.is_zero;
-      if constexpr (Count > 0) {
-        return pixel(x + row.x, y + row.y, outside);
-      } else {
-        return through_depth(problem_, tile_.slice, moments_of(0, 0), [&](int64_t slice) {
-          return pixel(x + row.x + (slice * problem_.x.strides[2]),
-                       y + row.y + (slice * problem_.y.strides[2]), outside);
+  __device__ __forceinline__ auto column(int tap) {
+    const SsimProblem& problem = filter_.problem;
+    const Index wanted = own_.column + tap - problem.width.padding;
+    const Index column = problem.width.template reflect<Index>(wanted);
+    const Index top = own_.top - problem.height.padding;
+    if constexpr (Count > 0) {
+      return [this, pixels = load(top, column, zero_rows(problem, top, wanted))](int i) {
+        return moments_of(pixels.x[i], pixels.y[i]);
+      };
+    } else {
+      return [this, &problem, top, column, is_zero = problem.width.is_zero(wanted)](int i) {
+        const bool outside = is_zero || problem.height.is_zero(top + i);
+        const Position at{own_.image, own_.channel, 0, problem.height.reflect(top + i), column};
+        return through_depth(filter_, own_.slice, moments_of(0, 0), [&](int64_t slice) {
+          const auto read = [&](const View& view) {
+            return Reader::template at<T>(view, at.in(view) + (slice * view.strides[2]));
+          };
+          const T x = read(problem.x);
+          const T y = read(problem.y);
+          share.see(y);
+          return moments_of(outside ? 0 : x, outside ? 0 : y);
         });
-      }
-    };
+      };
+    }
   }
 
   ThreadSum<T, T> share;  ///< Has seen every target that this thread read.
 
  private:
-  struct alignas(16) Offsets {
-    int64_t x;
-    int64_t y;
-    bool is_zero;
+  static constexpr int kRows = Tile<T>::kHeight + Count - 1;
+
+  struct Pixels {
+    T x[kRows];
+    T y[kRows];
   };
 
-  __device__ __forceinline__ Offsets row_offsets(int index) const {
-    const int64_t wanted = tile_.top + index - problem_.height.padding;
-    const int64_t row = problem_.height.reflect(wanted);
-    return {row * problem_.x.strides[3], row * problem_.y.strides[3],
-            problem_.height.is_zero(wanted)};
-  }
-
-  /// Outside, it reads the mirror image all the same: a branch would hold up the next loads.
-  __device__ __forceinline__ Moments<T> pixel(int64_t x_offset, int64_t y_offset, bool is_zero) {
-    const T x = Reader::template at<T>(problem_.x, x_offset);
-    const T y = Reader::template at<T>(problem_.y, y_offset);
-    share.see(y);
-    return moments_of(is_zero ? 0 : x, is_zero ? 0 : y);
+  /// All loads start before any arithmetic. Away from the border they need no index of their own.
+  /// The two branches use different load instructions, or the compiler would merge them and spill.
+  __device__ __forceinline__ Pixels load(Index top, Index column, unsigned zeros) {
+    using Column = typename Reader::template Column<T, Index>;
+    const Axis& height = filter_.problem.height;
+    const Column x(filter_.problem.x, own_.at(0, column));
+    const Column y(filter_.problem.y, own_.at(0, column));
+    Pixels pixels;
+    if (top >= 0 && top + kRows <= static_cast<Index>(height.size)) {
+      x.read(top, pixels.x);
+      y.read(top, pixels.y);
+    } else {
+#pragma unroll
+      for (int i = 0; i < kRows; ++i) {
+        pixels.x[i] = x[height.template reflect<Index>(top + i)];
+        pixels.y[i] = y[height.template reflect<Index>(top + i)];
+      }
+    }
+#pragma unroll
+    for (const T target : pixels.y) share.see(target);
+    if (zeros << (32 - kRows) != 0) {
+#pragma unroll
+      for (int i = 0; i < kRows; ++i) {
+        if ((zeros >> i & 1) != 0) pixels.x[i] = pixels.y[i] = 0;
+      }
+    }
+    return pixels;
   }
 
   __device__ __forceinline__ Moments<T> moments_of(T x, T y) const {
@@ -94,23 +106,45 @@ class PixelSource {
     return {s, d, s * s, d * d};
   }
 
-  const SsimProblem& problem_;
-  const Tile<T>& tile_;
+  const Filter<T, Count>& filter_;
+  const TileColumn<Index>& own_;
   T scale_;
   T centre_;
-  const Offsets* rows_ = nullptr;
+};
+
+/// Whether the mask keeps each output in a thread's column.
+template <class Index>
+class KeptColumn {
+ public:
+  __device__ __forceinline__ KeptColumn(const View& mask, const TileColumn<Index>& own)
+      : has_mask_(mask.data != nullptr), bytes_(mask, own.start()) {}
+
+  __device__ __forceinline__ bool operator[](Index row) const {
+    return !has_mask_ || bytes_[row] != 0;
+  }
+
+ private:
+  bool has_mask_;
+  ReadAs<uint8_t>::Column<int, Index> bytes_;
 };
 
 /// Calls `run<T, Count, Reader>()`, unrolled only for what training uses: the default window on
-/// float32.
+/// float32. `window` is from unrollable_window.
 template <class Run>
-Error specialised_for_training(const SsimProblem& problem, Run run) {
+Error specialised_for_training(const SsimProblem& problem, int window, Run run) {
   if (problem.in_double) return run.template operator()<double, 0, ReadAny>();
   const bool floats = problem.x.dtype == Dtype::kFloat && problem.y.dtype == Dtype::kFloat &&
                       !problem.y.luma.enabled;
-  if (floats && problem.square_window() == 11)
-    return run.template operator()<float, 11, ReadAs<float>>();
+  if (floats && window == 11) return run.template operator()<float, 11, ReadAs<float>>();
   return run.template operator()<float, 0, ReadAny>();
 }
+
+/// Blocks for each multiprocessor, which bounds the registers of a thread. Only the GPUs for data
+/// centres have shared memory for four.
+template <int Count>
+inline constexpr int kFilterBlocks =
+    Count == 0                                                              ? 2
+    : kArchitecture == 800 || kArchitecture == 900 || kArchitecture == 1000 ? 4
+                                                                            : 3;
 
 }  // namespace devmetrics::kernels::cuda

@@ -3,23 +3,86 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
+#include <type_traits>
+
 #include "kernels/common/view.h"
 
 namespace devmetrics::kernels::cuda {
+
+/// The address `steps` times `pitch` bytes further on. Neither is negative.
+template <class Element, class Index>
+__device__ __forceinline__ Element* stepped(Element* address, Index steps, Index pitch) {
+  using Unsigned = std::make_unsigned_t<Index>;
+  using Byte = std::conditional_t<std::is_const_v<Element>, const char, char>;
+  const uint64_t bytes = uint64_t{static_cast<Unsigned>(steps)} * static_cast<Unsigned>(pitch);
+  return reinterpret_cast<Element*>(reinterpret_cast<Byte*>(address) + bytes);
+}
 
 /// Reads views whose dtype is known at compile time, so that many loads can be in flight.
 template <class Stored>
 struct ReadAs {
   template <class T>
-  __device__ __forceinline__ static T at(const View& view, int64_t offset) {
-    const Stored value = static_cast<const Stored*>(view.data)[offset];
+  __device__ __forceinline__ static T widened(Stored value) {
     if constexpr (sizeof(Stored) == 2)
       return static_cast<float>(value);
     else
       return static_cast<T>(value);
   }
+
+  template <class T>
+  __device__ __forceinline__ static T at(const View& view, int64_t offset) {
+    return widened<T>(static_cast<const Stored*>(view.data)[offset]);
+  }
+
+  /// One column of a view, whose rows count from `top`.
+  template <class T, class Index>
+  class Column {
+   public:
+    __device__ __forceinline__ Column(const View& view, const Position& top)
+        : top_(static_cast<const Stored*>(view.data) + top.in(view)),
+          pitch_(static_cast<Index>(view.strides[3] * sizeof(Stored))) {}
+
+    __device__ __forceinline__ T operator[](Index row) const {
+      return widened<T>(*stepped(top_, row, pitch_));
+    }
+
+    /// Reads neighbouring rows, through the read-only cache.
+    template <int Rows>
+    __device__ __forceinline__ void read(Index first, T (&out)[Rows]) const {
+      const Stored* start = stepped(top_, first, pitch_);
+#pragma unroll
+      for (int i = 0; i < Rows; ++i)
+        out[i] = widened<T>(__ldg(stepped<const Stored, Index>(start, i, pitch_)));
+    }
+
+   private:
+    const Stored* top_;
+    Index pitch_;
+  };
 };
 
+/// Calls `use(ReadAs<Stored>())` for a dtype that T holds.
+template <class T, class Use>
+__device__ __forceinline__ auto with_stored(Dtype dtype, Use use) {
+  if constexpr (sizeof(T) == sizeof(double)) {
+    if (dtype == Dtype::kDouble) return use(ReadAs<double>());
+    if (dtype == Dtype::kInt64) return use(ReadAs<int64_t>());
+    if (dtype == Dtype::kInt32) return use(ReadAs<int32_t>());
+  }
+  // clang-format off
+  switch (dtype) {
+    case Dtype::kUInt8: return use(ReadAs<uint8_t>());
+    case Dtype::kInt8: return use(ReadAs<int8_t>());
+    case Dtype::kUInt16: return use(ReadAs<uint16_t>());
+    case Dtype::kInt16: return use(ReadAs<int16_t>());
+    case Dtype::kHalf: return use(ReadAs<__half>());
+    case Dtype::kBFloat16: return use(ReadAs<__nv_bfloat16>());
+    default: return use(ReadAs<float>());
+  }
+  // clang-format on
+}
+
+/// As ReadAs, for any dtype and for luma.
 struct ReadAny {
   template <class T>
   __device__ __forceinline__ static T at(const View& view, int64_t offset) {
@@ -31,23 +94,24 @@ struct ReadAny {
 
   template <class T>
   __device__ __forceinline__ static T channel(const View& view, int64_t offset) {
-    if constexpr (sizeof(T) == sizeof(double)) {
-      if (view.dtype == Dtype::kDouble) return ReadAs<double>::at<T>(view, offset);
-      if (view.dtype == Dtype::kInt64) return ReadAs<int64_t>::at<T>(view, offset);
-      if (view.dtype == Dtype::kInt32) return ReadAs<int32_t>::at<T>(view, offset);
-    }
-    // clang-format off
-    switch (view.dtype) {
-      case Dtype::kUInt8: return ReadAs<uint8_t>::at<T>(view, offset);
-      case Dtype::kInt8: return ReadAs<int8_t>::at<T>(view, offset);
-      case Dtype::kUInt16: return ReadAs<uint16_t>::at<T>(view, offset);
-      case Dtype::kInt16: return ReadAs<int16_t>::at<T>(view, offset);
-      case Dtype::kHalf: return ReadAs<__half>::at<T>(view, offset);
-      case Dtype::kBFloat16: return ReadAs<__nv_bfloat16>::at<T>(view, offset);
-      default: return ReadAs<float>::at<T>(view, offset);
-    }
-    // clang-format on
+    return with_stored<T>(view.dtype,
+                          [&](auto reader) { return reader.template at<T>(view, offset); });
   }
+
+  template <class T, class Index>
+  class Column {
+   public:
+    __device__ __forceinline__ Column(const View& view, const Position& top)
+        : view_(view), top_(top.in(view)) {}
+
+    __device__ __forceinline__ T operator[](Index row) const {
+      return at<T>(view_, top_ + (row * view_.strides[3]));
+    }
+
+   private:
+    const View& view_;
+    int64_t top_;
+  };
 };
 
 __device__ __forceinline__ bool is_kept(const View& mask, const Position& at) {

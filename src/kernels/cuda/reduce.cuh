@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include "kernels/common/image_sum.h"
 #include "kernels/cuda/launch.cuh"
 
@@ -7,21 +9,35 @@ namespace devmetrics::kernels::cuda {
 
 inline constexpr int kWarp = 32;
 
+/// The value of the lane that is `distance` further on.
+template <class Value>
+__device__ __forceinline__ Value shuffled_down(Value value, int distance) {
+  unsigned words[sizeof(Value) / sizeof(unsigned)];
+  static_assert(sizeof(words) == sizeof(Value));
+  memcpy(words, &value, sizeof(Value));
+#pragma unroll
+  for (unsigned& word : words) word = __shfl_down_sync(~0U, word, distance);
+  memcpy(static_cast<void*>(&value), words, sizeof(Value));
+  return value;
+}
+
 /// Adds up each `group` neighbouring threads' values, in a fixed order, for the first of them.
+/// Every thread must call it. For a group larger than a warp, it ends with a barrier.
 template <int Threads, class Value>
-__device__ __forceinline__ Value group_total(Value value, int group) {
-  __shared__ __align__(
-      16) unsigned char bytes[Threads * sizeof(Value)];  // Value may have initialisers
-  auto* values = reinterpret_cast<Value*>(bytes);
-  const int thread = thread_index();
-  for (int distance = group / 2; distance > 0; distance /= 2) {
-    // In each round the upper half of those left hands over. Rounds use different cells.
-    const int member = thread % group;
-    if (member >= distance && member < 2 * distance) values[thread] = value;
-    __syncthreads();
-    if (member < distance) value.add(values[thread + distance]);
+__device__ __forceinline__ Value group_total(Value value, int group = Threads) {
+  for (int distance = smaller(group, +kWarp) / 2; distance > 0; distance /= 2)
+    value.add(shuffled_down(value, distance));
+  if (group <= kWarp) return value;
+
+  // Bytes, because Value may have initialisers.
+  __shared__ __align__(16) unsigned char bytes[Threads / kWarp * sizeof(Value)];
+  Value* own = reinterpret_cast<Value*>(bytes) + (thread_index() / kWarp);
+  if (thread_index() % kWarp == 0) *own = value;
+  __syncthreads();
+  if ((thread_index() & (group - 1)) == 0) {
+    for (int warp = 1; warp < group / kWarp; ++warp) value.add(own[warp]);
   }
-  if (group > 1) __syncthreads();
+  __syncthreads();
   return value;
 }
 
@@ -38,27 +54,18 @@ struct ThreadSum {
     y_max = fmax(y_max, y);
   }
 
-  /// Adds up the block's shares in a fixed order. Every thread must call it. It ends with a
-  /// barrier, so shared memory is free for the next tile.
+  __device__ __forceinline__ void add(const ThreadSum& other) {
+    sum += other.sum;
+    terms += other.terms;
+    y_min = fmin(y_min, other.y_min);
+    y_max = fmax(y_max, other.y_max);
+  }
+
+  /// Every thread must call it. It ends with a barrier, so shared memory is free for the next tile.
   template <int Threads>
-  __device__ __forceinline__ void write_block_total(ImageSum* out) {
-    constexpr unsigned kAll = ~0U;
-    __shared__ ImageSum warps[Threads / kWarp];
-    for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-      sum += __shfl_down_sync(kAll, sum, distance);
-      terms += __shfl_down_sync(kAll, terms, distance);
-      y_min = fmin(y_min, __shfl_down_sync(kAll, y_min, distance));
-      y_max = fmax(y_max, __shfl_down_sync(kAll, y_max, distance));
-    }
-    if (thread_index() % kWarp == 0)
-      warps[thread_index() / kWarp] = {sum, static_cast<double>(terms), y_min, y_max};
-    __syncthreads();
-    if (thread_index() == 0) {
-      ImageSum total = warps[0];
-      for (int warp = 1; warp < Threads / kWarp; ++warp) total.add(warps[warp]);
-      *out = total;
-    }
-    __syncthreads();
+  __device__ __forceinline__ void write_block_total(ImageSum* out) const {
+    const ThreadSum all = group_total<Threads>(*this);
+    if (thread_index() == 0) *out = {all.sum, static_cast<double>(all.terms), all.y_min, all.y_max};
   }
 };
 

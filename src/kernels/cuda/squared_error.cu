@@ -1,42 +1,70 @@
-#include "kernels/cuda/read.cuh"
+#include "kernels/cuda/chunks.cuh"
 #include "kernels/cuda/reduce.cuh"
 
 namespace devmetrics::kernels::cuda {
 namespace {
 
-constexpr int kThreads = 256;
-constexpr int kPerThread = 16;
-constexpr int kTile = kThreads * kPerThread;
-
-/// With OneRun, an image is its last dimension alone, and there is no mask.
-template <class T, class Reader, bool OneRun>
-__global__ void __launch_bounds__(kThreads, 2)
-    squared_error_kernel(const __grid_constant__ SquaredErrorProblem problem, ImageSum* sums) {
-  const int64_t size = problem.image_size();
-  const int64_t per_image = ceil_div(size, kTile);
-  for (int64_t number = blockIdx.x; number < problem.sizes[0] * per_image; number += gridDim.x) {
-    const int64_t image = number / per_image;
-    const int64_t first = (number % per_image * kTile) + thread_index();
+/// Calls `read(image, first element, share)` for each tile of this block.
+template <class T, class Read>
+__device__ __forceinline__ void sum_error_tiles(const SquaredErrorProblem& problem, ImageSum* sums,
+                                                Read read) {
+  const int64_t per_image = ceil_div(problem.image_size(), kTile);
+  for (int64_t tile = blockIdx.x; tile < problem.sizes[0] * per_image; tile += gridDim.x) {
     ThreadSum<double, T> share;
-#pragma unroll(OneRun ? kPerThread : 1)
-    for (int i = 0; i < kPerThread; ++i) {
-      // Reading the last element again, instead of branching, lets all the loads start at once.
-      const int64_t wanted = first + (i * kThreads);
-      const int64_t element = smaller(wanted, size - 1);
-      const Position at =
-          OneRun ? Position{image, 0, 0, 0, element} : problem.position(image, element);
-      const bool counts = wanted < size && (OneRun || is_kept(problem.mask, at));
-      const T target = Reader::template at<T>(problem.y, at.in(problem.y));
-      const T difference = Reader::template at<T>(problem.x, at.in(problem.x)) - target;
-      double error = difference * static_cast<T>(counts);  // a NaN shows even where it is masked
+    read(tile / per_image, tile % per_image * kTile, share);
+    if constexpr (sizeof(T) == sizeof(float)) share.sum = share.sum * problem.scale * problem.scale;
+    share.template write_block_total<kThreads>(sums + tile);
+  }
+}
+
+/// The square of a float cannot leave the range of a double, so floats are scaled once, at the end.
+template <class T>
+__device__ __forceinline__ double squared(T difference, double scale) {
+  const double error = sizeof(T) == sizeof(double) ? difference * scale : difference;
+  return error * error;
+}
+
+/// For images that are their last dimension alone, with no mask.
+template <class T, class Reader>
+__global__ void __launch_bounds__(kThreads, kBlocks<Reader>)
+    dense_error_kernel(const __grid_constant__ SquaredErrorProblem problem, ImageSum* sums) {
+  sum_error_tiles<T>(problem, sums, [&](int64_t image, int64_t first, ThreadSum<double, T>& share) {
+    const auto count = static_cast<int>(smaller<int64_t>(problem.image_size() - first, kTile));
+    const Position start{image, 0, 0, 0, first};
+    // A target paired with itself adds no error, and is within the targets' range.
+    const T padding = Reader::template at<T>(problem.y, start.in(problem.y));
+    for_each_chunk<kChunk<Reader>>(count, kThreads, [&]<int Size>(const Chunk<Size>& chunk) {
+      T x[Size];
+      T y[Size];
+      chunk.read(Reader(), problem.x, start.in(problem.x), problem.x.strides[4], padding, x);
+      chunk.read(Reader(), problem.y, start.in(problem.y), problem.y.strides[4], padding, y);
+#pragma unroll
+      for (int slot = 0; slot < Size; ++slot) {
+        share.sum += squared<T>(x[slot] - y[slot], problem.scale);
+        share.see(y[slot]);
+      }
+    });
+    if (thread_index() == 0) share.terms = count;
+  });
+}
+
+template <class T>
+__global__ void __launch_bounds__(kThreads, 4)
+    general_error_kernel(const __grid_constant__ SquaredErrorProblem problem, ImageSum* sums) {
+  sum_error_tiles<T>(problem, sums, [&](int64_t image, int64_t first, ThreadSum<double, T>& share) {
+    const int64_t end = smaller(first + kTile, problem.image_size());
+#pragma unroll 1
+    for (int64_t element = first + thread_index(); element < end; element += kThreads) {
+      const Position at = problem.position(image, element);
+      const bool counts = is_kept(problem.mask, at);
+      const T target = ReadAny::at<T>(problem.y, at.in(problem.y));
+      const T difference = ReadAny::at<T>(problem.x, at.in(problem.x)) - target;
+      // A NaN shows even where it is masked.
+      share.sum += squared<T>(difference * static_cast<T>(counts), problem.scale);
       share.terms += counts;
-      if constexpr (sizeof(T) == sizeof(double)) error *= problem.scale;
-      share.sum += error * error;
       share.see(target);
     }
-    if constexpr (sizeof(T) == sizeof(float)) share.sum = share.sum * problem.scale * problem.scale;
-    share.template write_block_total<kThreads>(sums + number);
-  }
+  });
 }
 
 }  // namespace
@@ -46,19 +74,19 @@ int64_t squared_error_tiles_per_image(const SquaredErrorProblem& problem) {
 }
 
 Error squared_error(const SquaredErrorProblem& problem, ImageSum* tiles, void* stream) {
-  const auto run = [&](auto kernel) {
-    return launch(kernel, problem.sizes[0] * squared_error_tiles_per_image(problem), kThreads,
-                  stream, problem, tiles);
+  const auto run = [&]<auto Kernel>() {
+    return launch<Kernel>(problem.sizes[0] * squared_error_tiles_per_image(problem), kThreads,
+                          stream, problem, tiles);
   };
-  const bool one_run = problem.mask.data == nullptr && !problem.y.luma.enabled &&
-                       problem.image_size() == problem.sizes[kViewRank - 1];
+  const bool is_dense = problem.mask.data == nullptr && !problem.y.luma.enabled &&
+                        problem.image_size() == problem.sizes[kViewRank - 1];
   if (problem.in_double) {
-    return run(one_run ? squared_error_kernel<double, ReadAny, true>
-                       : squared_error_kernel<double, ReadAny, false>);
+    return is_dense ? run.template operator()<dense_error_kernel<double, ReadAny>>()
+                    : run.template operator()<general_error_kernel<double>>();
   }
-  if (!one_run) return run(squared_error_kernel<float, ReadAny, false>);
+  if (!is_dense) return run.template operator()<general_error_kernel<float>>();
   return with_reader(problem.x, problem.y, [&]<class Reader>(Reader) {
-    return run(squared_error_kernel<float, Reader, true>);
+    return run.template operator()<dense_error_kernel<float, Reader>>();
   });
 }
 

@@ -5,59 +5,69 @@
 namespace devmetrics::kernels::cuda {
 namespace {
 
-template <class T>
-__device__ __forceinline__ Position middle_of(const Tile<T>& tile, const SsimProblem& problem) {
-  return {tile.image, tile.channel, tile.slice,
-          smaller(tile.top + (Tile<T>::kHeight / 2), problem.height.size - 1),
-          smaller(tile.left + (Tile<T>::kWidth / 2), problem.width.size - 1)};
+template <class T, class Index>
+__device__ __forceinline__ Position middle_of(const TileColumn<Index>& own,
+                                              const SsimProblem& problem) {
+  const auto last_row = static_cast<Index>(problem.height.size - 1);
+  return own.at(smaller<Index>(own.top + (Tile<T>::kHeight / 2), last_row), own.middle);
 }
+
+/// What the thread with a run's first column tells the threads that score the run.
+struct RunStart {
+  float s_offset;
+  int rows;
+  int columns;  ///< From there to the end of the row.
+};
 
 /// For a square window on 2-D images with no mask and no map: the moments stay in registers.
 template <int Count, class Reader>
-__global__ void __launch_bounds__(Tile<float>::kThreads, 4)
-    sum_kernel(const __grid_constant__ SsimProblem problem, const Tiling<float> tiling,
-               ImageSum* sums) {
+__global__ void __launch_bounds__(Tile<float>::kThreads, kFilterBlocks<Count>)
+    sum_kernel(const __grid_constant__ Filter<float, Count> filter, ImageSum* sums) {
   using Shape = Tile<float>;
-  for (int64_t number = blockIdx.x; number < problem.batch * tiling.per_image();
-       number += gridDim.x) {
-    const Shape tile = tiling.tile(number);
-    PixelSource<float, Count, Reader> source(problem, tile, middle_of(tile, problem));
+  __shared__ RunStart starts[Shape::kThreads];
+  for_each_tile(filter, [&](int tile, const TileColumn<int>& own) {
+    PixelSource<float, Count, Reader> source(filter, own, middle_of<float>(own, filter.problem));
     Moments<float> run[Shape::kRun] = {};
-    filter_tile<Count>(problem, source, run);
+    SsimConstants<float> constants = source.constants();
+    starts[thread_index()] = {constants.s_offset, own.rows,
+                              static_cast<int>(filter.problem.width.outputs()) - own.column};
+    filter_tile(filter, source, run);
 
-    const bool has_row = tile.top + Shape::run_row() < problem.height.outputs();
-    const int64_t columns_left = problem.width.outputs() - tile.left - Shape::run_column();
+    const RunStart start = starts[Shape::run_column()];
+    constants.s_offset = start.s_offset;
     auto& share = source.share;
-    share.terms =
-        has_row ? static_cast<int>(larger<int64_t>(smaller<int64_t>(columns_left, Shape::kRun), 0))
-                : 0;
+    share.terms = Shape::run_row() < start.rows ? smaller(start.columns, +Shape::kRun) : 0;
+    float half_losses = 0;
 #pragma unroll
     for (int i = 0; i < Shape::kRun; ++i) {
-      const float ssim = SsimTerms<float>(run[i], source.constants()).ssim();
-      share.sum += i < share.terms ? ssim : 0;
+      const float half_loss = Terms<float>(run[i], constants).half_loss(QuickInverse());
+      if (i < share.terms) half_losses += half_loss;
     }
-    share.template write_block_total<Shape::kThreads>(sums + number);
-  }
+    share.sum = static_cast<float>(share.terms) - (2 * half_losses);
+    share.template write_block_total<Shape::kThreads>(sums + tile);
+  });
 }
 
 template <class T, int Count, class Reader>
-__global__ void __launch_bounds__(Tile<T>::kThreads, 2)
-    map_kernel(const __grid_constant__ SsimProblem problem, const Tiling<T> tiling,
-               ImageSum* sums) {
-  for (int64_t number = blockIdx.x; number < problem.batch * tiling.per_image();
-       number += gridDim.x) {
-    const Tile<T> tile = tiling.tile(number);
-    PixelSource<T, Count, Reader> source(problem, tile, middle_of(tile, problem));
-    for_each_output<Count>(
-        problem, tile, source, [&](const Position& at, const Moments<T>& moments) {
-          const T ssim = SsimTerms<T>(moments, source.constants()).ssim();
-          const bool counts = is_kept(problem.mask, at);
+__global__ void __launch_bounds__(Tile<T>::kThreads, kFilterBlocks<Count>)
+    map_kernel(const __grid_constant__ Filter<T, Count> filter, ImageSum* sums) {
+  using Index = IndexFor<Count>;
+  const SsimProblem& problem = filter.problem;
+  for_each_tile(filter, [&](Index tile, const TileColumn<Index>& own) {
+    PixelSource<T, Count, Reader> source(filter, own, middle_of<T>(own, problem));
+    const KeptColumn<Index> kept(problem.mask, own);
+    const OutputColumn<T, Index> map(problem.map, problem, own);
+    for_each_output(
+        filter, own, source, [&](Index row) { return kept[row]; },
+        [&](Index row, const Moments<T>& moments, bool counts) {
+          const T half_loss = Terms<T>(moments, source.constants()).half_loss(QuickInverse());
+          const T ssim = larger<T>(1 - (2 * half_loss), -1);
           source.share.sum += ssim * static_cast<T>(counts);  // a NaN shows even where it is masked
           source.share.terms += counts;
-          if (problem.map != nullptr) static_cast<T*>(problem.map)[problem.index_of(at)] = ssim;
+          if (problem.map != nullptr) map[row] = ssim;
         });
-    source.share.template write_block_total<Tile<T>::kThreads>(sums + number);
-  }
+    source.share.template write_block_total<Tile<T>::kThreads>(sums + tile);
+  });
 }
 
 }  // namespace
@@ -68,16 +78,16 @@ int64_t ssim_tiles_per_image(const SsimProblem& problem) {
 }
 
 Error ssim(const SsimProblem& problem, ImageSum* tiles, void* stream) {
-  const int square = problem.only_sums() && !problem.in_double ? problem.square_window() : 0;
+  const int window = unrollable_window(problem);
   return with_reader(problem.x, problem.y, [&]<class Reader>(Reader) {
     if constexpr (!std::is_same_v<Reader, ReadAny>) {
-      if (square == 11 || square == 7) {
-        return launch_tiles<float>(square == 11 ? sum_kernel<11, Reader> : sum_kernel<7, Reader>,
-                                   problem, stream, problem, tiles);
-      }
+      if (problem.only_sums() && window == 11)
+        return launch_filter<float, 11, sum_kernel<11, Reader>>(problem, stream, tiles);
+      if (problem.only_sums() && window == 7)
+        return launch_filter<float, 7, sum_kernel<7, Reader>>(problem, stream, tiles);
     }
-    return specialised_for_training(problem, [&]<class T, int Count, class Any>() {
-      return launch_tiles<T>(map_kernel<T, Count, Any>, problem, stream, problem, tiles);
+    return specialised_for_training(problem, window, [&]<class T, int Count, class Any>() {
+      return launch_filter<T, Count, map_kernel<T, Count, Any>>(problem, stream, tiles);
     });
   });
 }

@@ -1,61 +1,40 @@
 #pragma once
 
-#include "kernels/common/ssim.h"
 #include "kernels/common/ssim_formula.h"
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/read.cuh"
+#include "kernels/cuda/taps.cuh"
+#include "kernels/cuda/tiling.cuh"
 
 namespace devmetrics::kernels::cuda {
 
-/// A block filters one tile. First each thread filters a column down, straight from global memory
-/// and into shared memory; then each filters a run of one row across. Both keep all their outputs
-/// in registers, so that one load feeds many multiply-adds.
-template <class T>
-struct Tile {
-  static constexpr int kThreads = 128;  ///< Also the columns in shared memory.
-  static constexpr int kHeight = 64 / sizeof(T);
-  static constexpr int kWidth = 112;
-  static constexpr int kRun = kWidth * kHeight / kThreads;
-  static constexpr int kTapsAtOnce = kThreads - kWidth + 1;  ///< Wider windows go in pieces.
-
-  int64_t image;
-  int64_t channel;
-  int64_t slice;
-  int64_t top;
-  int64_t left;
-
-  /// Where this thread's run starts. Neighbouring threads differ in row, and so in bank.
-  __device__ __forceinline__ static int run_row() { return thread_index() % kHeight; }
-  __device__ __forceinline__ static int run_column() { return thread_index() / kHeight * kRun; }
+/// The first parameter of each SSIM kernel: the images, the window, and the tiles of the outputs.
+template <class T, int Count>
+struct Filter {
+  SsimProblem problem;
+  Tiling<T, IndexFor<Count>> tiling;
+  Taps<T, Count> taps;
 };
 
-template <class T>
-struct Tiling {
-  int64_t channels;
-  int64_t slices;
-  int64_t down;
-  int64_t across;
+/// Launches a kernel whose first parameter is the Filter of `problem`.
+template <class T, int Count, auto Kernel, class... Rest>
+Error launch_filter(const SsimProblem& problem, void* stream, const Rest&... rest) {
+  Filter<T, Count> filter{problem, Tiling<T, IndexFor<Count>>(problem), {}};
+  if (const Error error = pack_taps(problem, stream, filter.taps)) return error;
+  filter.problem.taps = nullptr;  // no use to a device
+  const int64_t tiles = filter.tiling.count();
+  return Count > 0 ? launch_blocks<Kernel>(tiles, Tile<T>::kThreads, stream, filter, rest...)
+                   : launch<Kernel>(tiles, Tile<T>::kThreads, stream, filter, rest...);
+}
 
-  DEVMETRICS_INLINE explicit Tiling(const SsimProblem& problem)
-      : channels(problem.channels),
-        slices(problem.depth.outputs()),
-        down(ceil_div(problem.height.outputs(), Tile<T>::kHeight)),
-        across(ceil_div(problem.width.outputs(), Tile<T>::kWidth)) {}
-
-  DEVMETRICS_INLINE int64_t per_image() const { return channels * slices * down * across; }
-
-  __device__ __forceinline__ Tile<T> tile(int64_t number) const {
-    const auto take = [&](int64_t count) {
-      const int64_t index = number % count;
-      number /= count;
-      return index;
-    };
-    const int64_t left = take(across) * Tile<T>::kWidth;
-    const int64_t top = take(down) * Tile<T>::kHeight;
-    const int64_t slice = take(slices);
-    const int64_t channel = take(channels);
-    return {number, channel, slice, top, left};
-  }
-};
+/// Calls `visit(tile's number, this thread's column)` for each tile of this block. An unrolled
+/// kernel has a block for each, as a loop would tie up registers.
+template <class T, int Count, class Visit>
+__device__ __forceinline__ void for_each_tile(const Filter<T, Count>& filter, Visit visit) {
+  auto tile = static_cast<IndexFor<Count>>(blockIdx.x);
+  do {
+    visit(tile, filter.tiling.own_column(tile));
+  } while (Count == 0 && (tile += gridDim.x) < filter.tiling.count());
+}
 
 template <class T>
 __device__ __forceinline__ void add_weighted(Moments<T>& sum, T tap, const Moments<T>& value) {
@@ -65,34 +44,53 @@ __device__ __forceinline__ void add_weighted(Moments<T>& sum, T tap, const Momen
   sum.dd += tap * value.dd;
 }
 
-/// out[i] += taps[k] * at(i + k) for every tap. `Count` is their number, or 0 if only `count` is.
+/// out[i] += taps[first + k] * at(i + k) for `count` taps. `Count` is their number too, or 0.
 template <int Count, class T, int Outputs, class At>
-__device__ __forceinline__ void slide(const T* taps, int count, Moments<T> (&out)[Outputs], At at) {
+__device__ __forceinline__ void slide(AxisTaps<T> taps, int first, int count,
+                                      Moments<T> (&out)[Outputs], At at) {
   if constexpr (Count > 0) {
-    T half[(Count / 2) + 1];
-#pragma unroll
-    for (int k = 0; k <= Count / 2; ++k) half[k] = taps[k];
 #pragma unroll
     for (int j = 0; j < Outputs + Count - 1; ++j) {
       const Moments<T> value = at(j);
 #pragma unroll
       for (int i = 0; i < Outputs; ++i) {
-        const int k = j - i;
-        if (k >= 0 && k < Count) add_weighted(out[i], half[smaller(k, Count - 1 - k)], value);
+        if (j - i >= 0 && j - i < Count) add_weighted(out[i], taps[j - i], value);
       }
     }
   } else {
-    T passing[Outputs] = {};  // passing[i] is taps[j - i], or 0
+    T passing[Outputs] = {};  // passing[i] is the tap of output i, or 0
 #pragma unroll 1
     for (int j = 0; j < Outputs + count - 1; ++j) {
       const Moments<T> value = at(j);
 #pragma unroll
       for (int i = Outputs - 1; i > 0; --i) passing[i] = passing[i - 1];
-      passing[0] = j < count ? taps[j] : 0;
+      passing[0] = j < count ? taps[first + j] : 0;
 #pragma unroll
       for (int i = 0; i < Outputs; ++i) add_weighted(out[i], passing[i], value);
     }
   }
+}
+
+/// A bit for each of the 31 rows from `top` on, set if that row of the column holds zeros.
+__device__ __forceinline__ unsigned zero_rows(const SsimProblem& problem, int top, int column) {
+  const int end = smaller(static_cast<int>(problem.height.size) - top, 31);
+  const unsigned outside = ~(~0U << larger(-top, 0)) | (~0U << end);
+  return problem.width.is_zero<int>(column) ? ~0U : problem.height.mirrors ? 0 : outside;
+}
+
+/// The sum over the window's depth of at(slice), where `outside` stands for a slice of zeros.
+template <class T, class At>
+__device__ __forceinline__ Moments<T> through_depth(const Filter<T, 0>& filter, int64_t output,
+                                                    const Moments<T>& outside, At at) {
+  const Axis& depth = filter.problem.depth;
+  Moments<T> sum{};
+#pragma unroll 1
+  for (int k = 0; k < depth.taps; ++k) {
+    const int64_t slice = output + k - depth.padding;
+    add_weighted(sum, filter.taps.deep(filter.problem)[k],
+                 depth.is_zero(slice) ? outside : at(depth.reflect(slice)));
+  }
+  return sum;
 }
 
 template <class T>
@@ -105,67 +103,82 @@ __device__ __forceinline__ auto& shared_cells() {
   return cells;
 }
 
-/// Filters four signals for this thread's run. `source.column(x)` gives a function of the row that
-/// returns them, filtered in depth; both count from the first that the tile reads. Every thread
-/// must call this, and pass a barrier before calling it again.
-template <int Count, class T, class Source>
-__device__ __forceinline__ void filter_tile(const SsimProblem& problem, Source& source,
+/// Filters four signals for this thread's run. `source.column(k)` gives what tap k across reads for
+/// this thread's column: a function of the row, from the first that the tile reads, that returns
+/// the signals filtered in depth. Every thread must call this, and pass a barrier before calling it
+/// again.
+template <class T, int Count, class Source>
+__device__ __forceinline__ void filter_tile(const Filter<T, Count>& filter, Source& source,
                                             Moments<T> (&run)[Tile<T>::kRun]) {
   using Shape = Tile<T>;
   static_assert(Count <= Shape::kTapsAtOnce);
   auto& columns = shared_cells<T>();
 
-  const T* down = static_cast<const T*>(problem.taps) + problem.depth.taps;
-  const T* across = down + problem.height.taps;
-  const int across_count = Count > 0 ? Count : problem.width.taps;
-  for (int first = 0; first < across_count; first += Shape::kTapsAtOnce) {
+  const AxisTaps<T> down = filter.taps.down(filter.problem);
+  const AxisTaps<T> across = filter.taps.across(filter.problem);
+  for (int first = 0; first < across.count; first += Shape::kTapsAtOnce) {
     if (first > 0) __syncthreads();
     Moments<T> column[Shape::kHeight] = {};
-    slide<Count>(down, problem.height.taps, column, source.column(first + thread_index()));
+    slide<Count>(down, 0, down.count, column, source.column(first));
 #pragma unroll
     for (int row = 0; row < Shape::kHeight; ++row) columns[row][thread_index()] = {column[row]};
     __syncthreads();
 
     const Cell<T>* row = &columns[Shape::run_row()][Shape::run_column()];
-    slide<Count>(across + first, smaller(across_count - first, +Shape::kTapsAtOnce), run,
+    slide<Count>(across, first, smaller(across.count - first, +Shape::kTapsAtOnce), run,
                  [row](int j) { return Cell<T>(row[j]); });
   }
 }
 
-/// filter_tile, then `visit(position, moments)` for each output. The runs pass through shared
-/// memory once more, so that neighbouring threads get neighbouring columns and their accesses
-/// coalesce.
-template <int Count, class T, class Source, class Visit>
-__device__ __forceinline__ void for_each_output(const SsimProblem& problem, const Tile<T>& tile,
-                                                Source& source, Visit visit) {
+/// filter_tile, then `visit(row, moments, fetch(row))` for each output in this thread's column,
+/// whose rows count from its top. The runs pass through shared memory once more, so that
+/// neighbouring threads get neighbouring columns and their accesses coalesce. `fetch` is apart so
+/// that its loads need not queue behind stores.
+template <class T, int Count, class Source, class Fetch, class Visit>
+__device__ __forceinline__ void for_each_output(const Filter<T, Count>& filter,
+                                                const TileColumn<IndexFor<Count>>& own,
+                                                Source& source, Fetch fetch, Visit visit) {
   using Shape = Tile<T>;
   Moments<T> run[Shape::kRun] = {};
-  filter_tile<Count>(problem, source, run);
+  filter_tile(filter, source, run);
   __syncthreads();
   auto& cells = shared_cells<T>();
 #pragma unroll
   for (int i = 0; i < Shape::kRun; ++i) cells[Shape::run_row()][Shape::run_column() + i] = {run[i]};
   __syncthreads();
-  const int64_t column = tile.left + thread_index();
-  if (thread_index() < Shape::kWidth && column < problem.width.outputs()) {
-    const int rows =
-        static_cast<int>(smaller<int64_t>(problem.height.outputs() - tile.top, Shape::kHeight));
-#pragma unroll 4
-    for (int row = 0; row < rows; ++row) {
-      visit(Position{tile.image, tile.channel, tile.slice, tile.top + row, column},
-            Cell<T>(cells[row][thread_index()]));
+
+  constexpr int kAtOnce = Count > 0 ? Shape::kHeight : 1;
+#pragma unroll 1
+  for (int first = 0; first < own.rows; first += kAtOnce) {
+    decltype(fetch(0)) fetched[kAtOnce];
+#pragma unroll
+    for (int i = 0; i < kAtOnce; ++i) fetched[i] = fetch(smaller(first + i, own.rows - 1));
+#pragma unroll
+    for (int i = 0; i < kAtOnce; ++i) {
+      if (first + i < own.rows)
+        visit(first + i, Cell<T>(cells[first + i][thread_index()]), fetched[i]);
     }
+    if (Count > 0) break;
   }
   __syncthreads();
 }
 
-/// Launches a kernel whose first two parameters are `problem` and the tiling of `shape`.
-template <class T, class Kernel, class Problem, class... Rest>
-Error launch_tiles(Kernel kernel, const SsimProblem& shape, void* stream, const Problem& problem,
-                   const Rest&... rest) {
-  const Tiling<T> tiling(shape);
-  return launch(kernel, shape.batch * tiling.per_image(), Tile<T>::kThreads, stream, problem,
-                tiling, rest...);
-}
+/// A thread's column of a dense array with an element for each output of a problem.
+template <class Element, class Index>
+class OutputColumn {
+ public:
+  __device__ __forceinline__ OutputColumn(void* array, const SsimProblem& problem,
+                                          const TileColumn<Index>& own)
+      : top_(static_cast<Element*>(array) + problem.index_of(own.start())),
+        pitch_(static_cast<Index>(problem.width.outputs() * sizeof(Element))) {}
+
+  __device__ __forceinline__ Element& operator[](Index row) const {
+    return *stepped(top_, row, pitch_);
+  }
+
+ private:
+  Element* top_;
+  Index pitch_;
+};
 
 }  // namespace devmetrics::kernels::cuda

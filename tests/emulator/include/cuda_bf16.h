@@ -4,4 +4,5 @@
 
 #include "cuda_runtime.h"
 
-using __nv_bfloat16 = c10::BFloat16;  // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+struct __nv_bfloat16 : c10::BFloat16 {};

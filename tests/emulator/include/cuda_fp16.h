@@ -4,4 +4,6 @@
 
 #include "cuda_runtime.h"
 
-using __half = c10::Half;  // NOLINT(bugprone-reserved-identifier)
+// Not an alias, so that kernels have the names that nvcc gives them.
+struct __half : c10::Half {
+};  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)

@@ -4,6 +4,7 @@
 // memory, barriers and shuffles. See emulator.h.
 #include <math.h>  // CUDA has the overloads of fmin and isnan in the global namespace
 
+#include <cstdlib>
 #include <cstring>
 
 #include "emulator.h"
@@ -28,6 +29,24 @@ T __shfl_down_sync(unsigned /*mask*/, T value, int distance) {
   return value;
 }
 
+struct alignas(8) uint2 {
+  unsigned x, y;
+};
+
+struct alignas(16) uint4 {
+  unsigned x, y, z, w;
+};
+
+template <class T>
+T __ldg(const T* address) {
+  if (reinterpret_cast<uintptr_t>(address) % alignof(T) != 0) std::abort();  // as a GPU would
+  T value;
+  std::memcpy(static_cast<void*>(&value), address, sizeof(T));
+  return value;
+}
+
+inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t{a} * b >> 32; }
+
 template <class T>
 T atomicAdd(T* address, T amount) {
   return (*address += amount) - amount;
@@ -35,7 +54,6 @@ T atomicAdd(T* address, T amount) {
 
 using cudaStream_t = void*;
 enum cudaError_t { cudaSuccess, cudaErrorInvalidConfiguration, cudaErrorLaunchFailure };
-enum cudaStreamCaptureStatus { cudaStreamCaptureStatusNone, cudaStreamCaptureStatusActive };
 struct cudaFuncAttributes {};
 struct cudaLaunchConfig_t {
   dim3 gridDim;
@@ -51,24 +69,19 @@ inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*out*/, void (* /*
   return emulator::take_failure() ? cudaErrorLaunchFailure : cudaSuccess;
 }
 
-inline cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-  *status =
-      emulator::is_capturing(stream) ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
-  return cudaSuccess;
-}
-
-template <class... Parameters, class... Arguments>
-cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
-                               const Arguments&... arguments) {
+template <auto Kernel, class... Arguments>
+cudaError_t emulate_launch(const cudaLaunchConfig_t* config, const Arguments&... arguments) {
   const unsigned threads = config->blockDim.x;
   if (config->gridDim.x == 0 || threads % 32 != 0 || threads > 1024) {
     return cudaErrorInvalidConfiguration;
   }
   if (emulator::take_failure()) return cudaErrorLaunchFailure;
-  std::vector<const void*> addresses;
-  (emulator::collect_addresses<Parameters>(arguments, addresses), ...);
-  emulator::launch(config->gridDim.x, threads, config->stream, addresses,
-                   [&] { kernel(arguments...); });
+  static_cast<void>(emulator::Registered<Kernel>::binder);
+  const emulator::Call call = emulator::Registered<Kernel>::call(Kernel, arguments...);
+  emulator::submit(config->stream, call.words,
+                   [&] { emulator::run_grid(config->gridDim.x, threads, call.thread); });
   return cudaSuccess;
 }
+
+#define cudaLaunchKernelEx(config, kernel, ...) emulate_launch<kernel>(config, __VA_ARGS__)
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming, performance-enum-size)

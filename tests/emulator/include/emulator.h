@@ -3,9 +3,12 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <typeinfo>
+#include <utility>
 #include <vector>
 
 #include "devmetrics/export.h"
+#include "emulated_kernels.h"
 
 // Runs CUDA source on the CPU, as kernels of the simulated accelerator. Each thread of a block is a
 // fiber that runs as far as it can before the next starts, so a missing barrier gives a wrong
@@ -23,12 +26,14 @@ inline dim3 gridDim;
 
 namespace emulator {
 
-void launch(unsigned blocks, unsigned threads, void* stream,
-            const std::vector<const void*>& addresses, const std::function<void()>& kernel);
+/// Where launches go. It takes a stream, the words of the arguments, and the run of the grid.
+inline void (*submit)(void*, const std::vector<const void*>&, const std::function<void()>&);
+
 void sync_block();
 uint64_t shuffle_down(uint64_t value, int distance);
-bool is_capturing(void* stream);
-bool take_failure();
+
+inline int calls_before_failure = -1;
+inline bool take_failure() { return calls_before_failure >= 0 && calls_before_failure-- == 0; }
 
 /// Every word of an argument that could be a pointer, for the simulator's race check.
 template <class T>
@@ -43,6 +48,30 @@ void collect_addresses([[maybe_unused]] T argument,
               kBytes / 8 * 8);
 #endif
 }
+
+/// Naming `binder` registers the kernel when the program starts.
+template <auto Kernel>
+struct Registered {
+  template <class... Parameters>
+  static Call call(void (* /*kernel*/)(Parameters...),
+                   const std::type_identity_t<Parameters>&... arguments) {
+    Call result{[=] { Kernel(arguments...); },
+                {},
+                (sizeof(Parameters) + ... + 0)};  // NOLINT(bugprone-sizeof-expression)
+    (collect_addresses<Parameters>(arguments, result.words), ...);
+    return result;
+  }
+
+  template <class... Parameters>
+  static Call bind(void (*kernel)(Parameters...), void** arguments) {
+    return [&]<size_t... Index>(std::index_sequence<Index...>) {
+      return call(kernel, *static_cast<const Parameters*>(arguments[Index])...);
+    }(std::index_sequence_for<Parameters...>());
+  }
+
+  static inline const Binder binder = add_kernel(
+      typeid(Registered).name(), [](void** arguments) { return bind(Kernel, arguments); });
+};
 
 }  // namespace emulator
 

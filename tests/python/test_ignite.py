@@ -1,17 +1,15 @@
+"""devmetrics.ignite, beside ignite's own metrics."""
+
 import copy
 import importlib
 import inspect
-import pickle
-import subprocess
-import sys
-from pathlib import Path
+from functools import partial
 
 import pytest
 import torch
 
 import devmetrics
 from batch_registry import (
-    BATCH_ENTRIES,
     clustered,
     features,
     grouped,
@@ -19,32 +17,11 @@ from batch_registry import (
     transcribed,
     translated,
 )
-from checks import as_array, near
-from registry import ENTRIES, image_pair
-from test_ranks import torchrun
+from checks import near
+from registry import image_pair
 
-frameworks = pytest.importorskip("frameworks")
-theirs, ours, lightning = map(
-    importlib.import_module, ["ignite.metrics", "devmetrics.ignite", "devmetrics.lightning"]
-)
+theirs, ours = map(pytest.importorskip, ["ignite.metrics", "devmetrics.ignite"])
 PACKAGES = ["", ".clustering", ".fairness", ".gan", ".nlp", ".rec_sys", ".regression", ".vision"]
-
-
-def test_an_ignite_engine(tmp_path):
-    frameworks.check_ignite(tmp_path)
-
-
-def test_a_lightning_trainer(tmp_path):
-    frameworks.check_lightning(tmp_path)
-
-
-def test_both_on_two_ranks_and_ignites_checkpoint_on_one(tmp_path):
-    result = torchrun(2, Path(frameworks.__file__), tmp_path)
-    assert result.returncode == 0, result.stderr
-    assert len(list(tmp_path.glob("*.passed"))) == 2
-    matrix = ours.ConfusionMatrix(10)
-    matrix.load_state_dict(torch.load(tmp_path / "checkpoint_4.pt")["matrix"])
-    assert matrix.compute().sum() == 2 * 4 * 30
 
 
 def signature(function):
@@ -156,7 +133,9 @@ def test_values_and_their_types_are_ignites(name, options, batch):
 
 def test_attach_detach_and_no_data():
     engine, metric = (
-        frameworks.Engine(lambda engine, batch: {"y_pred": batch[0], "y": batch[1]}),
+        importlib.import_module("ignite.engine").Engine(
+            lambda engine, batch: {"y_pred": batch[0], "y": batch[1]}
+        ),
         ours.Accuracy(),
     )
     with pytest.raises(importlib.import_module("ignite.exceptions").NotComputableError):
@@ -168,35 +147,29 @@ def test_attach_detach_and_no_data():
     assert not metric.is_attached(engine, "batch_wise")
 
 
-@pytest.mark.parametrize("entry", ENTRIES + BATCH_ENTRIES, ids=str)
-def test_any_metric_is_a_torchmetrics_metric(entry):
-    batches = [entry.data(3, seed) if entry in ENTRIES else entry.batch(seed) for seed in (0, 1)]
-    metric = getattr(lightning, entry.name)(**entry.options)
-    metric.update(*batches[0])
-    metric = pickle.loads(pickle.dumps(metric)).half()
-    assert near(entry.make().update(*batches[1]).compute()) == metric(*batches[1])
-    assert near(entry.make().update(*batches[0]).update(*batches[1]).compute()) == metric.compute()
+def check_results_on(device):
+    """Every adapter, and those made of others, with its data and its result on `device`."""
+    to = devmetrics.DeviceArbiter().to
+    makers = [(partial(eval(name, vars(ours)), **options), batch) for name, options, batch in CASES]
+    makers += [
+        (partial(ours.Fbeta, 2), SCORES),
+        (partial(ours.Fbeta, 2, average=False), SCORES),
+        (lambda device: ours.mIoU(ours.ConfusionMatrix(5, device=device)), SCORES),
+        (lambda device: ours.DiceCoefficient(ours.ConfusionMatrix(5, device=device)), SCORES),
+    ]
+    for make, batch in makers:
+        on_host, metric = make(device="cpu"), make(device=device)
+        on_host.update(to(batch, "cpu", torch.float32) if isinstance(batch, tuple) else batch)
+        metric.update(to(batch, device, torch.float32) if isinstance(batch, tuple) else batch)
+        expected, value = on_host.compute(), metric.compute()
+        for one, other in (
+            zip(expected, value, strict=True) if isinstance(value, tuple) else [(expected, value)]
+        ):
+            assert near(one, 1e-5) == other, make
+            # ignite itself brings the values that a MetricsLambda takes to the host.
+            if isinstance(other, torch.Tensor) and not isinstance(metric, theirs.MetricsLambda):
+                assert other.device == device, make
 
 
-def test_a_module_takes_its_metric_along(accelerator):
-    metric, device = lightning.Accuracy().to(accelerator.device(0)), accelerator.device(0)
-    batch = torch.eye(3).to(device), torch.arange(3).to(device)
-    metric(*batch)
-    with accelerator.forbid_waits(and_copies=True):
-        metric(*batch)
-    assert metric.compute().device == metric.core.device == device
-    assert as_array(metric.cpu().compute()) == 1
-
-
-@pytest.mark.parametrize(
-    ("adapter", "missing"), [("ignite", "ignite"), ("lightning", "torchmetrics")]
-)
-def test_a_missing_framework_names_its_extra(adapter, missing):
-    script = f"import sys, devmetrics; assert {missing!r} not in sys.modules; "
-    script += f"sys.modules[{missing!r}] = None; import devmetrics.{adapter}"
-    assert (
-        f"devmetrics[{adapter}]"
-        in subprocess.run(
-            [sys.executable, "-c", script], capture_output=True, text=True, check=False
-        ).stderr
-    )
+def test_results_are_on_the_device_that_was_named(accelerator):
+    check_results_on(accelerator.device(0))

@@ -1,0 +1,90 @@
+// The library links no CUDA runtime. The functions that nvcc's objects call are defined here,
+// hidden from other libraries, and pass each call to the runtime that torch has loaded. That one
+// always suits the driver, and under a CPU-only torch the library loads without any.
+//
+// No CUDA header is included: these signatures are the same in CUDA 12 and 13.
+#include "kernels/cuda/runtime.h"
+
+#include <dlfcn.h>
+
+namespace {
+
+constexpr int kNoRuntime = 3;  // cudaErrorInitializationError
+
+/// Null without a runtime. libtorch is a dependency of this library, so its runtime is loaded
+/// first.
+template <class Function>
+Function* in_runtime(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+}
+
+/// The runtime also remembers an error, and torch would blame it on its own next launch.
+template <class... Parameters, class... Arguments>
+int call(int (*function)(Parameters...), Arguments... arguments) {
+  if (function == nullptr) return kNoRuntime;
+  const int error = function(arguments...);
+  if (error != 0) in_runtime<int()>("cudaGetLastError")();
+  return error;
+}
+
+}  // namespace
+
+#define DEVMETRICS_IN_RUNTIME(name) static auto* const theirs = in_runtime<decltype(name)>(#name)
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* binary) {
+  DEVMETRICS_IN_RUNTIME(__cudaRegisterFatBinary);
+  return theirs != nullptr ? theirs(binary) : nullptr;
+}
+
+void __cudaRegisterFunction(void** binary, const char* stub, char* code, const char* name,
+                            int thread_limit, void* thread, void* block, void* block_size,
+                            void* grid_size, int* warp_size) {
+  DEVMETRICS_IN_RUNTIME(__cudaRegisterFunction);
+  if (theirs == nullptr) return;
+  theirs(binary, stub, code, name, thread_limit, thread, block, block_size, grid_size, warp_size);
+}
+
+void __cudaRegisterFatBinaryEnd(void** binary) {
+  DEVMETRICS_IN_RUNTIME(__cudaRegisterFatBinaryEnd);
+  if (theirs != nullptr) theirs(binary);
+}
+
+void __cudaUnregisterFatBinary(void** binary) {
+  DEVMETRICS_IN_RUNTIME(__cudaUnregisterFatBinary);
+  if (theirs != nullptr) theirs(binary);
+}
+
+int cudaFuncGetAttributes(void* attributes, const void* kernel) {
+  DEVMETRICS_IN_RUNTIME(cudaFuncGetAttributes);
+  return call(theirs, attributes, kernel);
+}
+
+int cudaLaunchKernelExC(const void* config, const void* kernel, void** arguments) {
+  DEVMETRICS_IN_RUNTIME(cudaLaunchKernelExC);
+  return call(theirs, config, kernel, arguments);
+}
+
+const char* cudaGetErrorString(int error) {
+  DEVMETRICS_IN_RUNTIME(cudaGetErrorString);
+  return theirs != nullptr ? theirs(error) : "torch has loaded no CUDA runtime";
+}
+
+// nvcc writes a stub for each kernel that names these, for the <<<>>> syntax, which we do not use.
+int __cudaPopCallConfiguration() { return kNoRuntime; }
+int __cudaGetKernel() { return kNoRuntime; }
+int __cudaLaunchKernel() { return kNoRuntime; }
+int cudaLaunchKernel() { return kNoRuntime; }
+
+}  // extern "C"
+// NOLINTEND(bugprone-reserved-identifier)
+
+std::optional<bool> devmetrics::kernels::cuda::is_capturing(void* stream) {
+  static auto* const theirs = in_runtime<int(void*, int*)>("cudaStreamIsCapturing");
+  if (theirs == nullptr) return std::nullopt;
+  int status = 0;
+  // It fails when another stream's capture forbids this one; the next launch reports that.
+  return call(theirs, stream, &status) == 0 && status != 0;
+}

@@ -1,0 +1,34 @@
+"""devmetrics.lightning, which needs torchmetrics alone."""
+
+import importlib
+import pickle
+
+import pytest
+import torch
+
+from batch_registry import BATCH_ENTRIES
+from checks import as_array, near
+from registry import ENTRIES
+
+pytest.importorskip("torchmetrics")
+lightning = importlib.import_module("devmetrics.lightning")
+
+
+@pytest.mark.parametrize("entry", ENTRIES + BATCH_ENTRIES, ids=str)
+def test_any_metric_is_a_torchmetrics_metric(entry):
+    batches = [entry.data(3, seed) if entry in ENTRIES else entry.batch(seed) for seed in (0, 1)]
+    metric = getattr(lightning, entry.name)(**entry.options)
+    metric.update(*batches[0])
+    metric = pickle.loads(pickle.dumps(metric)).half()
+    assert near(entry.make().update(*batches[1]).compute()) == metric(*batches[1])
+    assert near(entry.make().update(*batches[0]).update(*batches[1]).compute()) == metric.compute()
+
+
+def test_a_module_takes_its_metric_along(accelerator):
+    metric, device = lightning.Accuracy().to(accelerator.device(0)), accelerator.device(0)
+    batch = torch.eye(3).to(device), torch.arange(3).to(device)
+    metric(*batch)
+    with accelerator.forbid_waits(and_copies=True):
+        metric(*batch)
+    assert metric.compute().device == metric.core.device == device
+    assert as_array(metric.cpu().compute()) == 1
