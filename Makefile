@@ -34,6 +34,8 @@ demo: setup
 test: setup
 	$(BIN)/ctest --test-dir $(BUILD) --output-on-failure --parallel 2
 	OMP_WAIT_POLICY=passive $(BIN)/python -m pytest -q -n 2 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/python tests/stand_in/stand_in.py \
+		$(BIN)/python -m pytest -q -n 2 --dist worksteal --accelerator=cuda
 
 lint: setup
 	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
@@ -67,9 +69,9 @@ sanitize: .venv/.installed
 	OMP_NUM_THREADS=1 TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
 		$(BUILD)-tsan/tests/cpp/api_test --gtest_brief=1 --gtest_filter='*Thread*:*Ranks*'
 
-# Uses $(PYTHON) as it is, and needs no network.
+# Uses $(PYTHON) as it is, and needs no network. ONLY names some parts, and OUT a folder for the logs.
 gpu-check:
-	PATH="$(SYSTEM_PATH)" $(PYTHON) scripts/gpu_check.py $(BUILD)-gpu
+	PATH="$(SYSTEM_PATH)" $(PYTHON) scripts/gpu_check.py $(BUILD)-gpu $(ONLY) $(if $(OUT),--out "$(OUT)")
 
 clean:
 	rm -rf $(BUILD) $(BUILD)-gpu $(BUILD)-asan $(BUILD)-tsan
