@@ -39,7 +39,7 @@ void copy_all(std::vector<at::Tensor>& tensors, const detail::Target& target, Co
   }
   // The smallest go first: they get the pinned memory, and a large download waits for them too.
   for (Pack& pack : packs) pack.send(copier, target);
-  std::ranges::stable_sort(singles, {}, [](const at::Tensor* each) { return each->numel(); });
+  std::ranges::sort(singles, {}, [](at::Tensor* each) { return std::pair(each->numel(), each); });
   for (at::Tensor* each : singles) *each = copier.copy(*each, target);
   copier.wait();
   for (Pack& pack : packs) pack.unpack();

@@ -8,6 +8,7 @@ import torch
 
 import simulator
 import stand_in
+from checks import profiled
 
 NEEDS_GPU = pytest.mark.skipif("not config.accelerator.is_real()", reason="needs a GPU")
 NEEDS_CUDA = pytest.mark.skipif(
@@ -70,7 +71,7 @@ class Cuda(Accelerator):
     type = "cuda"
     module = torch.cuda
     forms = ("fused",)
-    profiled = torch.profiler.ProfilerActivity.CUDA
+    activity = torch.profiler.ProfilerActivity.CUDA
 
     @contextlib.contextmanager
     def session(self, form):
@@ -94,15 +95,14 @@ class Cuda(Accelerator):
     def work_of(self, action):
         """The name of each kernel and copy that `action()` gives a device."""
         torch.cuda.synchronize()
-        # Without acc_events, torch 2.11 warns that it keeps the events of one cycle only.
-        with torch.profiler.profile(activities=[self.profiled], acc_events=True) as profile:
+        with profiled(self.activity) as profile:
             action()
             torch.cuda.synchronize()
         return [event.name for event in profile.events() if event.device_type.name == "CUDA"]
 
 
 class StandIn(Cuda):
-    profiled = torch.profiler.ProfilerActivity.CPU  # CUPTI needs a real driver
+    activity = torch.profiler.ProfilerActivity.CPU  # CUPTI needs a real driver
 
     @contextlib.contextmanager
     def session(self, form):

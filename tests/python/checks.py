@@ -1,4 +1,4 @@
-"""Comparisons that take any metric's value: a float, a tensor or a report."""
+"""What many tests share: comparisons that take any metric's value, peers and the profiler."""
 
 import contextlib
 
@@ -29,6 +29,11 @@ def formula_of(name):
         return peer_formulas.evaluate(name, *batch, **options)
 
     return formula
+
+
+def profiled(activity=torch.profiler.ProfilerActivity.CPU):
+    """Without acc_events, torch 2.11 warns that it keeps the events of one cycle only."""
+    return torch.profiler.profile(activities=[activity], acc_events=True)
 
 
 def as_array(value):

@@ -13,7 +13,7 @@ import torch.distributed as dist
 import devmetrics
 import reference
 from batch_registry import BATCH_ENTRIES, features, frechet
-from checks import as_array, near
+from checks import as_array, near, profiled
 from registry import ENTRIES, classified, image_pair
 
 folder = Path(sys.argv[1])
@@ -131,7 +131,7 @@ def check_a_group():
     entries = [entry for entry in ENTRIES if entry.data is classified]
     data, group = classified(7), devmetrics.MetricGroup({str(e): e.make() for e in entries})
     group.update(*part(data, *[(0, 2), (2, 2), (2, 7)][rank]))
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+    with profiled() as profile:
         values = group.compute()
     assert sum(event.name.startswith("c10d::") for event in profile.events()) == 4
     resumed = group.clone().load_state_dict(group.state_dict(sync=True)).compute()

@@ -44,6 +44,7 @@ LAUNCHES = {
     }.items()
     for name in names.split()
 }
+MATRIX_PRODUCTS = {"FID": 2, "HSIC": 2, "MaximumMeanDiscrepancy": 3}
 
 
 def on_gpu(batch):
@@ -65,7 +66,9 @@ def test_the_launches_of_a_warm_update(entry, accelerator):
     batch = batch_of(entry, "cuda")
     metric = entry.make().update(*batch).update(*batch).reset()
     work = accelerator.work_of(lambda: metric.update(*batch))
-    assert 1 <= len(work) <= LAUNCHES.get(str(entry), 2), work
+    # The stand-in counts a matrix product as one launch, where cuBLAS may make up to three.
+    spare = 2 * MATRIX_PRODUCTS.get(entry.name, 0) if accelerator.is_real() else 0
+    assert 1 <= len(work) <= LAUNCHES.get(str(entry), 2) + spare, work
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.uint8, torch.float64])

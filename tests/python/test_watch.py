@@ -3,6 +3,7 @@ import sys
 import pytest
 import torch
 
+from checks import profiled
 from devmetrics import PSNR, DeviceArbiter, transfer_guard, watch
 
 
@@ -85,7 +86,7 @@ def test_a_bad_level():
 
 
 def test_our_ops_and_moves_show_in_the_profiler(accelerator):
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+    with profiled() as profile:
         PSNR().update(torch.ones(1, 2), torch.zeros(1, 2, device=accelerator.type)).compute()
     names = {event.name for event in profile.events()}
     assert {"devmetrics::PSNR.update", "devmetrics::PSNR.compute", "devmetrics::move"} <= names

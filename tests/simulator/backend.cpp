@@ -9,6 +9,10 @@
 
 #include "timeline.h"
 
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Winconsistent-missing-override"  // see isStreamCapturing
+#endif
+
 namespace sim {
 namespace {
 

@@ -5,5 +5,5 @@
 #include "cuda_runtime.h"
 
 // Not an alias, so that kernels have the names that nvcc gives them.
-struct __half : c10::Half {
-};  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+struct __half : c10::Half {};

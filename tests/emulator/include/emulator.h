@@ -33,7 +33,11 @@ void sync_block();
 uint64_t shuffle_down(uint64_t value, int distance);
 
 inline int calls_before_failure = -1;
-inline bool take_failure() { return calls_before_failure >= 0 && calls_before_failure-- == 0; }
+
+inline bool take_failure() {
+  if (calls_before_failure < 0) return false;
+  return calls_before_failure-- == 0;
+}
 
 /// Every word of an argument that could be a pointer, for the simulator's race check.
 template <class T>
