@@ -9,6 +9,10 @@ CXX_FILES = $(shell find bench bindings examples include metrics src tests \
 
 .PHONY: setup demo test lint format reference bench sanitize gpu-check clean
 
+# The tests start dozens of Pythons, and without cached bytecode each takes seconds more to import torch.
+demo test: export PYTHONDONTWRITEBYTECODE :=
+demo test: export PYTHONPYCACHEPREFIX := $(abspath $(BUILD))/bytecode
+
 setup: .venv/.installed
 	@scripts/install_system_packages.sh
 	@test -f $(BUILD)/build.ninja || $(BIN)/cmake -S . -B $(BUILD) -G Ninja \
