@@ -157,7 +157,12 @@ class DEVMETRICS_API Metric {
  private:
   friend class MetricGroup;
   friend class detail::SubgroupsOf;
+  template <class, class, class, class>
+  friend class MetricOf;
   struct Core;
+
+  /// What an option was in a state that was saved before the metric had it.
+  virtual Settings default_settings() const { return {}; }
 
   // The steps of update() and compute(), which a group takes for several metrics at once.
   void check_update(const Batch& batch) const;
@@ -222,6 +227,13 @@ class MetricOf : public Base {
         options_(std::move(options)) {}
 
   static Derived& narrow(Metric& self) { return static_cast<Derived&>(self); }
+  Settings default_settings() const override {
+    Settings defaults = Base::default_settings();
+    if constexpr (std::is_default_constructible_v<Options>) {
+      for (auto& each : settings_of(Options())) defaults.push_back(std::move(each));
+    }
+    return defaults;
+  }
   std::unique_ptr<Metric> copy() const final {
     return std::make_unique<Derived>(static_cast<const Derived&>(*this));
   }

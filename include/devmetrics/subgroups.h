@@ -19,6 +19,8 @@ class DEVMETRICS_API SubgroupsOf : public Metric {
   /// Undefined for a group that has no value. Throws NotComputableError if none has.
   std::vector<at::Tensor> group_values(const State& state) const;
 
+  Settings default_settings() const override { return base_->default_settings(); }
+
  private:
   void check(const Batch& batch) const final;
   void accumulate(const Batch& batch, State& state) const final;

@@ -1,5 +1,6 @@
 // Metric's state_dict, load_state_dict, save and load.
 #include <algorithm>
+#include <set>
 
 #include "core/encoding.h"
 #include "core/files.h"
@@ -22,6 +23,10 @@ StateDict::Tensors tensors_of(const State& state) {
   return tensors;
 }
 
+bool holds_data(StateKind kind) {
+  return kind != StateKind::kFault && kind != StateKind::kWarning && kind != StateKind::kAgreed;
+}
+
 bool fits(const StateSpec& spec, const at::Tensor& tensor) {
   const size_t lead = spec.kind == StateKind::kList ? 1 : 0;
   if (tensor.scalar_type() != spec.dtype || tensor.sizes().size() < lead) return false;
@@ -34,9 +39,11 @@ bool fits(const StateSpec& spec, const at::Tensor& tensor) {
          tensor.ge(0).all().item<bool>();
 }
 
+/// A slot that the metric has gained since the state was saved stays blank. Unless that means the
+/// same as before, as for a flag, its name joins `unfilled`.
 std::optional<State> state_from(const StateDict::Tensors& tensors,
                                 const std::shared_ptr<const detail::Layout>& layout,
-                                const std::string& what) {
+                                const std::string& what, std::set<std::string>& unfilled) {
   if (tensors.empty()) return std::nullopt;
   State state = WholeState::make(layout, at::kCPU);
   size_t used = 0;
@@ -44,7 +51,10 @@ std::optional<State> state_from(const StateDict::Tensors& tensors,
     for (size_t i = 0; i < layout->specs.size(); ++i) {
       const StateSpec& spec = layout->specs[i];
       const auto found = tensors.find(spec.name);
-      if (found == tensors.end() && !spec.shape) continue;
+      if (found == tensors.end() && i != State::kSamples.index) {
+        if (spec.shape && holds_data(spec.kind)) unfilled.insert(spec.name);
+        continue;
+      }
       TORCH_CHECK_VALUE(found != tensors.end() && fits(spec, found->second), what, " is damaged: '",
                         spec.name, "' is missing, or has the wrong dtype, shape or values");
       ++used;
@@ -58,6 +68,15 @@ std::optional<State> state_from(const StateDict::Tensors& tensors,
   TORCH_CHECK_VALUE(used == tensors.size(), what,
                     " is damaged: it has tensors that the metric does not");
   return state;
+}
+
+/// Options that the metric has gained since the state was saved had their defaults then.
+Settings with_defaults(Settings saved, const Settings& defaults) {
+  for (const auto& each : defaults) {
+    if (std::ranges::count(saved, each.first, &Settings::value_type::first) == 0)
+      saved.push_back(each);
+  }
+  return saved;
 }
 
 void check_options(const Settings& saved, const Settings& own, const std::string& what) {
@@ -137,11 +156,16 @@ Metric& Metric::load_state_dict(StateDict dict) {
   bring_to_host(dict, name(), arbiter());
   TORCH_CHECK_VALUE(dict.metric == name(), what, " is that of a ", dict.metric,
                     "; load it into one of those");
-  check_options(dict.options, settings(), what);
-  const std::optional<State> own = state_from(dict.state, core_->layout, what);
-  std::optional<State> whole = state_from(dict.shared_state, core_->layout, what);
+  check_options(with_defaults(dict.options, default_settings()), settings(), what);
+  std::set<std::string> unfilled;
+  const std::optional<State> own = state_from(dict.state, core_->layout, what, unfilled);
+  std::optional<State> whole = state_from(dict.shared_state, core_->layout, what, unfilled);
   check_checksum(dict, what);
   if (own && whole) WholeState::check_merges(*own, *whole);
+  for (const std::string& slot : unfilled) {
+    TORCH_WARN(what, " is from before the metric kept '", slot,
+               "', so that will cover only the data added from now on");
+  }
   std::shared_ptr<const SharedState> shared = whole ? core_->share(std::move(*whole)) : nullptr;
 
   const Core::Access access(*core_);

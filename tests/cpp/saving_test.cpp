@@ -69,5 +69,65 @@ TEST_F(Kinds, CppOpensAndRewritesPythonsFile) {
   EXPECT_EQ(bytes(file), bytes(fixture));
 }
 
+struct LaterPsnrOptions : metrics::PSNROptions {
+  int64_t added = 3;
+
+  static void fields(auto& self, auto visit) {
+    PSNROptions::fields(self, visit);
+    visit("added", self.added);
+  }
+};
+
+/// PSNR as a later release might have it: with one more option, and one more slot.
+class LaterPsnr : public MetricOf<LaterPsnr, LaterPsnrOptions, Metric> {
+ public:
+  LaterPsnr(const StateDict& today, StateSpec added, int64_t option = 3)
+      : MetricOf("PSNR", {metrics::PSNR({.per_sample = true}).options(), option}),
+        added_(declare(std::move(added))) {
+    for (const auto& [name, tensor] : today.state) {
+      if (name == "samples") continue;
+      const at::ScalarType dtype = tensor.scalar_type();
+      slots_[name] =
+          declare(tensor.dim() > 0     ? StateSpec::list(name, dtype, tensor.sizes().slice(1).vec())
+                  : dtype == at::kLong ? StateSpec::count(name)
+                                       : StateSpec::sum(name));
+    }
+  }
+
+ private:
+  void check(const Batch& /*batch*/) const override {}
+  void accumulate(const Batch& /*batch*/, State& /*state*/) const override {}
+  at::Tensor finish(const State& state) const override {
+    return state.sum(slots_.at("total")).div(state.sum(slots_.at("weight"))).add(state[added_]);
+  }
+
+  Slot added_;
+  std::map<std::string, Slot> slots_;
+};
+
+TEST_F(Kinds, AFileOpensInAMetricThatHasGainedAnOptionAndASlot) {
+  const fs::path fixture = fs::path(DEVMETRICS_FIXTURES) / "format1/psnr.state";
+  const StateDict today = metrics::PSNR({.per_sample = true}).load(fixture).state_dict();
+  const StateSpec flag = StateSpec::fault("added", "a new check failed");
+  EXPECT_NEAR(LaterPsnr(today, flag).load(fixture).compute(), 30, 1e-9);
+  EXPECT_THAT(warnings, ::testing::IsEmpty());
+
+  EXPECT_NEAR(LaterPsnr(today, StateSpec::sum("added")).load(fixture).compute(), 30, 1e-9);
+  EXPECT_THAT(warnings, ::testing::ElementsAre(HasSubstr("before the metric kept 'added'")));
+
+  EXPECT_THAT(message_of<c10::ValueError>([&] { LaterPsnr(today, flag, 4).load(fixture); }),
+              HasSubstr("has the options (added=3), but this metric has (added=4)"));
+}
+
+TEST_F(Kinds, AWrapperFillsInItsBaseMetricsOptionsButTheChecksumStillHolds) {
+  metrics::SubgroupMetric slices({.base_metric = std::make_shared<metrics::Accuracy>()});
+  StateDict edited = slices.state_dict();
+  ASSERT_EQ(
+      std::erase_if(edited.options, [](const auto& each) { return each.first == "is_multilabel"; }),
+      1);
+  EXPECT_THAT(message_of<c10::ValueError>([&] { slices.load_state_dict(edited); }),
+              HasSubstr("checksum"));
+}
+
 }  // namespace
 }  // namespace devmetrics::testing
