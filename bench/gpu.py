@@ -3,7 +3,6 @@
 import argparse
 import ctypes
 import json
-import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,7 @@ from torchmetrics.functional.image import structural_similarity_index_measure
 import devmetrics
 from floors import SSIM_MULTIPLY_ADDS
 from gpu_timing import Batch, Seconds, copies_past, in_turn, seconds_of
-from harness import Work, figure, print_table, shape_name
+from harness import Work, print_goal, print_table, shape_name
 from peers import optional_peer
 from workloads import noisy_pair
 
@@ -52,7 +51,7 @@ class Bench:
     def seconds(self, work: Work) -> Seconds:
         return seconds_of(work, rounds=1 if self.rehearses else 3, seconds_a_round=0.02)
 
-    def record(self, row: Row) -> None:
+    def record(self, row: Mapping[str, str | float]) -> None:
         """At once, so that a run that is cut short keeps what it has measured."""
         if self.figures:
             with self.figures.open("a") as file:
@@ -77,16 +76,8 @@ class Bench:
         self.rows.append(row)
         return times
 
-    def goal(
-        self, what: str, ratios: list[float], least: float = 0, most: float = math.inf
-    ) -> None:
-        goal = f"at least {least:g}" if least else f"at most {most:g}"
-        verdict, value = "NOT MEASURED", "-"
-        if ratios:
-            mean = geometric_mean(ratios)
-            verdict, value = "met" if least <= mean <= most else "MISSED", figure(mean)
-        self.record({"goal": f"{what}: {value} (goal: {goal})", "verdict": verdict})
-        print(f"{what}: {value} (goal: {goal}; {verdict})")
+    def goal(self, what: str, ratios: list[float], **bounds: float) -> None:
+        self.record(print_goal(what, geometric_mean(ratios) if ratios else None, **bounds))
 
     def end_table(self, title: str) -> None:
         print_table(f"{title}: milliseconds a call by CUDA events, and by the clock", self.rows)

@@ -50,7 +50,13 @@ def print_table(title: str, rows: Sequence[Mapping[str, str | float]]) -> None:
         print("| " + " | ".join(c.rjust(w) for c, w in zip(line, widths, strict=True)) + " |")
 
 
-def print_goal(what: str, value: float, *, least: float = 0, most: float = math.inf) -> None:
+def print_goal(
+    what: str, value: float | None, *, least: float = 0, most: float = math.inf
+) -> dict[str, str]:
+    """Also returns the goal with its figure, and the verdict. None stands for no figure."""
     goal = f"at least {least:g}" if least else f"at most {most:g}"
-    verdict = "met" if least <= value <= most else "MISSED"
-    print(f"{what}: {figure(value)} (goal: {goal}; {verdict})", flush=True)
+    shown, verdict = "-", "NOT MEASURED"
+    if value is not None:
+        shown, verdict = figure(value), "met" if least <= value <= most else "MISSED"
+    print(f"{what}: {shown} (goal: {goal}; {verdict})", flush=True)
+    return {"goal": f"{what}: {shown} (goal: {goal})", "verdict": verdict}
