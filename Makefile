@@ -7,7 +7,7 @@ export PATH := $(BIN):$(PATH)
 CXX_FILES = $(shell find bench bindings examples include metrics src tests \
 	-name '*.cpp' -o -name '*.h' -o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: setup demo test lint format reference bench sanitize gpu-check clean
+.PHONY: setup demo test lint format generate bench sanitize gpu-check clean
 
 # The tests start dozens of Pythons, and without cached bytecode each takes seconds more to import torch.
 demo test: export PYTHONDONTWRITEBYTECODE :=
@@ -53,8 +53,11 @@ format: .venv/.installed
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format --quiet .
 
-reference: setup
-	$(BIN)/python scripts/write_reference.py > docs/reference.md
+# Run it after changing a metric's definition.
+generate: setup
+	$(BIN)/python scripts/generate.py
+	$(MAKE) setup
+	$(BIN)/python tests/python/test_api.py
 
 bench: setup
 	$(BIN)/python bench/run.py $(BUILD) $(ONLY)

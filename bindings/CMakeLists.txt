@@ -4,13 +4,9 @@ find_package(pybind11 3 CONFIG REQUIRED HINTS "${pybind11_hint}")
 
 # NO_EXTRAS leaves out link-time optimisation, which would make every rebuild slow.
 pybind11_add_module(_native NO_EXTRAS)
-devmetrics_unit(_native families
-  aggregates.cpp classes.cpp clustering.cpp curves.cpp detection.cpp distributions.cpp errors.cpp
-  fairness.cpp fit.cpp generative.cpp images.cpp order.cpp retrieval.cpp text.cpp)
-devmetrics_unit(_native metric
-  functional.cpp group.cpp inputs.cpp metric.cpp module.cpp stateful.cpp typed_inputs.cpp)
-devmetrics_unit(_native placement
-  convert.cpp foreign.cpp moves.cpp nest.cpp placement.cpp policy.cpp torch_objects.cpp watch.cpp)
+file(GLOB sources CONFIGURE_DEPENDS module.cpp common/*.cpp metrics/*.cpp placement/*.cpp)
+devmetrics_unit(_native all ${sources})
+target_include_directories(_native PRIVATE .)
 devmetrics_torch_library(torch_python_library torch_python)
 target_link_libraries(_native PRIVATE devmetrics "${torch_python_library}")
 

@@ -4,10 +4,11 @@
 #include <chrono>
 #include <filesystem>
 
+#include "common/signature.h"
 #include "devmetrics/build_info.h"
 #include "devmetrics/errors.h"
 #include "devmetrics/interrupt.h"
-#include "families.h"
+#include "parts.h"
 
 namespace py = pybind11;
 
@@ -68,25 +69,13 @@ PYBIND11_MODULE(_native, module) {
   main_thread =
       py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
   devmetrics::set_interrupt_check(check_signals);
-  module.def("build_info", build_info, "What this build was made for, and what it runs on.");
+  devmetrics::python::def(module, "build_info()",
+                          "What this build was made for, and what it runs on.",
+                          [](devmetrics::python::Given /*none*/) { return build_info(); });
   devmetrics::python::bind_policy(module);
   devmetrics::python::bind_placement(module);
   devmetrics::python::bind_watch(module);
-  devmetrics::python::bind_metric_base(module);
-  devmetrics::python::bind_aggregates(module);
-  devmetrics::python::bind_classes(module);
-  devmetrics::python::bind_curves(module);
-  devmetrics::python::bind_errors(module);
-  devmetrics::python::bind_fit(module);
-  devmetrics::python::bind_order(module);
-  devmetrics::python::bind_clustering(module);
-  devmetrics::python::bind_detection(module);
-  devmetrics::python::bind_distributions(module);
-  devmetrics::python::bind_fairness(module);
-  devmetrics::python::bind_generative(module);
-  devmetrics::python::bind_retrieval(module);
-  devmetrics::python::bind_text(module);
+  devmetrics::python::bind_metrics(module);
   devmetrics::python::bind_group(module);
-  devmetrics::python::bind_images(module);
   devmetrics::python::bind_functional(module);
 }

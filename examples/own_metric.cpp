@@ -1,6 +1,5 @@
 // A metric of your own. It gets placement, merging, ranks and saving from the base.
-#include <ATen/ops/tensor.h>
-#include <devmetrics/metric.h>
+#include <devmetrics/devmetrics.h>
 
 namespace {
 

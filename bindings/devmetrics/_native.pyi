@@ -16,6 +16,7 @@ _Result = TypeVar("_Result")
 class NotComputableError(RuntimeError): ...
 
 def build_info() -> dict[str, Any]: ...
+def _families() -> list[dict[str, Any]]: ...
 def _supports_float64(device: torch.device, /) -> bool: ...
 def call_placed(
     arbiter: DeviceArbiter,
@@ -162,6 +163,12 @@ class Metric(_Stateful):
     def compute_tensor(self) -> torch.Tensor: ...
     @property
     def options(self) -> dict[str, Any]: ...
+    @property
+    def _extractor(self) -> _Extractor | None: ...
+
+class SampleMetric(Metric):
+    def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def worst(self, k: int, *, sync: bool = True, group: Any = None) -> Samples: ...
 
 class MetricGroup(_Stateful):
     def __init__(
@@ -174,6 +181,14 @@ class MetricGroup(_Stateful):
     def compute_tensor(self) -> dict[str, torch.Tensor]: ...
     @property
     def metrics(self) -> dict[str, Metric]: ...
+
+def ssim(
+    y_pred: _Array, y: _Array, mask: _Array, reduction: str, /, **options: Any
+) -> torch.Tensor: ...
+
+ms_ssim = psnr = ssim_map = ssim
+
+# scripts/generate.py writes the rest of this file.
 
 class Average(Metric):
     def __init__(
@@ -204,10 +219,10 @@ class Accuracy(Metric):
     def __init__(
         self,
         *,
-        num_classes: int | None = ...,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -215,9 +230,9 @@ class Accuracy(Metric):
 class TopKCategoricalAccuracy(Metric):
     def __init__(
         self,
-        k: int = ...,
+        k: int = 5,
         *,
-        ignore_index: int | None = ...,
+        ignore_index: int | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -226,12 +241,12 @@ class Precision(Metric):
     def __init__(
         self,
         *,
-        num_classes: int | None = ...,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        average: str | bool | None = ...,
-        zero_division: float | None = ...,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "per_class",
+        zero_division: float | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -240,12 +255,12 @@ class Recall(Metric):
     def __init__(
         self,
         *,
-        num_classes: int | None = ...,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        average: str | bool | None = ...,
-        zero_division: float | None = ...,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "per_class",
+        zero_division: float | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -254,12 +269,12 @@ class Specificity(Metric):
     def __init__(
         self,
         *,
-        num_classes: int | None = ...,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        average: str | bool | None = ...,
-        zero_division: float | None = ...,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "per_class",
+        zero_division: float | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -267,14 +282,14 @@ class Specificity(Metric):
 class Fbeta(Metric):
     def __init__(
         self,
-        beta: float = ...,
+        beta: float = 1.0,
         *,
-        num_classes: int | None = ...,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        average: str | bool | None = ...,
-        zero_division: float | None = ...,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "auto",
+        zero_division: float | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -283,12 +298,12 @@ class F1Score(Metric):
     def __init__(
         self,
         *,
-        num_classes: int | None = ...,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        average: str | bool | None = ...,
-        zero_division: float | None = ...,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "auto",
+        zero_division: float | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -296,13 +311,13 @@ class F1Score(Metric):
 class IoU(Metric):
     def __init__(
         self,
-        num_classes: int | None = ...,
+        num_classes: int | None = None,
         *,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        average: str | bool | None = ...,
-        zero_division: float | None = ...,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "none",
+        zero_division: float | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -310,13 +325,13 @@ class IoU(Metric):
 class JaccardIndex(Metric):
     def __init__(
         self,
-        num_classes: int | None = ...,
+        num_classes: int | None = None,
         *,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        average: str | bool | None = ...,
-        zero_division: float | None = ...,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "none",
+        zero_division: float | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -324,13 +339,13 @@ class JaccardIndex(Metric):
 class DiceCoefficient(Metric):
     def __init__(
         self,
-        num_classes: int | None = ...,
+        num_classes: int | None = None,
         *,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        average: str | bool | None = ...,
-        zero_division: float | None = ...,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "none",
+        zero_division: float | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -338,11 +353,11 @@ class DiceCoefficient(Metric):
 class mIoU(Metric):
     def __init__(
         self,
-        num_classes: int | None = ...,
+        num_classes: int | None = None,
         *,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -350,11 +365,11 @@ class mIoU(Metric):
 class ConfusionMatrix(Metric):
     def __init__(
         self,
-        num_classes: int | None = ...,
+        num_classes: int | None = None,
         *,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        average: str | None = ...,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        average: str | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -363,11 +378,11 @@ class ConfusionMatrix(Metric):
 class MultiLabelConfusionMatrix(Metric):
     def __init__(
         self,
-        num_classes: int | None = ...,
+        num_classes: int | None = None,
         *,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        normalized: bool = ...,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        normalized: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -377,10 +392,10 @@ class CohenKappa(Metric):
     def __init__(
         self,
         *,
-        num_classes: int | None = ...,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        weights: str | None = ...,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        weights: str | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -389,9 +404,9 @@ class MatthewsCorrCoef(Metric):
     def __init__(
         self,
         *,
-        num_classes: int | None = ...,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -400,11 +415,11 @@ class ClassificationReport(Metric):
     def __init__(
         self,
         *,
-        beta: float = ...,
-        num_classes: int | None = ...,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
+        beta: float = 1.0,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -413,24 +428,44 @@ class CalibrationError(Metric):
     def __init__(
         self,
         *,
-        bins: int = ...,
-        norm: str = ...,
-        ignore_index: int | None = ...,
+        bins: int = 15,
+        norm: str = "l1",
+        ignore_index: int | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
     def plot(self, ax: Any = None, **line: Any) -> Any: ...
 
+class SilhouetteScore(Metric):
+    def __init__(
+        self,
+        *,
+        metric: str = "euclidean",
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class DaviesBouldinScore(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class CalinskiHarabaszScore(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
 class ROC_AUC(Metric):
     def __init__(
         self,
         *,
-        num_classes: int | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        average: str | bool | None = ...,
-        bins: int | None = ...,
-        score_range: Sequence[float] = ...,
+        num_classes: int | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "macro",
+        bins: int | None = None,
+        score_range: Sequence[float] = (0.0, 1.0),
+        logits: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -439,12 +474,13 @@ class AveragePrecision(Metric):
     def __init__(
         self,
         *,
-        num_classes: int | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        average: str | bool | None = ...,
-        bins: int | None = ...,
-        score_range: Sequence[float] = ...,
+        num_classes: int | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "macro",
+        bins: int | None = None,
+        score_range: Sequence[float] = (0.0, 1.0),
+        logits: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -453,11 +489,12 @@ class MeanAveragePrecision(Metric):
     def __init__(
         self,
         *,
-        rec_thresholds: Sequence[float] | None = ...,
-        class_mean: str | bool | None = ...,
-        num_classes: int | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
+        rec_thresholds: Sequence[float] | None = None,
+        class_mean: str | bool | None = "macro",
+        num_classes: int | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        logits: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -466,9 +503,10 @@ class RocCurve(Metric):
     def __init__(
         self,
         *,
-        ignore_index: int | None = ...,
-        bins: int | None = ...,
-        score_range: Sequence[float] = ...,
+        ignore_index: int | None = None,
+        bins: int | None = None,
+        score_range: Sequence[float] = (0.0, 1.0),
+        logits: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -478,19 +516,98 @@ class PrecisionRecallCurve(Metric):
     def __init__(
         self,
         *,
-        ignore_index: int | None = ...,
-        bins: int | None = ...,
-        score_range: Sequence[float] = ...,
+        ignore_index: int | None = None,
+        bins: int | None = None,
+        score_range: Sequence[float] = (0.0, 1.0),
+        logits: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
     def plot(self, ax: Any = None, **line: Any) -> Any: ...
 
+class ObjectDetectionAvgPrecisionRecall(Metric):
+    def __init__(
+        self,
+        *,
+        iou_thresholds: Sequence[float] | None = None,
+        rec_thresholds: Sequence[float] | None = None,
+        num_classes: int | None = None,
+        max_detections_per_image_per_class: int = 100,
+        area_range: str = "all",
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class CommonObjectDetectionMetrics(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class Entropy(Metric):
+    def __init__(
+        self,
+        *,
+        class_dim: int = 1,
+        ignore_index: int | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class KLDivergence(Metric):
+    def __init__(
+        self, *, class_dim: int = 1, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class JSDivergence(Metric):
+    def __init__(
+        self, *, class_dim: int = 1, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class MutualInformation(Metric):
+    def __init__(
+        self,
+        *,
+        class_dim: int = 1,
+        ignore_index: int | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class Perplexity(Metric):
+    def __init__(
+        self,
+        *,
+        ignore_index: int | None = -100,
+        class_dim: int = 1,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class HSIC(Metric):
+    def __init__(
+        self,
+        *,
+        sigma_x: float | None = None,
+        sigma_y: float | None = None,
+        ignore_invalid_batch: bool = True,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class MaximumMeanDiscrepancy(Metric):
+    def __init__(
+        self, var: float = 1.0, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
 class MeanSquaredError(Metric):
     def __init__(
         self,
         *,
-        sum_outputs: bool = ...,
+        sum_outputs: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -499,7 +616,7 @@ class RootMeanSquaredError(Metric):
     def __init__(
         self,
         *,
-        sum_outputs: bool = ...,
+        sum_outputs: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -508,7 +625,7 @@ class MeanAbsoluteError(Metric):
     def __init__(
         self,
         *,
-        sum_outputs: bool = ...,
+        sum_outputs: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -570,12 +687,72 @@ class MeanNormalizedBias(Metric):
 
 class MeanPairwiseDistance(Metric):
     def __init__(
-        self, *, p: float = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self, *, p: float = 2.0, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
     ) -> None: ...
 
 class CosineSimilarity(Metric):
     def __init__(
         self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class SelectionRate(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class SubgroupMetric(Metric):
+    def __init__(
+        self,
+        base_metric: Metric | str,
+        groups: Sequence[int] = (0, 1),
+        *,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+        **base_options: Any,
+    ) -> None: ...
+
+class SubgroupDifference(Metric):
+    def __init__(
+        self,
+        base_metric: Metric | str,
+        groups: Sequence[int] = (0, 1),
+        *,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+        **base_options: Any,
+    ) -> None: ...
+
+class SubgroupAccuracyDifference(Metric):
+    def __init__(
+        self,
+        groups: Sequence[int] = (0, 1),
+        *,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class DemographicParityDifference(Metric):
+    def __init__(
+        self,
+        groups: Sequence[int] = (0, 1),
+        *,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class R2Score(Metric):
@@ -593,39 +770,31 @@ class PearsonCorrelation(Metric):
         self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
     ) -> None: ...
 
-class MedianAbsoluteError(Metric):
+class FID(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        num_features: int | None = None,
+        *,
+        feature_extractor: _Extractor | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    @property
+    def feature_extractor(self) -> _Extractor | None: ...
+    def update_reference(self, y: _Array) -> Self: ...
+    def reference(self, *, sync: bool = True, group: Any = None) -> FID: ...
 
-class MedianAbsolutePercentageError(Metric):
+class InceptionScore(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        num_features: int | None = None,
+        *,
+        feature_extractor: _Extractor | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
-
-class MedianRelativeAbsoluteError(Metric):
-    def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
-    ) -> None: ...
-
-class GeometricMeanRelativeAbsoluteError(Metric):
-    def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
-    ) -> None: ...
-
-class SpearmanRankCorrelation(Metric):
-    def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
-    ) -> None: ...
-
-class KendallRankCorrelation(Metric):
-    def __init__(
-        self, *, variant: str = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
-    ) -> None: ...
-
-class SampleMetric(Metric):
-    def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
-    def worst(self, k: int, *, sync: bool = True, group: Any = None) -> Samples: ...
+    @property
+    def feature_extractor(self) -> _Extractor | None: ...
 
 class SSIM(SampleMetric):
     def __init__(
@@ -663,13 +832,13 @@ class MS_SSIM(SampleMetric):
         ndims: int = 2,
         border: str | None = None,
         sample_covariance: bool | None = None,
-        weights: Sequence[float] = ...,
-        last_border: str | None = None,
-        odd_side: str | None = None,
-        per_channel: bool | None = None,
         luma: str | None = None,
         crop: int = 0,
         per_sample: bool = False,
+        weights: Sequence[float] = (0.0448, 0.2856, 0.3001, 0.2363, 0.1333),
+        last_border: str | None = None,
+        odd_side: str | None = None,
+        per_channel: bool | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -680,196 +849,60 @@ class PSNR(SampleMetric):
         *,
         convention: str | None = None,
         data_range: float | None = None,
-        pooled: bool = False,
-        ceiling: float | None = None,
         luma: str | None = None,
         crop: int = 0,
+        pooled: bool = False,
+        ceiling: float | None = None,
         per_sample: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
-def ssim(
-    y_pred: _Array, y: _Array, mask: _Array, reduction: str, /, **options: Any
-) -> torch.Tensor: ...
-
-ms_ssim = psnr = ssim_map = ssim
-
-class SilhouetteScore(Metric):
-    def __init__(
-        self, *, metric: str = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
-    ) -> None: ...
-
-class DaviesBouldinScore(Metric):
+class MedianAbsoluteError(Metric):
     def __init__(
         self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
     ) -> None: ...
 
-class CalinskiHarabaszScore(Metric):
+class MedianAbsolutePercentageError(Metric):
     def __init__(
         self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
     ) -> None: ...
 
-class ObjectDetectionAvgPrecisionRecall(Metric):
+class MedianRelativeAbsoluteError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class GeometricMeanRelativeAbsoluteError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class SpearmanRankCorrelation(Metric):
     def __init__(
         self,
         *,
-        iou_thresholds: Sequence[float] | None = ...,
-        rec_thresholds: Sequence[float] | None = ...,
-        num_classes: int | None = ...,
-        max_detections_per_image_per_class: int = ...,
-        area_range: str = ...,
+        per_output: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
-class CommonObjectDetectionMetrics(Metric):
+class KendallRankCorrelation(Metric):
     def __init__(
         self,
         *,
-        num_classes: int | None = ...,
+        variant: str = "b",
+        per_output: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
-
-class Entropy(Metric):
-    def __init__(
-        self, *, class_dim: int = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
-    ) -> None: ...
-
-class KLDivergence(Metric):
-    def __init__(
-        self, *, class_dim: int = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
-    ) -> None: ...
-
-class JSDivergence(Metric):
-    def __init__(
-        self, *, class_dim: int = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
-    ) -> None: ...
-
-class MutualInformation(Metric):
-    def __init__(
-        self, *, class_dim: int = ..., device: _Device = "cpu", arbiter: DeviceArbiter | None = None
-    ) -> None: ...
-
-class Perplexity(Metric):
-    def __init__(
-        self,
-        *,
-        ignore_index: int | None = ...,
-        class_dim: int = ...,
-        device: _Device = "cpu",
-        arbiter: DeviceArbiter | None = None,
-    ) -> None: ...
-
-class HSIC(Metric):
-    def __init__(
-        self,
-        *,
-        sigma_x: float | None = ...,
-        sigma_y: float | None = ...,
-        ignore_invalid_batch: bool = ...,
-        device: _Device = "cpu",
-        arbiter: DeviceArbiter | None = None,
-    ) -> None: ...
-
-class MaximumMeanDiscrepancy(Metric):
-    def __init__(
-        self, var: float = ..., *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
-    ) -> None: ...
-
-class SelectionRate(Metric):
-    def __init__(
-        self,
-        *,
-        num_classes: int | None = ...,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        device: _Device = "cpu",
-        arbiter: DeviceArbiter | None = None,
-    ) -> None: ...
-
-class SubgroupMetric(Metric):
-    def __init__(
-        self,
-        base_metric: Metric | str,
-        groups: Sequence[int] = ...,
-        *,
-        device: _Device = "cpu",
-        arbiter: DeviceArbiter | None = None,
-        **base_options: Any,
-    ) -> None: ...
-
-class SubgroupDifference(Metric):
-    def __init__(
-        self,
-        base_metric: Metric | str,
-        groups: Sequence[int] = ...,
-        *,
-        device: _Device = "cpu",
-        arbiter: DeviceArbiter | None = None,
-        **base_options: Any,
-    ) -> None: ...
-
-class SubgroupAccuracyDifference(Metric):
-    def __init__(
-        self,
-        groups: Sequence[int] = ...,
-        *,
-        num_classes: int | None = ...,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        device: _Device = "cpu",
-        arbiter: DeviceArbiter | None = None,
-    ) -> None: ...
-
-class DemographicParityDifference(Metric):
-    def __init__(
-        self,
-        groups: Sequence[int] = ...,
-        *,
-        num_classes: int | None = ...,
-        threshold: float | None = ...,
-        ignore_index: int | None = ...,
-        is_multilabel: bool = ...,
-        device: _Device = "cpu",
-        arbiter: DeviceArbiter | None = None,
-    ) -> None: ...
-
-class FID(Metric):
-    def __init__(
-        self,
-        num_features: int | None = ...,
-        *,
-        feature_extractor: _Extractor | None = ...,
-        device: _Device = "cpu",
-        arbiter: DeviceArbiter | None = None,
-    ) -> None: ...
-    @property
-    def feature_extractor(self) -> _Extractor | None: ...
-    def update_reference(self, y: _Array) -> Self: ...
-    def reference(self, *, sync: bool = True, group: Any = None) -> FID: ...
-
-class InceptionScore(Metric):
-    def __init__(
-        self,
-        num_features: int | None = ...,
-        *,
-        feature_extractor: _Extractor | None = ...,
-        device: _Device = "cpu",
-        arbiter: DeviceArbiter | None = None,
-    ) -> None: ...
-    @property
-    def feature_extractor(self) -> _Extractor | None: ...
 
 class HitRate(Metric):
     def __init__(
         self,
-        top_k: int | Sequence[int] = ...,
+        top_k: int | Sequence[int] = 1,
         *,
-        ignore_zero_hits: bool = ...,
+        ignore_zero_hits: bool = True,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -877,11 +910,11 @@ class HitRate(Metric):
 class NDCG(Metric):
     def __init__(
         self,
-        top_k: int | Sequence[int] = ...,
+        top_k: int | Sequence[int] = 10,
         *,
-        ignore_zero_hits: bool = ...,
-        relevance_threshold: float = ...,
-        gain_function: str = ...,
+        ignore_zero_hits: bool = True,
+        relevance_threshold: float = 1.0,
+        gain_function: str = "exp_rank",
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -889,10 +922,10 @@ class NDCG(Metric):
 class Bleu(Metric):
     def __init__(
         self,
-        ngram: int = ...,
+        ngram: int = 4,
         *,
-        smooth: str = ...,
-        average: str = ...,
+        smooth: str = "no_smooth",
+        average: str = "macro",
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -900,10 +933,10 @@ class Bleu(Metric):
 class RougeN(Metric):
     def __init__(
         self,
-        ngram: int = ...,
+        ngram: int = 4,
         *,
-        multiref: str = ...,
-        alpha: float = ...,
+        multiref: str = "average",
+        alpha: float = 0.5,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -912,8 +945,8 @@ class RougeL(Metric):
     def __init__(
         self,
         *,
-        multiref: str = ...,
-        alpha: float = ...,
+        multiref: str = "average",
+        alpha: float = 0.5,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -921,10 +954,10 @@ class RougeL(Metric):
 class Rouge(Metric):
     def __init__(
         self,
-        variants: str | Sequence[int | str] = ...,
+        variants: str | Sequence[int | str] = "1,2,4,L",
         *,
-        multiref: str = ...,
-        alpha: float = ...,
+        multiref: str = "average",
+        alpha: float = 0.5,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...

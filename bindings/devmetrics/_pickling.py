@@ -13,7 +13,7 @@ def reduce(metric: _native.Metric | _native.MetricGroup) -> tuple[Any, ...]:
     placement, attributes = (str(metric.device), rows), getattr(metric, "__dict__", None)
     if isinstance(metric, _native.MetricGroup):
         return restore_group, (type(metric), metric.metrics, *placement), attributes
-    extractor = getattr(metric, "feature_extractor", None)
+    extractor = metric._extractor
     extras = {} if extractor is None else {"feature_extractor": extractor}
     return restore, (type(metric), metric.state_dict(), *placement, extras), attributes
 

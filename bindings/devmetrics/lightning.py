@@ -19,14 +19,6 @@ else:
     torchmetrics = require("torchmetrics", extra="lightning")
 
 _FRAMEWORK_OPTIONS = ("dist_sync_on_step", "process_group", "sync_on_compute", "compute_with_cache")
-_GIVE_DICTS = (
-    devmetrics.ClassificationReport,
-    devmetrics.CommonObjectDetectionMetrics,
-    devmetrics.Rouge,
-    devmetrics.RougeL,
-    devmetrics.RougeN,
-    devmetrics.SubgroupMetric,
-)
 
 
 class Metric(torchmetrics.Metric):
@@ -59,7 +51,7 @@ class Metric(torchmetrics.Metric):
         self._update_count += 1
         self._computed = None
         try:
-            waits = self.dist_sync_on_step or isinstance(self.core, _GIVE_DICTS)
+            waits = self.dist_sync_on_step or getattr(self.core, "_gives_dict", False)
             value = (
                 self._computed_by(self._batch, self.dist_sync_on_step)
                 if waits

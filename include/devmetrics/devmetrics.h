@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ATen/ops/tensor.h>
+
 #include "devmetrics/arbiter.h"
 #include "devmetrics/build_info.h"
 #include "devmetrics/errors.h"

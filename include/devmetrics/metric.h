@@ -19,8 +19,9 @@
 namespace devmetrics {
 
 namespace detail {
-class SubgroupsOf;
-}
+struct Inside;
+struct MetricCore;
+}  // namespace detail
 
 /// What some metrics take besides the pair. The others refuse them.
 struct UpdateOptions {
@@ -143,7 +144,8 @@ class DEVMETRICS_API Metric {
   virtual void check(const Batch& batch) const = 0;
 
   /// Adds a checked, non-empty batch, which is on the state's device, to State::kSamples and the
-  /// declared state. Throws before its first write or not at all. Autograd and autocast are off.
+  /// declared state. That state is blank but for the shapes and agreed values so far, and is merged
+  /// into the metric's own unless this throws. No lock is held, and autograd and autocast are off.
   virtual void accumulate(const Batch& batch, State& state) const = 0;
 
   /// Changes a merged copy of the state before it is used, with no wait.
@@ -155,29 +157,14 @@ class DEVMETRICS_API Metric {
   virtual std::unique_ptr<Metric> copy() const = 0;
 
  private:
-  friend class MetricGroup;
-  friend class detail::SubgroupsOf;
+  friend struct detail::Inside;
   template <class, class, class, class>
   friend class MetricOf;
-  struct Core;
 
   /// What an option was in a state that was saved before the metric had it.
   virtual Settings default_settings() const { return {}; }
 
-  // The steps of update() and compute(), which a group takes for several metrics at once.
-  void check_update(const Batch& batch) const;
-  static bool is_empty(const Batch& batch);
-  bool runs_on_host() const { return inputs() == Inputs::kTexts || inputs() == Inputs::kBoxes; }
-  c10::Device work_device(const Batch& placed) const;
-  Metric& add_batch(Batch batch);
-  static void place(const DeviceArbiter& arbiter, c10::Device home, Batch& batch);
-  void add_placed(const Batch& batch);
-  /// `left` is how many pieces remain, this one included, for lists to make room at once.
-  void add_piece(const Batch& piece, int64_t left);
-  State concluded(State state) const;
-  at::Tensor value_of(const State& state) const;
-
-  std::unique_ptr<Core> core_;
+  std::unique_ptr<detail::MetricCore> core_;
 };
 
 DEVMETRICS_API std::ostream& operator<<(std::ostream& out, const Metric& metric);
@@ -196,7 +183,10 @@ class MetricOf : public Base {
   Derived& update(const TypedBatch& batch) { return narrow(Base::update(batch)); }
   Value compute(const Ranks& ranks = {}) const {
     if constexpr (std::is_same_v<Value, double>) {
-      return Base::compute(ranks).template item<double>();
+      const at::Tensor value = Base::compute(ranks);
+      TORCH_CHECK_TYPE(value.numel() == 1, this->name(), ": its value has shape ", value.sizes(),
+                       " and is not one number; call Metric::compute(), which gives a tensor");
+      return value.item<double>();
     } else if constexpr (std::is_same_v<Value, NamedValues>) {
       const at::Tensor values = Base::compute(ranks);
       NamedValues named;

@@ -7,8 +7,9 @@
 namespace devmetrics {
 
 /// Metrics that see the same batches; its methods are Metric's. A batch is placed once, by the
-/// group's own device and arbiter, and reaches all the members or none. They are reduced over ranks
-/// together. A metric that is listed twice is updated once.
+/// group's own device and arbiter, and read once for all the members that need the same of it. It
+/// reaches all the members or none, and every call sees them all at the same batch. They are
+/// reduced over ranks together. A metric that is listed twice is updated once.
 class DEVMETRICS_API MetricGroup {
  public:
   using Members = std::vector<std::pair<std::string, std::shared_ptr<Metric>>>;
@@ -38,15 +39,12 @@ class DEVMETRICS_API MetricGroup {
 
  private:
   MetricGroup& add_batch(Batch batch);
-  std::vector<State> reduced(const Ranks& ranks) const;
-
-  /// Tries `change(name, metric)` on clones first.
-  template <class Change>
-  void change_all_or_none(Change change);
+  c10::Device home() const;
 
   Members members_;
-  std::vector<Metric*> distinct_;
-  c10::Device home_;  // under the first distinct member's lock
+  std::vector<detail::MetricCore*> cores_;     // one for each member
+  std::vector<detail::MetricCore*> distinct_;  // those that share a read are together
+  c10::Device home_;                           // under the first distinct member's lock
   DeviceArbiter arbiter_;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "devmetrics/metric.h"
 
 namespace devmetrics {
@@ -9,6 +11,14 @@ struct Samples {
   at::Tensor ids;  ///< A sample that was given none has its position in the list.
   at::Tensor scores;
 };
+
+namespace detail {
+template <class>
+class Defined;
+
+/// Stands for the id of a sample that was given none.
+inline constexpr int64_t kNoId = std::numeric_limits<int64_t>::min();
+}  // namespace detail
 
 /// The base of a metric that scores each sample, and whose value follows from a total and a weight
 /// to which each contributes. With the setting `per_sample` it keeps each one's score and id, and
@@ -37,11 +47,17 @@ class DEVMETRICS_API SampleMetric : public Metric {
   Slot weight_slot() const { return weight_; }
 
  private:
+  template <class>
+  friend class detail::Defined;
+
   struct Kept {
     Slot ids;
     Slot records;
     Slot ids_clash;
   };
+
+  SampleMetric(std::string name, Settings settings, const Placement& placement)
+      : SampleMetric(std::move(name), std::move(settings), placement, Better::kHigher) {}
 
   void settle(State& state) const final;
 

@@ -130,7 +130,7 @@ class DEVMETRICS_API State {
     at::Tensor room;
   };
 
-  State(std::shared_ptr<const detail::Layout> layout, c10::Device device);
+  State(std::shared_ptr<const detail::Layout> layout, c10::Device device, bool is_scratch = false);
   const StateSpec& spec(Slot slot) const { return layout_->specs[slot.index]; }
   void replace(Slot slot, at::Tensor tensor, at::Tensor room = {});
   std::optional<at::IntArrayRef> shape_of(Slot slot) const;
@@ -139,8 +139,8 @@ class DEVMETRICS_API State {
   std::vector<at::Tensor> tensors_;
   std::vector<at::Tensor> room_;  // for a list, the larger tensor that it is the start of
   std::vector<Undo> undo_;
-  int64_t pieces_left_ = 1;  // of the batch being added; a list makes room for them all
-  bool is_blank_ = true;     // then a batch may set other shapes than the last one did
+  bool is_scratch_;       // it holds one batch, so a graph's replay may blank it again
+  bool is_blank_ = true;  // then a batch may set other shapes than the last one did
 };
 
 }  // namespace devmetrics

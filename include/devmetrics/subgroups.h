@@ -1,36 +1,40 @@
 #pragma once
 
-#include "devmetrics/metric.h"
+#include "devmetrics/definition.h"
 
-namespace devmetrics::detail {
+namespace devmetrics::metrics {
 
-/// The base of metrics that keep another metric's state once for each group of samples.
-class DEVMETRICS_API SubgroupsOf : public Metric {
- public:
-  /// It holds no data.
-  const Metric& base_metric() const { return *base_; }
-  const std::vector<int64_t>& groups() const { return groups_; }
+struct SubgroupOptions {
+  std::vector<int64_t> groups{0, 1};            ///< Samples of any other group are left out.
+  std::shared_ptr<const Metric> base_metric{};  ///< Only its kind and its settings matter.
+  c10::Device device = c10::kCPU;
+  std::optional<DeviceArbiter> arbiter{};
 
- protected:
-  /// The base metric's name and settings join `settings`.
-  SubgroupsOf(std::string name, Settings settings, const Placement& placement,
-              const std::shared_ptr<const Metric>& base, std::vector<int64_t> groups);
-
-  /// Undefined for a group that has no value. Throws NotComputableError if none has.
-  std::vector<at::Tensor> group_values(const State& state) const;
-
-  Settings default_settings() const override { return base_->default_settings(); }
-
- private:
-  void check(const Batch& batch) const final;
-  void accumulate(const Batch& batch, State& state) const final;
-  State blank_part(c10::Device device) const;
-  Slot slot_of(size_t group, size_t index) const;
-
-  std::shared_ptr<const Metric> base_;
-  std::vector<int64_t> groups_;
+  static void fields(auto& self, auto visit) { visit("groups", self.groups); }
 };
 
-DEVMETRICS_API void check_group_list(const std::string& metric, std::vector<int64_t> groups);
+/// The value of base_metric for each group, and NaN for one that has none. update() takes groups,
+/// on the host.
+class DEVMETRICS_API SubgroupMetric final
+    : public MetricOf<SubgroupMetric, SubgroupOptions, detail::Defined<Metric>, at::Tensor> {
+ public:
+  explicit SubgroupMetric(const Options& options = {});
 
-}  // namespace devmetrics::detail
+  /// It holds no data.
+  const Metric& base_metric() const { return *detail::base_metric_of(*this); }
+  const std::vector<int64_t>& groups() const { return options().groups; }
+};
+
+/// The largest gap between two groups in any element of base_metric's value. update() takes groups,
+/// on the host.
+class DEVMETRICS_API SubgroupDifference final
+    : public MetricOf<SubgroupDifference, SubgroupOptions, detail::Defined<Metric>> {
+ public:
+  explicit SubgroupDifference(const Options& options = {});
+
+  /// It holds no data.
+  const Metric& base_metric() const { return *detail::base_metric_of(*this); }
+  const std::vector<int64_t>& groups() const { return options().groups; }
+};
+
+}  // namespace devmetrics::metrics

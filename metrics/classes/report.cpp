@@ -1,7 +1,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "devmetrics/metrics/classes.h"
+#include "devmetrics/report.h"
 
 namespace devmetrics::metrics {
 

@@ -1,4 +1,5 @@
-devmetrics_layer(core SOURCES collectives.cpp USES devmetrics_ops)
-devmetrics_unit(devmetrics_core metric metric.cpp metric_group.cpp sample_metric.cpp saving.cpp subgroups.cpp)
-devmetrics_unit(devmetrics_core state
-  encoding.cpp files.cpp options.cpp partials.cpp reduction.cpp snapshot.cpp state.cpp whole_state.cpp)
+devmetrics_layer(core USES devmetrics_ops)
+devmetrics_unit(devmetrics_core all
+  collectives.cpp computing.cpp delta.cpp encoding.cpp files.cpp metric.cpp metric_core.cpp
+  metric_group.cpp options.cpp partials.cpp reduction.cpp sample_metric.cpp saving.cpp snapshot.cpp
+  state.cpp statistic.cpp updating.cpp whole_state.cpp)

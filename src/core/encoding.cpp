@@ -13,7 +13,10 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "the format is little-endian");
 
 // A dtype's code is its place here, and a setting's its place in Setting: append, never reorder.
-constexpr std::array kDtypes{at::kLong, at::kDouble, at::kFloat, at::kInt, at::kByte, at::kBool};
+constexpr std::array kDtypes{at::kLong, at::kDouble, at::kFloat,        at::kInt,
+                             at::kByte, at::kBool,   at::kHalf,         at::kBFloat16,
+                             at::kChar, at::kShort,  at::kComplexFloat, at::kComplexDouble};
+constexpr int64_t kDtypesOfFormat1 = 6;
 constexpr size_t kWord = 8;
 
 class Writer {
@@ -130,6 +133,19 @@ class Reader {
 };
 
 }  // namespace
+
+bool can_encode(at::ScalarType dtype) { return std::ranges::count(kDtypes, dtype) > 0; }
+
+void seal(StateDict& dict) {
+  const auto is_new = [](const StateDict::Tensors::value_type& entry) {
+    const int64_t code = std::ranges::find(kDtypes, entry.second.scalar_type()) - kDtypes.begin();
+    return code >= kDtypesOfFormat1 || entry.first.ends_with(kIdentity);
+  };
+  const bool has_new =
+      std::ranges::any_of(dict.state, is_new) || std::ranges::any_of(dict.shared_state, is_new);
+  dict.format = has_new ? 2 : 1;
+  dict.checksum = checksum_of(dict);
+}
 
 uint64_t hash_of(std::string_view bytes) {
   uint64_t hash = 0xCBF29CE484222325;

@@ -10,6 +10,14 @@ namespace devmetrics {
 
 inline constexpr std::string_view kMagic = "devmetrics state";
 
+/// The entry of a whole job's state that holds SharedState::tokens.
+inline constexpr const char* kIdentity = "#identity";
+
+bool can_encode(at::ScalarType dtype);
+
+/// Sets the format to the oldest that can hold the data, and then the checksum.
+void seal(StateDict& dict);
+
 /// 64-bit FNV-1a.
 uint64_t hash_of(std::string_view bytes);
 

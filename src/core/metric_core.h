@@ -2,13 +2,14 @@
 
 #include <c10/core/impl/LocalDispatchKeySet.h>
 
-#include <mutex>
+#include <atomic>
 
 #include "core/partials.h"
 #include "core/snapshot.h"
-#include "devmetrics/metric.h"
+#include "core/statistic.h"
+#include "placement/mutex.h"
 
-namespace devmetrics {
+namespace devmetrics::detail {
 
 /// State must never join a graph, or be cast down.
 struct PlainOps {
@@ -16,64 +17,98 @@ struct PlainOps {
                                            c10::autocast_dispatch_keyset};
 };
 
-// The parts of loading that a group shares. `metric` and `what` start each message.
-void bring_to_host(StateDict& dict, const std::string& metric, const DeviceArbiter& arbiter);
-void check_checksum(const StateDict& dict, const std::string& what);
-StateDict load_file(const std::filesystem::path& path, const std::string& metric);
-
-struct Metric::Core {
-  /// Held for every use of the state.
-  class Access {
-   public:
-    explicit Access(Core& core) : lock_(core.mutex) {}
-
-   private:
-    std::scoped_lock<std::mutex> lock_;
-    PlainOps plain_;
-  };
-
-  Core(std::shared_ptr<detail::Layout> declared, Settings options, c10::Device device,
-       const DeviceArbiter& placer)
-      : layout(std::move(declared)),
-        settings(std::move(options)),
-        arbiter(placer),
-        home(device),
-        partials(layout, placer) {}
-
-  /// Takes the lock itself.
-  Snapshot snapshot();
-
-  /// Where the state is, and then the home. Takes the lock itself.
-  std::vector<c10::Device> devices();
-
-  /// The state of all ranks together, on the host. Takes the lock itself.
-  State reduced(const Ranks& ranks);
-
-  StateDict whole_job_dict(const State& reduced) const;
-
-  /// With its token.
-  std::shared_ptr<const SharedState> share(State state) const;
-
-  const std::shared_ptr<detail::Layout> layout;  // clones share it, once it is complete
-  const Settings settings;
-  const DeviceArbiter arbiter;
-  struct {
-    bool masks = false;
-    bool ids = false;
-    bool groups = false;
-    bool pieces = false;
-    Inputs inputs = Inputs::kPair;
-    std::vector<std::string> value_names;
-    bool finishes_on_host = false;
-    std::string why_nan;
-  } traits;
-
-  std::mutex mutex;
-  c10::Device home;  // as it was named, so that index -1 keeps following the current device
-  Partials partials;
+/// One metric's data on this rank at one moment. Later updates leave it as it is.
+struct Frozen {
+  std::vector<State> partials;
   std::shared_ptr<const SharedState> shared;
-  bool has_warned_of_nan = false;
-  std::vector<size_t> unwarned;  // the slots of warnings not yet given
+  c10::Device latest_device;
+  int64_t version;
 };
 
-}  // namespace devmetrics
+/// The inside of a Metric. What stands above `mutex` does not change once it is constructed.
+struct MetricCore {
+  MetricCore(const Metric& owner, std::shared_ptr<Layout> declared, Settings options,
+             const Placement& placement);
+
+  Slot declare(StateSpec spec);
+  const std::string& name() const { return layout->metric; }
+
+  /// The partials of `data` as one state on `device`. It waits only if that is the host.
+  State gathered(Frozen& data, c10::Device device) const;
+
+  const Metric& metric;
+  const std::shared_ptr<Layout> layout;  // clones share it
+  const Settings settings;
+  const DeviceArbiter arbiter;
+  Traits traits;
+  const Definition* definition = nullptr;  // a user's metric has none
+  std::shared_ptr<const Statistic> statistic;
+
+  placement::Mutex mutex;
+  Partials partials;
+  std::shared_ptr<const SharedState> shared;
+  std::vector<size_t> unwarned;  // the slots of warnings not yet given
+  /// A random name for one version of the partials, from when that was first saved with sync.
+  struct {
+    int64_t version = -1;
+    int64_t name = 0;
+  } origin;
+
+  std::atomic<c10::Device> home;  // as it was named, so that index -1 follows the current device
+  std::atomic<bool> has_warned_of_nan = false;
+};
+
+/// Several metrics, or one. A metric may be listed twice.
+using Cores = std::span<MetricCore* const>;
+
+/// Held for every use of their states. Nothing runs under it but copies and additions of tensors
+/// and, on a device, launches.
+class Locks {
+ public:
+  explicit Locks(Cores cores);
+  explicit Locks(MetricCore& core);
+  Locks(const Locks&) = delete;
+  Locks& operator=(const Locks&) = delete;
+  ~Locks() { release(); }
+
+ private:
+  void release();
+
+  c10::SmallVector<MetricCore*, 8> held_;
+};
+
+/// The core's way to a metric's private and protected members.
+struct Inside {
+  static MetricCore& core(const Metric& metric) { return *metric.core_; }
+  static void check(const Metric& metric, const Batch& batch) { metric.check(batch); }
+  static void accumulate(const Metric& metric, const Batch& batch, State& state) {
+    metric.accumulate(batch, state);
+  }
+  static void settle(const Metric& metric, State& state) { metric.settle(state); }
+  static at::Tensor finish(const Metric& metric, const State& state) {
+    return metric.finish(state);
+  }
+  static Settings default_settings(const Metric& metric) { return metric.default_settings(); }
+};
+
+/// Throws unless the device can hold values.
+c10::Device checked_home(const std::string& metric, c10::Device device);
+
+// Each of these takes the locks, and finds or changes all the metrics at the same batch.
+std::vector<Frozen> freeze(Cores cores);
+void reset(Cores cores);
+/// All or none. No metric is listed twice in `cores`.
+void merge(Cores cores, Cores others);
+/// Gives metrics that nobody else uses yet the data.
+void restore(Cores cores, const std::vector<Frozen>& data);
+
+/// Names a call in torch's profiler.
+class Profiled {
+ public:
+  Profiled(std::string_view metric, const char* method);
+
+ private:
+  std::shared_ptr<void> record_;
+};
+
+}  // namespace devmetrics::detail

@@ -4,11 +4,14 @@
 
 #include "core/encoding.h"
 #include "core/files.h"
-#include "core/metric_core.h"
-#include "core/reduction.h"
+#include "core/saving.h"
+#include "core/updating.h"
 
 namespace devmetrics {
 namespace {
+
+using detail::Inside;
+using detail::MetricCore;
 
 constexpr const char* kName = "MetricGroup";
 
@@ -33,13 +36,18 @@ Entries take_prefixed(const std::string& prefix, Entries& entries) {
   return result;
 }
 
+detail::Party party_of(const MetricGroup& group, detail::Cores cores, c10::Device home) {
+  detail::Party party{cores, {}, group.arbiter(), home};
+  for (const auto& [name, metric] : group.members()) party.labels.push_back(name + "=");
+  return party;
+}
+
 }  // namespace
 
 MetricGroup::MetricGroup(Members members, const Placement& placement)
     : members_(std::move(members)),
-      home_(placement.device),
+      home_(detail::checked_home(kName, placement.device)),
       arbiter_(placement.arbiter.value_or(DeviceArbiter())) {
-  DeviceArbiter::resolve(home_);
   TORCH_CHECK_VALUE(!members_.empty(), kName, ": metrics is empty; give it at least one");
   for (const auto& [name, metric] : members_) {
     TORCH_CHECK_VALUE(
@@ -50,15 +58,22 @@ MetricGroup::MetricGroup(Members members, const Placement& placement)
                       kName,
                       ": an aggregate such as Average would take y for weights; keep aggregates in "
                       "a group of their own");
-    distinct_.push_back(metric.get());
+    MetricCore* core = cores_.emplace_back(&Inside::core(*metric));
+    if (std::ranges::count(distinct_, core) > 0) continue;
+    const auto is_alike = [&](const MetricCore* other) {
+      return !core->statistic->key().empty() && other->statistic->key() == core->statistic->key();
+    };
+    auto place = std::ranges::find_if(distinct_, is_alike);
+    while (place != distinct_.end() && is_alike(*place) &&
+           (*place)->statistic->turn() <= core->statistic->turn())
+      ++place;
+    distinct_.insert(place, core);
   }
-  std::ranges::sort(distinct_);
-  distinct_.erase(std::ranges::unique(distinct_).begin(), distinct_.end());
 }
 
 MetricGroup& MetricGroup::update(const at::Tensor& y_pred, const at::Tensor& y,
                                  const UpdateOptions& options) {
-  const auto takes_groups = [](const Metric* metric) { return metric->core_->traits.groups; };
+  const auto takes_groups = [](const MetricCore* core) { return core->traits.groups; };
   TORCH_CHECK_TYPE(!options.groups.defined() || std::ranges::any_of(distinct_, takes_groups), kName,
                    ": none of its metrics takes groups");
   return add_batch({y_pred, y, options.mask, options.ids, options.groups});
@@ -69,102 +84,64 @@ MetricGroup& MetricGroup::update(const TypedBatch& batch) {
 }
 
 MetricGroup& MetricGroup::add_batch(Batch batch) {
-  for (const Metric* metric : distinct_) metric->check_update(batch);
-  if (Metric::is_empty(batch)) return *this;
-  const PlainOps plain;
-  std::vector<std::unique_lock<std::mutex>> locks;  // by address, the same order in every group
-  locks.reserve(distinct_.size());
-  for (const Metric* metric : distinct_) locks.emplace_back(metric->core_->mutex);
-  if (!std::ranges::all_of(distinct_, &Metric::runs_on_host)) Metric::place(arbiter_, home_, batch);
-
-  // The largest state goes last, and so needs no backup.
-  std::vector<Metric*> order = distinct_;
-  std::ranges::sort(order, {}, [&](const Metric* metric) {
-    return metric->core_->partials.fixed_bytes(metric->work_device(batch));
-  });
-  std::vector<std::function<void()>> undo;
-  try {
-    for (Metric* metric : order) {
-      if (metric != order.back())
-        undo.push_back(metric->core_->partials.checkpoint(metric->work_device(batch)));
-      metric->add_placed(batch);
-    }
-  } catch (...) {
-    for (const auto& restore : undo) restore();
-    throw;
-  }
+  const detail::Profiled profiled(kName, "update");
+  detail::update(distinct_, batch, arbiter_, home());
   return *this;
 }
 
-std::vector<State> MetricGroup::reduced(const Ranks& ranks) const {
-  const Collectives collectives(ranks, arbiter_, [&] {
-    std::vector<c10::Device> devices;
-    for (const auto& [name, metric] : members_)
-      std::ranges::copy(metric->core_->devices(), std::back_inserter(devices));
-    const Metric::Core::Access access(*distinct_.front()->core_);
-    devices.push_back(home_);
-    return devices;
-  });
-  return reduce_over_ranks(collectives, [&] {
-    std::vector<Snapshot> snapshots;
-    for (const auto& [name, metric] : members_) {
-      snapshots.push_back(metric->core_->snapshot());
-      snapshots.back().identity.insert(0, name + "=");
-    }
-    return snapshots;
-  });
-}
-
 MetricGroup::Values MetricGroup::compute(const Ranks& ranks) const {
-  const PlainOps plain;
-  std::vector<State> states = reduced(ranks);
+  const detail::Profiled profiled(kName, "compute");
+  const detail::PlainOps plain;
+  const detail::Party party = party_of(*this, cores_, home());
+  std::vector<State> states = party.reduced(party.collectives(ranks));
   Values values;
   for (size_t i = 0; i < members_.size(); ++i) {
-    const auto& [name, metric] = members_[i];
-    values[name] = metric->value_of(metric->concluded(std::move(states[i])));
+    values[members_[i].first] =
+        detail::value_of(*cores_[i], detail::concluded(*cores_[i], std::move(states[i])));
   }
   return values;
 }
 
 MetricGroup::Values MetricGroup::compute_tensor() const {
+  const detail::PlainOps plain;
+  std::vector<detail::Frozen> data = detail::freeze(cores_);
   Values values;
-  for (const auto& [name, metric] : members_) values[name] = metric->compute_tensor();
+  for (size_t i = 0; i < members_.size(); ++i)
+    values[members_[i].first] = detail::value_on_device(*cores_[i], data[i]);
   return values;
 }
 
 MetricGroup& MetricGroup::reset() {
-  for (Metric* metric : distinct_) metric->reset();
+  detail::reset(distinct_);
   return *this;
 }
 
 MetricGroup& MetricGroup::to(c10::Device device) {
-  for (Metric* metric : distinct_) metric->to(device);
-  const Metric::Core::Access access(*distinct_.front()->core_);
+  for (const auto& [name, metric] : members_) metric->to(device);
+  const detail::Locks locks(*distinct_.front());
   home_ = device;
   return *this;
 }
 
-c10::Device MetricGroup::device() const {
-  const Metric::Core::Access access(*distinct_.front()->core_);
-  return DeviceArbiter::resolve(home_);
+c10::Device MetricGroup::home() const {
+  const detail::Locks locks(*distinct_.front());
+  return home_;
 }
+
+c10::Device MetricGroup::device() const { return DeviceArbiter::resolve(home()); }
 
 MetricGroup MetricGroup::clone() const {
   std::map<const Metric*, std::shared_ptr<Metric>> clones;
-  for (const Metric* metric : distinct_) clones[metric] = metric->clone();
   Members members = members_;
-  for (auto& [name, metric] : members) metric = clones[metric.get()];
-  return MetricGroup(std::move(members), {device(), arbiter_});
-}
-
-template <class Change>
-void MetricGroup::change_all_or_none(Change change) {
-  for (const auto& [name, metric] : members_) change(name, *metric->clone());
-  std::vector<const Metric*> done;
-  for (const auto& [name, metric] : members_) {
-    if (std::ranges::count(done, metric.get()) == 0) change(name, *metric);
-    done.push_back(metric.get());
+  for (auto& [name, metric] : members) {
+    std::shared_ptr<Metric>& clone = clones[metric.get()];
+    if (!clone) clone = metric->clone();
+    metric = clone;
   }
+  MetricGroup copy(std::move(members), {home(), arbiter_});
+  // Another thread may have added a batch between two of the clones.
+  detail::restore(copy.distinct_, detail::freeze(distinct_));
+  return copy;
 }
 
 MetricGroup& MetricGroup::merge(const MetricGroup& other) {
@@ -175,34 +152,37 @@ MetricGroup& MetricGroup::merge(const MetricGroup& other) {
           std::ranges::all_of(members_,
                               [&](const auto& each) { return theirs.contains(each.first); }),
       kName, ": other has metrics of other names; only groups with the same members merge");
-  change_all_or_none(
-      [&](const std::string& name, Metric& metric) { metric.merge(*theirs.at(name)); });
+  std::vector<MetricCore*> others;
+  others.reserve(distinct_.size());
+  for (const MetricCore* core : distinct_) {
+    const std::string& name = members_[std::ranges::find(cores_, core) - cores_.begin()].first;
+    others.push_back(&Inside::core(*theirs.at(name)));
+  }
+  detail::merge(distinct_, others);
   return *this;
 }
 
 StateDict MetricGroup::state_dict(const std::optional<Ranks>& sync) const {
-  const PlainOps plain;
-  const std::vector<State> states = sync ? reduced(*sync) : std::vector<State>();
+  const std::vector<StateDict> each = detail::unsealed_dicts(party_of(*this, cores_, home()), sync);
   StateDict all{.metric = kName, .options = {}, .state = {}, .shared_state = {}};
   for (size_t i = 0; i < members_.size(); ++i) {
-    const auto& [name, metric] = members_[i];
-    const StateDict own = sync ? metric->core_->whole_job_dict(states[i]) : metric->state_dict();
-    all.options.emplace_back(name + "/", own.metric);
-    std::ranges::move(with_prefix(name + "/", own.options), std::back_inserter(all.options));
-    all.state.merge(with_prefix(name + "/", own.state));
-    all.shared_state.merge(with_prefix(name + "/", own.shared_state));
+    const std::string prefix = members_[i].first + "/";
+    all.options.emplace_back(prefix, each[i].metric);
+    std::ranges::move(with_prefix(prefix, each[i].options), std::back_inserter(all.options));
+    all.state.merge(with_prefix(prefix, each[i].state));
+    all.shared_state.merge(with_prefix(prefix, each[i].shared_state));
   }
-  all.checksum = checksum_of(all);
+  seal(all);
   return all;
 }
 
 MetricGroup& MetricGroup::load_state_dict(StateDict all) {
   const std::string what = std::string(kName) + ": the saved state";
-  bring_to_host(all, kName, arbiter_);
-  check_checksum(all, what);
-  std::map<std::string, StateDict> parts;
+  detail::bring_to_host(all, kName, arbiter_);
+  detail::check_checksum(all, what);
+  std::vector<StateDict> parts;
   for (const auto& [name, metric] : members_) {
-    StateDict& part = parts[name];
+    StateDict& part = parts.emplace_back();
     part.options = take_prefixed(name + "/", all.options);
     const auto kind = std::ranges::find(part.options, "", &Settings::value_type::first);
     TORCH_CHECK_VALUE(
@@ -212,12 +192,14 @@ MetricGroup& MetricGroup::load_state_dict(StateDict all) {
     part.options.erase(kind);
     part.state = take_prefixed(name + "/", all.state);
     part.shared_state = take_prefixed(name + "/", all.shared_state);
-    part.checksum = checksum_of(part);
   }
   TORCH_CHECK_VALUE(all.options.empty(), what,
                     " has more metrics than this group; give the group the saved members");
-  change_all_or_none(
-      [&](const std::string& name, Metric& metric) { metric.load_state_dict(parts.at(name)); });
+  std::vector<detail::Loaded> loaded;
+  loaded.reserve(parts.size());
+  for (size_t i = 0; i < parts.size(); ++i)
+    loaded.push_back(detail::checked(*cores_[i], parts[i], /*has_checksum=*/false));
+  detail::replace_data(cores_, loaded);
   return *this;
 }
 
@@ -226,7 +208,7 @@ void MetricGroup::save(const std::filesystem::path& path, const std::optional<Ra
 }
 
 MetricGroup& MetricGroup::load(const std::filesystem::path& path) {
-  return load_state_dict(load_file(path, kName));
+  return load_state_dict(detail::load_file(path, kName));
 }
 
 }  // namespace devmetrics

@@ -8,43 +8,24 @@ namespace devmetrics {
 
 using detail::WholeState;
 
-namespace {
-
-/// The tensors that an update writes in place. It only ever replaces the others.
-std::vector<at::Tensor> written_in_place(const State& state) {
-  std::vector<at::Tensor> tensors;
-  const std::vector<StateSpec>& specs = WholeState::layout(state).specs;
-  for (size_t i = 0; i < specs.size(); ++i) {
-    const StateKind kind = specs[i].kind;
-    const bool is_idle = kind == StateKind::kFault && state.device().is_cpu();
-    if (state[{i}].defined() && kind != StateKind::kList && kind != StateKind::kAgreed && !is_idle)
-      tensors.push_back(state[{i}]);
+void Partials::close(State& opened) {
+  WholeState::keep(opened);
+  for (Partial& partial : partials_) {
+    if (&partial.state == &opened) partial.written_at = ++writes_;
   }
-  return tensors;
 }
 
-}  // namespace
-
-std::function<void()> Partials::checkpoint(c10::Device device) {
-  const Partial& partial = acquire(device);
-  std::vector<at::Tensor> values = written_in_place(partial.state);
-  for (at::Tensor& value : values) value = value.clone();
-  return [this, device, before = partial, values = std::move(values)] {
-    const std::vector<at::Tensor> targets = written_in_place(before.state);
-    for (size_t i = 0; i < values.size(); ++i) targets[i].copy_(values[i]);
-    acquire(device) = before;
-  };
+void Partials::lend_agreed(State& state) const {
+  for (const Partial& other : partials_) {
+    if (&other.state != &state) WholeState::adopt_agreed(state, other.state);
+  }
 }
 
-int64_t Partials::fixed_bytes(c10::Device device) {
-  int64_t bytes = 0;
-  for (const at::Tensor& tensor : written_in_place(acquire(device).state))
-    bytes += static_cast<int64_t>(tensor.nbytes());
-  return bytes;
-}
-
-bool Partials::may_have_samples() const {
-  return std::ranges::any_of(partials_, &Partial::may_have_samples);
+const State* Partials::find(c10::Device device) const {
+  for (const Partial& partial : partials_) {
+    if (partial.state.device() == device && partial.may_have_samples()) return &partial.state;
+  }
+  return nullptr;
 }
 
 c10::Device Partials::latest_device() const {
@@ -66,37 +47,28 @@ std::vector<c10::Device> Partials::devices() const {
   return all;
 }
 
-State Partials::gathered(c10::Device device) {
-  State merged = WholeState::make(layout_, device);
+std::vector<State> Partials::frozen() {
+  std::vector<State> states;
   for (Partial& partial : partials_) {
     if (!partial.may_have_samples()) continue;
     follow_current_stream(partial);
-    WholeState::merge(merged, partial.state, arbiter_);
+    states.push_back(WholeState::frozen(partial.state));
   }
-  return merged;
+  return states;
 }
 
 void Partials::gather(c10::Device device) {
   const auto is_elsewhere = [&](const Partial& each) { return each.state.device() != device; };
-  if (may_have_samples() && std::ranges::any_of(partials_, is_elsewhere)) {
+  if (std::ranges::any_of(partials_, &Partial::may_have_samples) &&
+      std::ranges::any_of(partials_, is_elsewhere)) {
+    State merged = WholeState::make(layout_, device);
+    for (const State& part : frozen()) WholeState::merge(merged, part, arbiter_);
     // Into the partial that is there, if there is one, since a graph may point at it.
-    const State merged = gathered(device);
     Partial& kept = acquire(device);
     WholeState::clear(kept.state, kept.in_graph);
     merge(merged);
   }
   std::erase_if(partials_, is_elsewhere);
-}
-
-std::vector<State> Partials::copies() {
-  std::vector<State> states;
-  for (Partial& partial : partials_) {
-    if (!partial.may_have_samples()) continue;
-    follow_current_stream(partial);
-    states.push_back(WholeState::make(layout_, partial.state.device()));
-    WholeState::merge(states.back(), partial.state, arbiter_);
-  }
-  return states;
 }
 
 void Partials::check_merges(const State& other) const {
@@ -110,7 +82,12 @@ void Partials::check_graphs_take(const State& other) const {
 }
 
 void Partials::merge(const State& other) {
-  update(other.device(), [&](State& state) { WholeState::merge(state, other, arbiter_); });
+  State& state = open(other.device());
+  WholeState::transact(state, [&] {
+    lend_agreed(state);
+    WholeState::merge(state, other, arbiter_);
+  });
+  close(state);
 }
 
 void Partials::reset() {

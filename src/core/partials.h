@@ -2,7 +2,6 @@
 
 #include <c10/core/Stream.h>
 
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -17,31 +16,21 @@ class Partials {
   Partials(std::shared_ptr<const detail::Layout> layout, DeviceArbiter arbiter)
       : layout_(std::move(layout)), arbiter_(std::move(arbiter)) {}
 
-  /// Calls `write(state)` on the device's partial, which is made if need be; see
-  /// WholeState::transact.
-  template <class Write>
-  const State& update(c10::Device device, Write write) {
-    Partial& partial = acquire(device);
-    detail::WholeState::transact(partial.state, [&] {
-      for (const Partial& other : partials_) {
-        if (&other != &partial) detail::WholeState::adopt_agreed(partial.state, other.state);
-      }
-      write(partial.state);
-    });
-    partial.written_at = ++writes_;
-    return partial.state;
-  }
+  /// The device's partial, which is made if need be. Follow it with `close`, or else with
+  /// WholeState::roll_back.
+  State& open(c10::Device device) { return acquire(device).state; }
+  void close(State& opened);
 
-  /// A function that puts the device's partial back as it is now.
-  std::function<void()> checkpoint(c10::Device device);
+  /// Gives `state` the agreed values of all the other partials.
+  void lend_agreed(State& state) const;
 
-  /// What a checkpoint would copy.
-  int64_t fixed_bytes(c10::Device device);
+  /// Null if it has no data there.
+  const State* find(c10::Device device) const;
 
   bool is_unused() const { return partials_.empty(); }
 
-  /// Whether there can be samples, as far as the host knows without a wait.
-  bool may_have_samples() const;
+  /// It rises with every write.
+  int64_t version() const { return writes_; }
 
   /// The accelerator last written to, or else the host.
   c10::Device latest_device() const;
@@ -49,14 +38,11 @@ class Partials {
   /// Where it has worked, from the first device on. A reset does not change them.
   std::vector<c10::Device> devices() const;
 
-  /// A merged copy on `device`. It waits only if that is the host.
-  State gathered(c10::Device device);
+  /// WholeState::frozen of each partial that may have data, ready for the current stream.
+  std::vector<State> frozen();
 
   /// Leaves one partial, on `device`.
   void gather(c10::Device device);
-
-  /// A copy of each partial that has data, on its own device and ready for the current stream.
-  std::vector<State> copies();
 
   /// Throws if `other` could not be merged.
   void check_merges(const State& other) const;

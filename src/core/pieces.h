@@ -10,19 +10,18 @@ namespace devmetrics {
 /// and the allocator can use their memory again.
 class Pieces {
  public:
-  explicit Pieces(const Batch& batch)
-      : batch_(batch),
-        elements_(std::max(batch.y_pred.numel(), batch.y.defined() ? batch.y.numel() : 0)) {
+  explicit Pieces(const Batch& batch) : batch_(batch) {
+    const int64_t elements =
+        std::max(batch.y_pred.numel(), batch.y.defined() ? batch.y.numel() : 0);
     // A mask may broadcast in ways that only its metric knows.
-    if (elements_ < 4 * kElements || batch.y_pred.dim() == 0 || batch.y_pred.numel() == 0 ||
+    if (elements < 4 * kElements || batch.y_pred.dim() == 0 || batch.y_pred.numel() == 0 ||
         batch.mask.defined())
       return;
     const int64_t samples = batch.y_pred.size(0);
-    step_ = std::max<int64_t>(kElements / (elements_ / samples), 1);
+    step_ = std::max<int64_t>(kElements / (elements / samples), 1);
     count_ = (samples + step_ - 1) / step_;
   }
 
-  int64_t elements() const { return elements_; }
   int64_t count() const { return count_; }
 
   Batch operator[](int64_t index) const {
@@ -38,7 +37,6 @@ class Pieces {
   static constexpr int64_t kElements = 1 << 17;
 
   const Batch& batch_;
-  int64_t elements_;
   int64_t step_ = 0;
   int64_t count_ = 1;
 };

@@ -1,5 +1,6 @@
 // 1. A maximum of a fixed size shows that all ranks hold the same metrics.
 // 2. A maximum settles shapes, agreed values, flags, extremes, and who counts a shared state.
+//    Extremes that are not single numbers take one more.
 // 3. A sum adds counts, sums and the first moments.
 // 4. With moments, a sum adds their deviations from the overall means.
 // 5. With lists, a gather joins them in the order of the ranks.
@@ -10,6 +11,7 @@
 #include <ATen/ops/zeros.h>
 
 #include <algorithm>
+#include <span>
 
 #include "core/encoding.h"
 #include "core/maxima.h"
@@ -29,6 +31,12 @@ struct Piece {
   size_t metric;
   Slot slot;
 };
+
+bool is_scalar(const Piece& piece) { return piece.spec->shape == StateSpec::scalar(); }
+bool is_extreme(const Piece& piece) {
+  return piece.spec->kind == StateKind::kMinimum || piece.spec->kind == StateKind::kMaximum;
+}
+double sign_of(const Piece& piece) { return piece.spec->kind == StateKind::kMinimum ? -1 : 1; }
 
 std::vector<Snapshot> take_alike(const Collectives& ranks,
                                  const std::function<std::vector<Snapshot>()>& take) {
@@ -77,6 +85,7 @@ class Reduction {
 
   std::vector<State> run() && {
     settle();
+    settle_shaped_extremes();
     add_up();
     join_lists();
     for (State& result : results_) WholeState::transact(result, [] {});
@@ -111,7 +120,7 @@ class Reduction {
     }
     maxima.put(list_bytes);
     for (const Snapshot& snapshot : snapshots_) {
-      maxima.put_agreed(snapshot.shared ? snapshot.shared->token : Maxima::kNone);
+      maxima.put_agreed(snapshot.shared ? snapshot.shared->token() : Maxima::kNone);
       maxima.put(snapshot.shared ? ranks_.rank() : -1);
     }
     maxima.exchange(ranks_);
@@ -139,8 +148,7 @@ class Reduction {
     if (kind == StateKind::kAgreed) maxima.put_agreed(state.agreed(piece.slot));
     if (kind == StateKind::kFault || kind == StateKind::kWarning)
       maxima.put(local(piece).item<int64_t>());
-    if (kind == StateKind::kMaximum) maxima.put_real(local(piece).item<double>());
-    if (kind == StateKind::kMinimum) maxima.put_real(-local(piece).item<double>());
+    if (is_extreme(piece) && is_scalar(piece)) offer_extremes(piece, maxima);
   }
 
   void accept(const Piece& piece, Maxima& maxima) {
@@ -166,8 +174,31 @@ class Reduction {
     if (kind == StateKind::kAgreed) result(piece).fill_(agreed());
     if (kind == StateKind::kFault || kind == StateKind::kWarning)
       result(piece).fill_(maxima.take());
-    if (kind == StateKind::kMaximum) result(piece).fill_(maxima.take_real());
-    if (kind == StateKind::kMinimum) result(piece).fill_(-maxima.take_real());
+    if (is_extreme(piece) && is_scalar(piece)) accept_extremes(piece, maxima);
+  }
+
+  void offer_extremes(const Piece& piece, Maxima& maxima) const {
+    const at::Tensor values = local(piece).to(at::kDouble).contiguous();
+    for (const double value : std::span(values.const_data_ptr<double>(), values.numel()))
+      maxima.put_real(sign_of(piece) * value);
+  }
+
+  void accept_extremes(const Piece& piece, Maxima& maxima) const {
+    const at::Tensor values = at::zeros(result(piece).sizes(), at::kDouble);
+    for (double& value : std::span(values.mutable_data_ptr<double>(), values.numel()))
+      value = sign_of(piece) * maxima.take_real();
+    result(piece).copy_(values);
+  }
+
+  /// The extremes that had to wait for their shapes.
+  void settle_shaped_extremes() const {
+    std::vector<Piece> extremes = shaped_pieces({StateKind::kMinimum, StateKind::kMaximum});
+    std::erase_if(extremes, is_scalar);
+    if (extremes.empty()) return;
+    Maxima maxima;
+    for (const Piece& piece : extremes) offer_extremes(piece, maxima);
+    maxima.exchange(ranks_);
+    for (const Piece& piece : extremes) accept_extremes(piece, maxima);
   }
 
   /// One collective for all. Counts travel as float64, which is exact below 2^53.
@@ -196,7 +227,7 @@ class Reduction {
 
     terms.clear();
     for (size_t i = 0; i < moments.size(); ++i)
-      terms.push_back(ops::products_about(local(moments[i]), totals[i]));
+      terms.push_back(ops::deviations_from(local(moments[i]), totals[i]));
     const std::vector<at::Tensor> products = sum_each(terms);
     for (size_t i = 0; i < moments.size(); ++i)
       ops::set_moments(result(moments[i]), totals[i], products[i]);

@@ -7,7 +7,7 @@
 
 namespace devmetrics {
 
-/// The state of all ranks together, for each snapshot that `take` gives, in three to five
+/// The state of all ranks together, for each snapshot that `take` gives, in a few
 /// collectives however many there are. If `take` throws on any rank, or the ranks disagree, it
 /// throws on all.
 std::vector<State> reduce_over_ranks(const Collectives& ranks,

@@ -4,12 +4,12 @@
 #include <ATen/ops/zeros_like.h>
 
 #include <algorithm>
-#include <limits>
 
 namespace devmetrics {
 namespace {
 
-constexpr int64_t kNoId = std::numeric_limits<int64_t>::min();
+using detail::kNoId;
+
 enum Column : uint8_t { kScore, kTotal, kWeight, kColumns };
 
 // A sample scored twice may differ a little, if its model is not deterministic.

@@ -1,16 +1,18 @@
-// Metric's state_dict, load_state_dict, save and load.
+#include "core/saving.h"
+
+#include <ATen/ops/tensor.h>
+
 #include <algorithm>
+#include <random>
 #include <set>
 
 #include "core/encoding.h"
 #include "core/files.h"
-#include "core/metric_core.h"
+#include "core/maxima.h"
 #include "ops/views.h"
 
-namespace devmetrics {
+namespace devmetrics::detail {
 namespace {
-
-using detail::WholeState;
 
 /// A state with no data has no tensors, and a slot with no shape yet has none.
 StateDict::Tensors tensors_of(const State& state) {
@@ -42,7 +44,7 @@ bool fits(const StateSpec& spec, const at::Tensor& tensor) {
 /// A slot that the metric has gained since the state was saved stays blank. Unless that means the
 /// same as before, as for a flag, its name joins `unfilled`.
 std::optional<State> state_from(const StateDict::Tensors& tensors,
-                                const std::shared_ptr<const detail::Layout>& layout,
+                                const std::shared_ptr<const Layout>& layout,
                                 const std::string& what, std::set<std::string>& unfilled) {
   if (tensors.empty()) return std::nullopt;
   State state = WholeState::make(layout, at::kCPU);
@@ -71,10 +73,12 @@ std::optional<State> state_from(const StateDict::Tensors& tensors,
 }
 
 /// Options that the metric has gained since the state was saved had their defaults then.
-Settings with_defaults(Settings saved, const Settings& defaults) {
-  for (const auto& each : defaults) {
-    if (std::ranges::count(saved, each.first, &Settings::value_type::first) == 0)
-      saved.push_back(each);
+Settings with_defaults(Settings saved, const MetricCore& core) {
+  const auto has = [](const Settings& settings, const std::string& name) {
+    return std::ranges::count(settings, name, &Settings::value_type::first) > 0;
+  };
+  for (const auto& each : Inside::default_settings(core.metric)) {
+    if (!has(saved, each.first) && has(core.settings, each.first)) saved.push_back(each);
   }
   return saved;
 }
@@ -91,40 +95,87 @@ void check_options(const Settings& saved, const Settings& own, const std::string
                     "); construct it with the saved options");
 }
 
+int64_t token_of(const StateDict::Tensors& tensors) {
+  return static_cast<int64_t>(
+      hash_of(encode({.metric = {}, .options = {}, .state = tensors, .shared_state = {}})) >> 1);
+}
+
+/// Takes the identity out of `tensors`. A state of format 1 has none, so its data stands for it.
+std::vector<int64_t> take_tokens(StateDict::Tensors& tensors, const std::string& what) {
+  const auto entry = tensors.extract(kIdentity);
+  if (entry.empty()) return {token_of(tensors)};
+  const at::Tensor given = entry.mapped().contiguous();
+  const bool is_list = given.dim() == 1 && given.scalar_type() == at::kLong && given.numel() > 0;
+  std::vector<int64_t> tokens(is_list ? given.numel() : 0);
+  if (is_list) std::copy_n(given.const_data_ptr<int64_t>(), tokens.size(), tokens.begin());
+  TORCH_CHECK_VALUE(is_list && tokens.front() >= 0 && std::ranges::is_sorted(tokens), what,
+                    " is damaged: '", kIdentity, "' has the wrong dtype, shape or values");
+  return tokens;
+}
+
+/// One that came from format 1 is saved as it came.
+void put_tokens(StateDict::Tensors& tensors, const std::vector<int64_t>& tokens) {
+  if (tokens != std::vector{token_of(tensors)}) tensors[kIdentity] = at::tensor(tokens, at::kLong);
+}
+
+/// The same until this rank's own data changes. It is drawn late, so that forked processes differ.
+int64_t origin_of(MetricCore& core, const Frozen& data) {
+  if (data.partials.empty()) return Maxima::kNone;
+  std::random_device random;
+  const auto fresh = static_cast<int64_t>((uint64_t{random()} << 31) ^ random());
+  const Locks locks(core);
+  if (core.origin.version != data.version) core.origin = {data.version, fresh};
+  return core.origin.name;
+}
+
+/// Each state's identity is the same on all the ranks. Saving a loaded state again keeps it.
+std::vector<StateDict::Tensors> whole_job_tensors(const Party& party, const Ranks& ranks) {
+  const Collectives collectives = party.collectives(ranks);
+  std::vector<Frozen> taken;
+  const std::vector<State> states = party.reduced(collectives, &taken);
+  Maxima maxima;
+  for (size_t i = 0; i < states.size(); ++i) {
+    maxima.put(origin_of(*party.cores[i], taken[i]));
+    maxima.put(taken[i].shared ? taken[i].shared->token() : Maxima::kNone);
+  }
+  if (collectives.size() > 1) maxima.exchange(collectives);
+  std::vector<StateDict::Tensors> all;
+  for (const State& state : states) {
+    StateDict::Tensors& tensors = all.emplace_back(tensors_of(state));
+    const int64_t origin = maxima.take();
+    const int64_t loaded = maxima.take();
+    if (tensors.empty() || (origin == Maxima::kNone && loaded == Maxima::kNone)) continue;
+    const int64_t token = origin == Maxima::kNone ? loaded : origin ^ token_of(tensors);
+    put_tokens(tensors, {token});
+  }
+  return all;
+}
+
 }  // namespace
 
-std::shared_ptr<const SharedState> Metric::Core::share(State state) const {
-  const uint64_t hash = hash_of(encode({.metric = layout->metric,
-                                        .options = settings,
-                                        .state = tensors_of(state),
-                                        .shared_state = {}}));
-  return std::make_shared<SharedState>(
-      SharedState{std::move(state), static_cast<int64_t>(hash >> 1)});
-}
-
-StateDict Metric::Core::whole_job_dict(const State& reduced) const {
-  StateDict dict{.metric = layout->metric,
-                 .options = settings,
-                 .state = {},
-                 .shared_state = tensors_of(reduced)};
-  dict.checksum = checksum_of(dict);
-  return dict;
-}
-
-StateDict Metric::state_dict(const std::optional<Ranks>& sync) const {
+std::vector<StateDict> unsealed_dicts(const Party& party, const std::optional<Ranks>& sync) {
   const PlainOps plain;
-  if (sync) return core_->whole_job_dict(core_->reduced(*sync));
-  const Snapshot snapshot = core_->snapshot();
-  StateDict dict{.metric = name(),
-                 .options = settings(),
-                 .state = tensors_of(snapshot.own),
-                 .shared_state = {}};
-  if (snapshot.shared) dict.shared_state = tensors_of(snapshot.shared->state);
-  dict.checksum = checksum_of(dict);
-  return dict;
+  std::vector<StateDict> dicts;
+  for (const MetricCore* core : party.cores)
+    dicts.push_back(
+        {.metric = core->name(), .options = core->settings, .state = {}, .shared_state = {}});
+  if (sync) {
+    std::vector<StateDict::Tensors> whole = whole_job_tensors(party, *sync);
+    for (size_t i = 0; i < dicts.size(); ++i) dicts[i].shared_state = std::move(whole[i]);
+    return dicts;
+  }
+  std::vector<Frozen> data = freeze(party.cores);
+  for (size_t i = 0; i < dicts.size(); ++i) {
+    dicts[i].state = tensors_of(party.cores[i]->gathered(data[i], at::kCPU));
+    if (!data[i].shared) continue;
+    dicts[i].shared_state = tensors_of(data[i].shared->state);
+    put_tokens(dicts[i].shared_state, data[i].shared->tokens);
+  }
+  return dicts;
 }
 
 void bring_to_host(StateDict& dict, const std::string& metric, const DeviceArbiter& arbiter) {
+  const PlainOps plain;
   check_format(dict.format, metric + ": the saved state");
   for (const StateDict::Tensors* section : {&dict.state, &dict.shared_state}) {
     for (const auto& [key, tensor] : *section) {
@@ -135,7 +186,7 @@ void bring_to_host(StateDict& dict, const std::string& metric, const DeviceArbit
     }
   }
   auto sections = std::tie(dict.state, dict.shared_state);
-  detail::change_tensors(sections, [&](std::span<at::Tensor> tensors) {
+  change_tensors(sections, [&](std::span<at::Tensor> tensors) {
     detail::move(arbiter, tensors, {.device = at::kCPU});
   });
 }
@@ -150,38 +201,40 @@ StateDict load_file(const std::filesystem::path& path, const std::string& metric
   return decode_file(read_file(path, kMagic), metric + ": '" + path.string() + "'");
 }
 
-Metric& Metric::load_state_dict(StateDict dict) {
+Loaded checked(const MetricCore& core, const StateDict& dict, bool has_checksum) {
   const PlainOps plain;
-  const std::string what = name() + ": the saved state";
-  bring_to_host(dict, name(), arbiter());
-  TORCH_CHECK_VALUE(dict.metric == name(), what, " is that of a ", dict.metric,
+  const std::string what = core.name() + ": the saved state";
+  TORCH_CHECK_VALUE(dict.metric == core.name(), what, " is that of a ", dict.metric,
                     "; load it into one of those");
-  check_options(with_defaults(dict.options, default_settings()), settings(), what);
+  check_options(with_defaults(dict.options, core), core.settings, what);
   std::set<std::string> unfilled;
-  const std::optional<State> own = state_from(dict.state, core_->layout, what, unfilled);
-  std::optional<State> whole = state_from(dict.shared_state, core_->layout, what, unfilled);
-  check_checksum(dict, what);
-  if (own && whole) WholeState::check_merges(*own, *whole);
+  StateDict::Tensors shared = dict.shared_state;
+  std::vector<int64_t> tokens = take_tokens(shared, what);
+  Loaded loaded{state_from(dict.state, core.layout, what, unfilled), nullptr};
+  std::optional<State> whole = state_from(shared, core.layout, what, unfilled);
+  if (has_checksum) check_checksum(dict, what);
+  if (loaded.own && whole) WholeState::check_merges(*loaded.own, *whole);
   for (const std::string& slot : unfilled) {
     TORCH_WARN(what, " is from before the metric kept '", slot,
                "', so that will cover only the data added from now on");
   }
-  std::shared_ptr<const SharedState> shared = whole ? core_->share(std::move(*whole)) : nullptr;
-
-  const Core::Access access(*core_);
-  if (own) core_->partials.check_graphs_take(*own);
-  core_->partials.reset();
-  if (own) core_->partials.merge(*own);
-  core_->shared = std::move(shared);
-  return *this;
+  if (whole)
+    loaded.shared =
+        std::make_shared<SharedState>(SharedState{std::move(*whole), std::move(tokens)});
+  return loaded;
 }
 
-void Metric::save(const std::filesystem::path& path, const std::optional<Ranks>& sync) const {
-  write_atomically(path, encode_file(state_dict(sync)));
+void replace_data(Cores cores, std::span<const Loaded> data) {
+  const PlainOps plain;
+  const Locks locks(cores);
+  for (size_t i = 0; i < cores.size(); ++i) {
+    if (data[i].own) cores[i]->partials.check_graphs_take(*data[i].own);
+  }
+  for (size_t i = 0; i < cores.size(); ++i) {
+    cores[i]->partials.reset();
+    if (data[i].own) cores[i]->partials.merge(*data[i].own);
+    cores[i]->shared = data[i].shared;
+  }
 }
 
-Metric& Metric::load(const std::filesystem::path& path) {
-  return load_state_dict(load_file(path, name()));
-}
-
-}  // namespace devmetrics
+}  // namespace devmetrics::detail

@@ -1,18 +1,26 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "core/whole_state.h"
 
 namespace devmetrics {
 
-/// A whole job's state that was loaded, on the host. Ranks and metrics that hold equal ones count
-/// it once. It is never written to.
+/// The states of one or more whole jobs that were loaded, on the host. Each counts once, however
+/// many ranks and metrics hold it. It is never written to.
 struct SharedState {
   State state;
-  int64_t token;  ///< A hash of the data; not negative.
+  std::vector<int64_t> tokens;  ///< Each job's identity. They rise, and are not negative.
+
+  /// One for them all. For a single job it is that job's.
+  int64_t token() const;
 };
+
+/// Of both, with each job once. Either may be null. Throws if they do not merge.
+std::shared_ptr<const SharedState> joined(const std::shared_ptr<const SharedState>& some,
+                                          const std::shared_ptr<const SharedState>& others);
 
 /// A copy of one metric's data on this rank, on the host.
 struct Snapshot {

@@ -18,13 +18,13 @@ void refuse_capture(c10::Device device, const std::string& metric, const char* w
 }
 
 at::Tensor blank(const StateSpec& spec, std::vector<int64_t> shape, c10::Device device,
-                 const std::string& metric) {
+                 const std::string& metric, bool is_scratch) {
   if (spec.kind == StateKind::kAgreed) device = at::kCPU;
-  // Each replay would blank it again.
-  refuse_capture(
-      device, metric,
-      "its state cannot be made while a graph is being captured; call update() and reset() "
-      "once before the capture");
+  if (!is_scratch) {  // each replay would blank it again
+    refuse_capture(device, metric,
+                   "its state cannot be made while a graph is being captured; call update() and "
+                   "reset() once before the capture");
+  }
   // Inference tensors could not be updated outside inference mode.
   const c10::InferenceMode normal_tensors(false);
   if (spec.kind == StateKind::kSum) return ops::zero_sum(shape, device);
@@ -35,10 +35,10 @@ at::Tensor blank(const StateSpec& spec, std::vector<int64_t> shape, c10::Device 
 
 }  // namespace
 
-State::State(std::shared_ptr<const detail::Layout> layout, c10::Device device)
-    : layout_(std::move(layout)), room_(layout_->specs.size()) {
+State::State(std::shared_ptr<const detail::Layout> layout, c10::Device device, bool is_scratch)
+    : layout_(std::move(layout)), room_(layout_->specs.size()), is_scratch_(is_scratch) {
   for (const StateSpec& each : layout_->specs) {
-    tensors_.push_back(each.shape ? blank(each, *each.shape, device, layout_->metric)
+    tensors_.push_back(each.shape ? blank(each, *each.shape, device, layout_->metric, is_scratch)
                                   : at::Tensor());
   }
 }
@@ -64,7 +64,7 @@ const at::Tensor& State::shaped(Slot slot, at::IntArrayRef shape) {
                     ": this data gives '", spec(slot).name, "' the shape ", shape,
                     ", but earlier data gave it ", *known,
                     "; keep the same dimensions, or call reset()");
-  replace(slot, blank(spec(slot), shape.vec(), device(), layout_->metric));
+  replace(slot, blank(spec(slot), shape.vec(), device(), layout_->metric, is_scratch_));
   return (*this)[slot];
 }
 
@@ -95,10 +95,7 @@ void State::add(Slot slot, const at::Tensor& value) {
   }
 }
 
-void State::fail(Slot slot) const {
-  C10_THROW_ERROR(ValueError, c10::str(layout_->metric, ": ", spec(slot).message,
-                                       ". The batch was not counted"));
-}
+void State::fail(Slot slot) const { detail::throw_fault(*layout_, slot); }
 
 void State::screen(Slot slot, const at::Tensor& bad) {
   if (!bad.is_cpu()) return add(slot, bad.any());
@@ -116,7 +113,7 @@ at::Tensor State::extend(Slot slot, int64_t rows) {
   at::Tensor room = room_[slot.index];
   if (!room.defined() || room.size(0) < length + rows) {
     std::vector<int64_t> shape = list.sizes().vec();
-    shape[0] = std::max(length + (rows * pieces_left_), 2 * length);
+    shape[0] = std::max(length + rows, 2 * length);
     room = list.new_empty(shape);
     if (room.is_cpu() && placement::is_plain_memory(room))
       ops::prefer_huge_pages(room.mutable_data_ptr(), room.nbytes());

@@ -12,6 +12,30 @@ at::Scalar blank_value(StateKind kind) {
   return kind == StateKind::kAgreed ? State::kNotAgreed : 0;
 }
 
+void throw_fault(const Layout& layout, Slot slot) {
+  C10_THROW_ERROR(ValueError, c10::str(layout.metric, ": ", layout.specs[slot.index].message,
+                                       ". The batch was not counted"));
+}
+
+State WholeState::frozen(const State& state) {
+  State copy = state;
+  for (size_t i = 0; i < copy.tensors_.size(); ++i) {
+    at::Tensor& tensor = copy.tensors_[i];
+    if (tensor.defined() && copy.spec({i}).kind != StateKind::kList) tensor = tensor.clone();
+    copy.room_[i].reset();
+  }
+  return copy;
+}
+
+void WholeState::thaw(State& state) {
+  for (size_t i = 0; i < state.tensors_.size(); ++i) {
+    if (!state[{i}].defined() || state.spec({i}).kind != StateKind::kList) continue;
+    const at::Tensor rows = std::exchange(state.tensors_[i], state[{i}].slice(0, 0, 0));
+    state.add({i}, rows);
+  }
+  state.undo_.clear();
+}
+
 void WholeState::check_merges(const State& state, const State& other) {
   if (state.is_blank_ || other.is_blank_) return;
   State trial = state;  // shares the values, which neither call below writes
@@ -61,7 +85,8 @@ void WholeState::clear(State& state, bool keeps_agreed) {
     const StateKind kind = state.spec({i}).kind;
     if (!tensor.defined() || (kind == StateKind::kAgreed && keeps_agreed)) continue;
     if (kind == StateKind::kList) {
-      tensor = tensor.slice(0, 0, 0);
+      tensor = state.spec({i}).shape ? tensor.slice(0, 0, 0).clone() : at::Tensor();
+      state.room_[i].reset();
     } else {
       tensor.fill_(blank_value(kind));
     }

@@ -8,11 +8,18 @@ namespace devmetrics::detail {
 /// What a kind holds before any data.
 at::Scalar blank_value(StateKind kind);
 
-/// What only the base does to a State: the work on all its slots at once.
+/// Throws a kFault's message, for a value found on the host.
+[[noreturn]] void throw_fault(const Layout& layout, Slot slot);
+
+/// What only the core does to a State: the work on all its slots at once.
 class WholeState {
  public:
   static State make(std::shared_ptr<const Layout> layout, c10::Device device) {
     return {std::move(layout), device};
+  }
+  /// For one batch alone, so it may be made while a graph is being captured.
+  static State scratch(std::shared_ptr<const Layout> layout, c10::Device device) {
+    return {std::move(layout), device, /*is_scratch=*/true};
   }
   static State blank_like(const State& state) { return {state.layout_, state.device()}; }
   static const Layout& layout(const State& state) { return *state.layout_; }
@@ -20,8 +27,6 @@ class WholeState {
   static std::optional<at::IntArrayRef> shape_of(const State& state, Slot slot) {
     return state.shape_of(slot);
   }
-  /// The last piece leaves it at 1, and so does a checkpoint that is restored.
-  static void expect_pieces(State& state, int64_t count) { state.pieces_left_ = count; }
   static bool is_blank(const State& state) { return state.is_blank_; }
 
   /// Calls `write()`, which must throw before it writes any value or not at all. If it throws, the
@@ -34,9 +39,21 @@ class WholeState {
       roll_back(state);
       throw;
     }
+    keep(state);
+  }
+
+  /// The two ends of a transaction.
+  static void roll_back(State& state);
+  static void keep(State& state) {
     state.undo_.clear();
     state.is_blank_ = false;
   }
+
+  /// A copy that later updates leave as it is. It shares the rows of the lists, which never change.
+  static State frozen(const State& state);
+
+  /// Gives a frozen state rows of its own, so that it may be written to.
+  static void thaw(State& state);
 
   /// Throws if the shapes or the agreed values differ. The devices may.
   static void check_merges(const State& state, const State& other);
@@ -47,11 +64,9 @@ class WholeState {
   /// `other` crosses to the state's device if it is elsewhere.
   static void merge(State& state, const State& other, const DeviceArbiter& arbiter);
 
-  /// In place. `keeps_agreed` is for a state that a graph may add to at any time.
+  /// In place, but lists give their memory back. `keeps_agreed` is for a state that a graph may add
+  /// to at any time.
   static void clear(State& state, bool keeps_agreed);
-
- private:
-  static void roll_back(State& state);
 };
 
 }  // namespace devmetrics::detail

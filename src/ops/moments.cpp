@@ -2,6 +2,8 @@
 
 #include <ATen/ops/cat.h>
 
+#include "ops/sum.h"
+
 namespace devmetrics::ops {
 namespace {
 
@@ -26,28 +28,37 @@ void merge_moments(const at::Tensor& moments, const at::Tensor& other) {
   const at::Tensor theirs = first_row_of(other);
   const at::Tensor share = count_of(theirs).div(count_of(ours).add(count_of(theirs)).clamp_min(1));
   const at::Tensor shift = rest_of(theirs).sub(rest_of(ours));
-  products_of(moments).add_(
-      outer_square(shift, count_of(ours).mul(share)).add_(products_of(other)));
+  const at::Tensor weighted = shift.mul(count_of(ours).mul(share));
+  products_of(moments)
+      .add_(products_of(other))
+      .addcmul_(weighted.unsqueeze(-1), shift.unsqueeze(-2));
   rest_of(ours).addcmul_(shift, share);
   count_of(ours).add_(count_of(theirs));
 }
 
-std::function<void()> prepare_rows(const at::Tensor& moments, const at::Tensor& rows) {
+CentredRows::CentredRows(const at::Tensor& rows)
+    : deviations_(rows.new_empty({rows.size(0) + 1, rows.size(1)}, widest_float(rows.device()))) {
+  const at::Tensor wide = deviations_.slice(0, 0, -1).copy_(rows);
+  mean_ = wide.mean(0);
+  wide.sub_(mean_);
+}
+
+void CentredRows::add_to(const at::Tensor& moments) const {
   const at::Tensor ours = first_row_of(moments);
-  const int64_t count = rows.size(0);
-  const at::Tensor deviations = moments.new_empty({count + 1, rows.size(1)});
-  const at::Tensor wide = deviations.slice(0, 0, count).copy_(rows);
-  const at::Tensor mean = wide.mean(0);
+  const int64_t count = deviations_.size(0) - 1;
   const at::Tensor share = count_of(ours).add(count).reciprocal().mul(count);
-  const at::Tensor shift = mean.sub(rest_of(ours));
-  wide.sub_(mean);
+  const at::Tensor shift = mean_.sub(rest_of(ours));
   // The shift between the two means is one more row.
-  deviations[count].copy_(shift.mul(count_of(ours).mul(share).sqrt()));
-  return [=] {
-    products_of(moments).addmm_(deviations.t(), deviations);
-    rest_of(ours).addcmul_(shift, share);
-    count_of(ours).add_(count);
-  };
+  deviations_[count].copy_(shift.mul(count_of(ours).mul(share).sqrt()));
+  products_of(moments).addmm_(deviations_.t(), deviations_);
+  rest_of(ours).addcmul_(shift, share);
+  count_of(ours).add_(count);
+}
+
+at::Tensor CentredRows::moments() const {
+  at::Tensor alone = mean_.new_zeros({mean_.size(0) + 1, mean_.size(0) + 1});
+  add_to(alone);
+  return alone;
 }
 
 at::Tensor count_and_totals(const at::Tensor& moments) {
@@ -55,15 +66,22 @@ at::Tensor count_and_totals(const at::Tensor& moments) {
   return at::cat({count_of(row), rest_of(row).mul(count_of(row))}, -1);
 }
 
-at::Tensor products_about(const at::Tensor& moments, const at::Tensor& overall) {
+at::Tensor deviations_from(const at::Tensor& moments, const at::Tensor& overall) {
   const at::Tensor row = first_row_of(moments);
-  return outer_square(rest_of(row).sub(means_of_totals(overall)), count_of(row))
-      .add_(products_of(moments));
+  const at::Tensor shift = rest_of(row).sub(means_of_totals(overall));
+  return at::cat({shift.mul(count_of(row)).unsqueeze(-2),
+                  outer_square(shift, count_of(row)).add_(products_of(moments))},
+                 -2);
 }
 
-void set_moments(const at::Tensor& moments, const at::Tensor& overall, const at::Tensor& products) {
-  first_row_of(moments).copy_(at::cat({count_of(overall), means_of_totals(overall)}, -1));
-  products_of(moments).copy_(products);
+// The overall means were rounded, and the sum of the deviations says by how much. Without this
+// correction a constant would get a variance.
+void set_moments(const at::Tensor& moments, const at::Tensor& overall,
+                 const at::Tensor& deviations) {
+  const at::Tensor error = first_row_of(deviations).div(count_of(overall).clamp_min(1));
+  first_row_of(moments).copy_(
+      at::cat({count_of(overall), means_of_totals(overall).add(error)}, -1));
+  products_of(moments).copy_(deviations.slice(-2, 1).sub(outer_square(error, count_of(overall))));
 }
 
 }  // namespace devmetrics::ops

@@ -2,25 +2,38 @@
 
 #include <ATen/core/Tensor.h>
 
-#include <functional>
-
 // Centred moments, laid out as StateKind::kMoments says. Nothing here waits.
 namespace devmetrics::ops {
 
 /// Chan, Golub and LeVeque's pairwise update. Either may have no samples.
 void merge_moments(const at::Tensor& moments, const at::Tensor& other);
 
-/// Prepares to add (N, D) rows of any dtype. The result does so by one GEMM, and needs no memory.
-std::function<void()> prepare_rows(const at::Tensor& moments, const at::Tensor& rows);
+/// (N, D) rows of any dtype, less their mean.
+class CentredRows {
+ public:
+  explicit CentredRows(const at::Tensor& rows);
 
-// Many sets of moments merge in two sums: first of count_and_totals, and then of products_about.
+  /// By one GEMM, with no temporary of the moments' size.
+  void add_to(const at::Tensor& moments) const;
+
+  /// Of these rows alone.
+  at::Tensor moments() const;
+
+ private:
+  at::Tensor deviations_;  // and a row to spare
+  at::Tensor mean_;
+};
+
+// Many sets of moments merge in two sums: first of count_and_totals, and then of deviations_from.
 
 /// The first row, with totals in place of means.
 at::Tensor count_and_totals(const at::Tensor& moments);
 
-/// The sums of products of deviations from the overall means.
-at::Tensor products_about(const at::Tensor& moments, const at::Tensor& overall);
+/// A row with the sums of the deviations from the overall means, and then the sums of their
+/// products.
+at::Tensor deviations_from(const at::Tensor& moments, const at::Tensor& overall);
 
-void set_moments(const at::Tensor& moments, const at::Tensor& overall, const at::Tensor& products);
+void set_moments(const at::Tensor& moments, const at::Tensor& overall,
+                 const at::Tensor& deviations);
 
 }  // namespace devmetrics::ops

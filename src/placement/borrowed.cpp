@@ -7,9 +7,10 @@
 #include <algorithm>
 #include <atomic>
 #include <list>
-#include <mutex>
 
 #include "placement/devices.h"
+
+#include "placement/mutex.h"
 
 namespace devmetrics::placement {
 namespace {
@@ -22,7 +23,7 @@ struct Loan {
 };
 
 struct Loans {
-  std::mutex mutex;
+  Mutex mutex;
   std::list<std::unique_ptr<Loan>> ending;
   std::atomic<bool> any_ending = false;
 };

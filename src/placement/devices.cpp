@@ -4,11 +4,12 @@
 #include <c10/core/Event.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 
-#include <mutex>
 #include <unordered_map>
 
 #include "devmetrics/arbiter.h"
 #include "kernels/cuda/runtime.h"
+
+#include "placement/mutex.h"
 
 namespace devmetrics {
 namespace placement {
@@ -41,7 +42,7 @@ Abilities probe(c10::Device device) {
 }
 
 const Abilities& abilities_of(c10::Device device) {
-  static std::mutex mutex;
+  static Mutex mutex;
   static std::unordered_map<c10::Device, Abilities> known;
   {
     const std::scoped_lock lock(mutex);

@@ -16,7 +16,7 @@ using Observers = std::vector<std::shared_ptr<detail::Observer>>;
 /// The open scopes of each thread, outermost first, by the handle of its callback. Autograd's
 /// threads inherit that callback, which a thread_local would not follow.
 struct Registry {
-  std::mutex mutex;
+  Mutex mutex;
   std::map<at::CallbackHandle, Observers> scopes;
 
   /// Under the lock.

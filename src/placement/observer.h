@@ -1,11 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "devmetrics/watch.h"
+
+#include "placement/mutex.h"
 
 namespace devmetrics {
 
@@ -21,7 +22,7 @@ struct detail::Observer {
 
   const std::optional<GuardLevel> level;
   const Locate locate;
-  std::mutex mutex;
+  placement::Mutex mutex;
   std::vector<Transfers> seen;
 };
 

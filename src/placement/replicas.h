@@ -1,10 +1,11 @@
 #pragma once
 
-#include <mutex>
 #include <vector>
 
 #include "devmetrics/kernel.h"
 #include "placement/counters.h"
+
+#include "placement/mutex.h"
 
 namespace devmetrics {
 
@@ -27,7 +28,7 @@ class Kernel::Replicas {
   Replica& make(c10::Device device, at::ScalarType dtype, placement::Counters& counters);
 
   at::Tensor home_;
-  std::mutex mutex_;
+  placement::Mutex mutex_;
   std::vector<Replica> replicas_;
 };
 

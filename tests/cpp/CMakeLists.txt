@@ -1,15 +1,16 @@
-add_compile_options(-O1)  # the tests' own code is not worth optimising further
+add_compile_options(-O0)  # optimising the tests' own code takes longer than running it
 
 add_library(test_support STATIC)
 devmetrics_unit(test_support all reference.cpp streaming_case.cpp support.cpp)
+target_compile_options(test_support PRIVATE -O1)  # the float64 formulas
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC devmetrics simulator GTest::gmock GTest::gtest_main)
 
 # Each program is one CTest test, since loading torch takes longer than most of its cases.
 add_executable(api_test)
 devmetrics_unit(api_test all
-  arbiter_test.cpp fuzz_test.cpp metric_test.cpp module_test.cpp placement_test.cpp ranks_test.cpp
-  saving_test.cpp simulator_test.cpp typed_test.cpp)
+  arbiter_test.cpp fuzz_test.cpp metric_test.cpp module_test.cpp own_metric_test.cpp
+  placement_test.cpp ranks_test.cpp saving_test.cpp simulator_test.cpp typed_test.cpp)
 target_compile_definitions(api_test PRIVATE DEVMETRICS_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 target_link_libraries(api_test PRIVATE test_support)
 add_test(NAME api COMMAND api_test --gtest_brief=1)

@@ -105,7 +105,7 @@ TEST_P(OnRanks, EveryKindTakesFiveCollectivesThoughARankKnowsNoShape) {
               Each(""));
   // As docs/ranks.md works them out.
   EXPECT_THAT(meeting.bytes, ElementsAre(24, 32 + (4 * 144) + 16 + (3 * 8), 8 * (1 + 2 + 2 + 3),
-                                         8 * 4, 8 + (7 * 16)));
+                                         8 * 2 * 3, 8 + (7 * 16)));
 }
 
 TEST_P(OnRanks, SsimTakesThree) {

@@ -36,6 +36,16 @@ TEST(Boxes, AMissedObjectHalvesTheRecall) {
   EXPECT_THROW(metrics::Bleu().update(boxes), c10::TypeError);
 }
 
+TEST(Options, AMetricThatHasGainedItsFirstOptionStillTakesPlainOnes) {
+  using Spearman = metrics::SpearmanRankCorrelation;
+  const at::Tensor y = at::tensor({1, 11, 2, 12}).view({2, 2});
+  const metrics::PlainOptions plain = Spearman({.device = at::kCPU}).options();
+  EXPECT_DOUBLE_EQ(Spearman(plain).update(y.flip(0), y).compute(), 0.6);
+  const Spearman each({.per_output = true});
+  const at::Tensor values = each.clone().update(y.flip(0), y).compute_tensor();
+  EXPECT_TRUE(values.allclose(at::tensor({-1.0, -1.0})));
+}
+
 TEST(Subgroups, SplitAnyMetric) {
   metrics::SubgroupDifference gap(
       {.groups = {4, 7}, .base_metric = std::make_shared<metrics::MeanAbsoluteError>()});

@@ -22,6 +22,7 @@ class BatchEntry:
     batch: Callable  # seed -> the arguments of update()
     formula: Callable  # (list of batches, **options) -> value
     tolerance: float = 1e-9
+    launches: int = 2  # the most that a warm update() takes on CUDA
 
     def make(self):
         return getattr(devmetrics, self.name)(**self.options)
@@ -243,30 +244,39 @@ def batch_entries():
         return np.ptp(values, axis=0).max()
 
     groups, best = {"groups": [4, 2, 3, 9]}, {"multiref": "best"}
-    for name in ("Entropy", "MutualInformation", "InceptionScore"):
-        yield BatchEntry(name, {}, logits, joined(formula_of(name)), 1e-6)
+    for name, launches in {"Entropy": 11, "MutualInformation": 12, "InceptionScore": 12}.items():
+        yield BatchEntry(name, {}, logits, joined(formula_of(name)), 1e-6, launches)
     for name in ("SilhouetteScore", "DaviesBouldinScore", "CalinskiHarabaszScore"):
-        yield BatchEntry(name, {}, clustered, joined(formula_of(name)))
-    yield BatchEntry("HSIC", {}, features, by_ignite("HSIC"), 1e-6)
+        yield BatchEntry(name, {}, clustered, joined(formula_of(name)), launches=10)
+    yield BatchEntry("HSIC", {}, features, by_ignite("HSIC"), 1e-6, launches=95)
     yield BatchEntry(
-        "MaximumMeanDiscrepancy", {"var": 9.0}, features, by_ignite("MaximumMeanDiscrepancy"), 1e-6
+        "MaximumMeanDiscrepancy",
+        {"var": 9.0},
+        features,
+        by_ignite("MaximumMeanDiscrepancy"),
+        1e-6,
+        launches=66,
     )
-    yield BatchEntry("FID", {}, features, joined(frechet))
-    yield BatchEntry("SubgroupAccuracyDifference", groups, grouped, per_group("Accuracy", gap))
+    yield BatchEntry("FID", {}, features, joined(frechet), launches=47)
     yield BatchEntry(
-        "DemographicParityDifference", groups, grouped, per_group("SelectionRate", gap)
+        "SubgroupAccuracyDifference", groups, grouped, per_group("Accuracy", gap), launches=32
+    )
+    yield BatchEntry(
+        "DemographicParityDifference", groups, grouped, per_group("SelectionRate", gap), launches=32
     )
     yield BatchEntry(
         "SubgroupDifference",
         groups | {"base_metric": devmetrics.Recall()},
         grouped,
         per_group("Recall", gap),
+        launches=47,
     )
     yield BatchEntry(
         "SubgroupMetric",
         groups | {"base_metric": devmetrics.ROC_AUC()},
         grouped,
         per_group("ROC_AUC", lambda values: [*values, np.nan]),
+        launches=105,
     )
     yield BatchEntry(
         "Bleu",

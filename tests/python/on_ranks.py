@@ -86,6 +86,14 @@ def check_reference_statistics():
     )
 
 
+def check_a_constant_output():
+    y_pred, y = (x.double() for x in features(0))
+    y[:, 1] = 0.3
+    for kind in (devmetrics.R2Score, devmetrics.ExplainedVariance, devmetrics.PearsonCorrelation):
+        whole = kind().update(y_pred, y).compute(sync=False)
+        assert near(whole, 1e-12) == kind().update(y_pred[rank::3], y[rank::3]).compute()
+
+
 def check_faults():
     batch = image_pair((1, 1, 12, 12), seed=rank)
     with pytest.raises(ValueError, match="different metrics or options"):
@@ -162,6 +170,7 @@ for entry in ENTRIES:
 for entry in BATCH_ENTRIES:
     check_batch_contract(entry)
 check_reference_statistics()
+check_a_constant_output()
 check_faults()
 check_samplers()
 check_a_group()

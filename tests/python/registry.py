@@ -43,6 +43,7 @@ class Entry:
     label: str = ""
     takes_infinity: tuple = ()  # the arguments in which -inf is a good value
     keeps_values: bool = False  # then compute_tensor() waits, and no graph can capture it
+    launches: int = 2  # the most that a warm update() takes on CUDA
 
     def make(self, **extra):
         return getattr(devmetrics, self.name)(**{**self.options, **extra})
@@ -72,6 +73,7 @@ ENTRIES = [
         {**BYTE, "kernel_size": 5, "weights": (0.4, 0.6)},
         images(2, 11, 14),
         reference.ms_ssim,
+        launches=21,
     ),
     Entry("PSNR", BYTE, images(3, 6, 7), reference.psnr),
     Entry(
@@ -80,6 +82,7 @@ ENTRIES = [
         images(3, 6, 7),
         reference.psnr,
         label="-kept",
+        launches=3,
     ),
 ]
 
@@ -143,53 +146,70 @@ def tensor_entries():
         classified,
         **scores,
     )
-    yield from each("Perplexity", classified, **scores)
+    yield from each("Perplexity", classified, **scores, launches=11)
     yield from each(
         "KLDivergence JSDivergence",
         logit_pairs,
         other={"class_dim": -1},
         takes_infinity=("y_pred", "y"),
+        launches=11,
     )
-    yield from each(
-        "HitRate NDCG", queries, {"top_k": (3, 1, 20)}, {"top_k": 2}, takes_infinity=("y_pred",)
-    )
+    ranked = {
+        "options": {"top_k": (3, 1, 20)},
+        "other": {"top_k": 2},
+        "takes_infinity": ("y_pred",),
+    }
+    yield from each("HitRate", queries, **ranked, launches=58)
+    yield from each("NDCG", queries, **ranked, launches=95)
     yield from each(
         "MeanSquaredError", measured, {"sum_outputs": True}, {"sum_outputs": False}, label="-summed"
     )
     yield from each("TopKCategoricalAccuracy", classified, {"k": 2}, **scores)
     yield from each("Fbeta", binary, {**cut, "beta": 2.0}, **scores)
     yield from each(
-        "Accuracy", multilabel, {**cut, "is_multilabel": True}, label="-multilabel", **scores
+        "Accuracy",
+        multilabel,
+        {**cut, "is_multilabel": True},
+        label="-multilabel",
+        **scores,
+        launches=58,
     )
-    yield from each("MultiLabelConfusionMatrix", multilabel, cut, **scores)
-    yield from each("CalibrationError", probable, {"bins": 4}, {"bins": 5}, dtypes=FLOATS)
-    yield from each("ROC_AUC RocCurve PrecisionRecallCurve", binary, **scores, **kept)
-    yield from each("AveragePrecision", classified, **scores, **kept)
-    yield from each("MeanAveragePrecision", multilabel, {"is_multilabel": True}, **scores, **kept)
+    yield from each("MultiLabelConfusionMatrix", multilabel, cut, **scores, launches=40)
+    yield from each(
+        "CalibrationError", probable, {"bins": 4}, {"bins": 5}, dtypes=FLOATS, launches=40
+    )
+    yield from each("ROC_AUC RocCurve PrecisionRecallCurve", binary, **scores, **kept, launches=27)
+    yield from each("AveragePrecision", classified, **scores, **kept, launches=27)
+    yield from each(
+        "MeanAveragePrecision", multilabel, {"is_multilabel": True}, **scores, **kept, launches=27
+    )
     yield from each(
         "ROC_AUC",
         classified,
         {"bins": 8, "score_range": (0, 16)},
         {"bins": 9},
         label="-binned",
+        launches=47,
         **kept,
     )
     yield from each(
         "MeanSquaredError RootMeanSquaredError MeanAbsoluteError ManhattanDistance MeanError "
         "MaximumAbsoluteError GeometricMeanAbsoluteError CanberraMetric WaveHedgesDistance "
         "FractionalAbsoluteError FractionalBias MeanAbsoluteRelativeError MeanNormalizedBias "
-        "MeanAbsolutePercentageError CosineSimilarity R2Score ExplainedVariance PearsonCorrelation",
+        "MeanAbsolutePercentageError R2Score ExplainedVariance PearsonCorrelation",
         measured,
     )
-    yield from each("MeanPairwiseDistance", measured, {"p": 3}, {"p": 1})
+    yield from each("MeanPairwiseDistance", measured, {"p": 3}, {"p": 1}, launches=32)
+    yield from each("CosineSimilarity", measured, launches=32)
     yield from each(
         "MedianAbsoluteError MedianAbsolutePercentageError MedianRelativeAbsoluteError "
         "GeometricMeanRelativeAbsoluteError SpearmanRankCorrelation",
         measured,
         **kept,
+        launches=17,
     )
-    yield from each("KendallRankCorrelation", measured, other={"variant": "c"}, **kept)
-    yield from each("Average GeometricAverage Sum Minimum Maximum", weighted)
+    yield from each("KendallRankCorrelation", measured, other={"variant": "c"}, **kept, launches=17)
+    yield from each("Average GeometricAverage Sum Minimum Maximum", weighted, launches=32)
 
 
 IMAGE_ENTRIES = list(ENTRIES)

@@ -11,7 +11,7 @@ import reference
 from accelerators import NEEDS_CUDA, NEEDS_GPU
 from batch_registry import BATCH_ENTRIES, batch_on, of_tensors, splits_on_host
 from checks import near
-from registry import ENTRIES, image_pair
+from registry import ENTRIES, classified, image_pair, measured
 
 pytestmark = NEEDS_CUDA
 FIXED_STATE = [
@@ -21,29 +21,6 @@ FIXED_STATE = [
 ]
 EACH_METRIC = pytest.mark.parametrize("entry", ENTRIES, ids=str)
 
-# The most launches of a warm update(), for the metrics that use tensor ops and so take over two.
-LAUNCHES = {
-    name: count
-    for count, names in {
-        3: "PSNR-kept MeanSquaredError-summed",
-        10: "SilhouetteScore DaviesBouldinScore CalinskiHarabaszScore",
-        11: "Perplexity KLDivergence JSDivergence Entropy",
-        12: "MutualInformation InceptionScore",
-        17: "MedianAbsoluteError MedianAbsolutePercentageError MedianRelativeAbsoluteError "
-        "GeometricMeanRelativeAbsoluteError SpearmanRankCorrelation KendallRankCorrelation",
-        21: "MS_SSIM",
-        27: "ROC_AUC RocCurve PrecisionRecallCurve AveragePrecision MeanAveragePrecision",
-        32: "Average GeometricAverage Sum Minimum Maximum CosineSimilarity MeanPairwiseDistance "
-        "SubgroupAccuracyDifference DemographicParityDifference",
-        40: "MultiLabelConfusionMatrix CalibrationError",
-        47: "FID ROC_AUC-binned SubgroupDifference",
-        58: "Accuracy-multilabel HitRate",
-        66: "MaximumMeanDiscrepancy",
-        95: "NDCG HSIC",
-        105: "SubgroupMetric",
-    }.items()
-    for name in names.split()
-}
 MATRIX_PRODUCTS = {"FID": 2, "HSIC": 2, "MaximumMeanDiscrepancy": 3}
 
 
@@ -68,7 +45,25 @@ def test_the_launches_of_a_warm_update(entry, accelerator):
     work = accelerator.work_of(lambda: metric.update(*batch))
     # The stand-in counts a matrix product as one launch, where cuBLAS may make up to three.
     spare = 2 * MATRIX_PRODUCTS.get(entry.name, 0) if accelerator.is_real() else 0
-    assert 1 <= len(work) <= LAUNCHES.get(str(entry), 2) + spare, work
+    assert 1 <= len(work) <= entry.launches + spare, work
+
+
+@pytest.mark.parametrize(
+    ("names", "data"),
+    [
+        ("Accuracy Precision Recall F1Score MatthewsCorrCoef Specificity", classified),
+        ("Accuracy mIoU DiceCoefficient ConfusionMatrix CohenKappa", classified),
+        (
+            "MeanSquaredError RootMeanSquaredError MeanAbsoluteError R2Score PearsonCorrelation",
+            measured,
+        ),
+    ],
+)
+def test_a_group_that_shares_a_read_takes_two_launches_at_most(names, data, accelerator):
+    batch = on_gpu(x.flatten() if data is measured else x for x in data(4))
+    group = devmetrics.MetricGroup({name: getattr(devmetrics, name)() for name in names.split()})
+    group.update(*batch).reset()
+    assert 1 <= len(accelerator.work_of(lambda: group.update(*batch))) <= 2
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.uint8, torch.float64])

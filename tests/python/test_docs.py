@@ -80,6 +80,6 @@ def test_links_lead_somewhere(page):
         ]
 
 
-def test_the_reference_is_current():
-    page = runpy.run_path(ROOT / "scripts/write_reference.py")["page"]()
-    assert page + "\n" == (ROOT / "docs/reference.md").read_text(), "run: make reference"
+def test_what_follows_from_the_definitions_is_current(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    assert not list(runpy.run_path(ROOT / "scripts/generate.py")["outdated"]()), "make generate"

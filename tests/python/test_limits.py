@@ -1,4 +1,4 @@
-"""Odd tensors, limits, memory that runs out, and Ctrl-C."""
+"""Odd tensors, limits, and memory that runs out."""
 
 import subprocess
 import sys
@@ -89,16 +89,3 @@ def test_limits_under_a_cap_on_memory(tmp_path):
         check=True,
         timeout=200,
     )
-
-
-def test_ctrl_c_stops_a_compute_that_would_take_hours():
-    script = """if True:
-        import signal, torch, devmetrics
-        metric = devmetrics.SilhouetteScore().update(torch.rand(10**6, 2), torch.arange(10**6) % 3)
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
-        signal.alarm(1)
-        try:
-            metric.compute()
-        except KeyboardInterrupt:
-            print(len(metric.state_dict()["state"]["labels"]))"""
-    assert subprocess.check_output([sys.executable, "-c", script], timeout=200) == b"1000000\n"

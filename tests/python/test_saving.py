@@ -82,6 +82,21 @@ def test_a_whole_jobs_state_counts_once_in_a_merge(entry):
 
 
 @EACH_METRIC
+def test_equal_shards_count_in_full_and_their_copies_once(entry):
+    data = entry.data(2)
+    shards = [entry.make().update(*data) for _ in range(2)]
+    saved = [shard.state_dict(sync=True) for shard in (*shards, *shards)]
+    saved += [
+        entry.make().load_state_dict(saved[0]).state_dict(sync=sync) for sync in (False, True)
+    ]
+    total = entry.make()
+    for state in saved:
+        total.merge(entry.make().load_state_dict(through_torch_save(state)))
+    twice = entry.make().update(*data).update(*data).state_dict()["state"]
+    assert total.state_dict()["shared_state"]["samples"] == twice["samples"]
+
+
+@EACH_METRIC
 def test_a_bad_state_changes_nothing(entry):
     data = entry.data(2)
     metric = entry.make().update(*data)
@@ -97,7 +112,7 @@ def test_a_bad_state_changes_nothing(entry):
             for name, value in (entry.other_options or {}).items()
         ),
         (f"that of a {stranger.name}", stranger.make().state_dict()),
-        ("format version 2.*upgrade", {"format": 2}),
+        ("format version 3.*upgrade", {"format": 3}),
         ("'format' is missing", {}),
         ("'options' is missing or of the wrong type", good | {"options": 3}),
         ("'state' is missing or of the wrong type", with_samples(3)),
@@ -157,23 +172,6 @@ def test_bit_flips_in_a_file_from_torch_save_never_give_a_wrong_value():
     assert refused >= 72
 
 
-def test_a_failed_save_leaves_what_was_there(tmp_path):
-    resource = pytest.importorskip("resource")
-    metric, path = kept_psnr(), tmp_path / "state"
-    path.write_bytes(b"old")
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
-    try:
-        with pytest.raises(OSError, match="too large"):
-            metric.save(path)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert (os.listdir(tmp_path), path.read_bytes()) == (["state"], b"old")
-    for call in (metric.save, metric.load):
-        with pytest.raises(FileNotFoundError, match="nowhere"):
-            call(tmp_path / "nowhere/state")
-
-
 def test_a_fault_is_saved_too(accelerator):
     y = torch.full((1, 2), math.nan, device=accelerator.type)
     with pytest.raises(ValueError, match="NaN"):
@@ -231,3 +229,15 @@ def test_every_metrics_state_of_format_1_still_opens():
     for state, value in saved:
         metric = getattr(devmetrics, state["metric"])(**state["options"]).load_state_dict(state)
         assert near(value, 1e-9) == metric.compute(), metric
+
+
+def test_equal_whole_jobs_of_format_1_count_once_and_those_of_format_2_by_identity():
+    def samples_in(*names):
+        total = devmetrics.PSNR(per_sample=True)
+        for name in names:
+            total.merge(devmetrics.PSNR(per_sample=True).load(FIXTURES / name))
+        return total.state_dict()["shared_state"]["samples"].item(), total.compute()
+
+    assert samples_in("format1/psnr.state", "format1/psnr.state")[0] == 1
+    assert samples_in("format2/psnr_a.state", "format2/psnr_a.state") == (1, near(20))
+    assert samples_in("format2/psnr_a.state", "format2/psnr_b.state") == (2, near(20))

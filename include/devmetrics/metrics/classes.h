@@ -1,13 +1,18 @@
+// `make generate` writes this file from metrics/classes/definitions.cpp.
 #pragma once
 
-#include "devmetrics/metrics/class_metric.h"
+#include "devmetrics/definition.h"
+#include "devmetrics/report.h"
 
 namespace devmetrics::metrics {
 
 struct LabelOptions {
-  std::optional<int64_t> num_classes{};   ///< Needed only for labels of more than 2 classes.
-  std::optional<double> threshold{};      ///< Binary and multilabel scores above it are 1.
-  std::optional<int64_t> ignore_index{};  ///< Targets to pass over.
+  /// Needed only for labels of more than 2 classes.
+  std::optional<int64_t> num_classes{};
+  /// Binary and multilabel scores above it are 1.
+  std::optional<double> threshold{};
+  /// Targets to pass over.
+  std::optional<int64_t> ignore_index{};
   bool is_multilabel = false;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
@@ -20,27 +25,31 @@ struct LabelOptions {
   }
 };
 
-struct SingleLabelOptions {
-  std::optional<int64_t> num_classes{};
-  std::optional<double> threshold{};
+struct TopKOptions {
+  int64_t k = 5;
+  /// Targets to pass over.
   std::optional<int64_t> ignore_index{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
 
   static void fields(auto& self, auto visit) {
-    visit("num_classes", self.num_classes);
-    visit("threshold", self.threshold);
+    visit("k", self.k);
     visit("ignore_index", self.ignore_index);
   }
 };
 
 struct RatioOptions {
+  /// Needed only for labels of more than 2 classes.
   std::optional<int64_t> num_classes{};
+  /// Binary and multilabel scores above it are 1.
   std::optional<double> threshold{};
+  /// Targets to pass over.
   std::optional<int64_t> ignore_index{};
   bool is_multilabel = false;
+  /// It is one of "per_class", "none", "auto", "macro", "weighted", "micro", "samples".
   Averaged average{};
-  std::optional<double> zero_division{};  ///< The score of an undefined class; unset, NaN.
+  /// The score of an undefined class; unset, NaN.
+  std::optional<double> zero_division{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
 
@@ -56,11 +65,16 @@ struct RatioOptions {
 
 struct FbetaOptions {
   double beta = 1;
+  /// Needed only for labels of more than 2 classes.
   std::optional<int64_t> num_classes{};
+  /// Binary and multilabel scores above it are 1.
   std::optional<double> threshold{};
+  /// Targets to pass over.
   std::optional<int64_t> ignore_index{};
   bool is_multilabel = false;
-  Averaged average{};
+  /// It is one of "per_class", "none", "auto", "macro", "weighted", "micro", "samples".
+  Averaged average = "auto";
+  /// The score of an undefined class; unset, NaN.
   std::optional<double> zero_division{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
@@ -76,23 +90,16 @@ struct FbetaOptions {
   }
 };
 
-struct TopKOptions {
-  int64_t k = 5;
-  std::optional<int64_t> ignore_index{};
-  c10::Device device = c10::kCPU;
-  std::optional<DeviceArbiter> arbiter{};
-
-  static void fields(auto& self, auto visit) {
-    visit("k", self.k);
-    visit("ignore_index", self.ignore_index);
-  }
-};
-
 struct ConfusionOptions {
+  /// Needed only for labels of more than 2 classes.
   std::optional<int64_t> num_classes{};
+  /// Binary and multilabel scores above it are 1.
   std::optional<double> threshold{};
+  /// Targets to pass over.
   std::optional<int64_t> ignore_index{};
-  std::optional<std::string> average{};  ///< Divides by "samples", "recall" (rows) or "precision".
+  /// Divides by the total, by each row's, or by each column's. It is one of "samples", "recall",
+  /// "precision".
+  std::optional<std::string> average{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
 
@@ -105,8 +112,11 @@ struct ConfusionOptions {
 };
 
 struct MultiLabelConfusionOptions {
+  /// Needed only for labels of more than 2 classes.
   std::optional<int64_t> num_classes{};
+  /// Binary and multilabel scores above it are 1.
   std::optional<double> threshold{};
+  /// Targets to pass over.
   std::optional<int64_t> ignore_index{};
   bool normalized = false;
   c10::Device device = c10::kCPU;
@@ -121,10 +131,14 @@ struct MultiLabelConfusionOptions {
 };
 
 struct KappaOptions {
+  /// Needed only for labels of more than 2 classes.
   std::optional<int64_t> num_classes{};
+  /// Binary and multilabel scores above it are 1.
   std::optional<double> threshold{};
+  /// Targets to pass over.
   std::optional<int64_t> ignore_index{};
-  std::optional<std::string> weights{};  ///< "linear" or "quadratic".
+  /// It is one of "linear", "quadratic".
+  std::optional<std::string> weights{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
 
@@ -136,10 +150,30 @@ struct KappaOptions {
   }
 };
 
+struct SingleLabelOptions {
+  /// Needed only for labels of more than 2 classes.
+  std::optional<int64_t> num_classes{};
+  /// Binary and multilabel scores above it are 1.
+  std::optional<double> threshold{};
+  /// Targets to pass over.
+  std::optional<int64_t> ignore_index{};
+  c10::Device device = c10::kCPU;
+  std::optional<DeviceArbiter> arbiter{};
+
+  static void fields(auto& self, auto visit) {
+    visit("num_classes", self.num_classes);
+    visit("threshold", self.threshold);
+    visit("ignore_index", self.ignore_index);
+  }
+};
+
 struct ReportOptions {
   double beta = 1;
+  /// Needed only for labels of more than 2 classes.
   std::optional<int64_t> num_classes{};
+  /// Binary and multilabel scores above it are 1.
   std::optional<double> threshold{};
+  /// Targets to pass over.
   std::optional<int64_t> ignore_index{};
   bool is_multilabel = false;
   c10::Device device = c10::kCPU;
@@ -156,7 +190,9 @@ struct ReportOptions {
 
 struct CalibrationOptions {
   int64_t bins = 15;
-  std::string norm = "l1";  ///< Or "l2", or "max".
+  /// It is one of "l1", "l2", "max".
+  std::string norm = "l1";
+  /// Targets to pass over.
   std::optional<int64_t> ignore_index{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
@@ -169,190 +205,125 @@ struct CalibrationOptions {
 };
 
 /// The share of samples that are right; with is_multilabel, in every label.
-class DEVMETRICS_API Accuracy final : public MetricOf<Accuracy, LabelOptions, detail::ClassMetric> {
+class DEVMETRICS_API Accuracy final
+    : public MetricOf<Accuracy, LabelOptions, detail::Defined<Metric>> {
  public:
   explicit Accuracy(const Options& options = {});
-
- private:
-  at::Tensor finish(const State& state) const override;
 };
 
 /// The share of samples whose target is among the k highest scores. Ties go to the lowest class.
 class DEVMETRICS_API TopKCategoricalAccuracy final
-    : public MetricOf<TopKCategoricalAccuracy, TopKOptions, detail::ClassMetric> {
+    : public MetricOf<TopKCategoricalAccuracy, TopKOptions, detail::Defined<Metric>> {
  public:
   explicit TopKCategoricalAccuracy(const Options& options = {});
-
- private:
-  at::Tensor finish(const State& state) const override;
 };
 
 /// TP / (TP + FP). By default that of class 1 for binary input, and otherwise of each class.
 class DEVMETRICS_API Precision final
-    : public MetricOf<Precision, RatioOptions, detail::RatioMetric, at::Tensor> {
+    : public MetricOf<Precision, RatioOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit Precision(const Options& options = {});
-
- private:
-  detail::Fraction fraction(const detail::ClassCounts& counts) const override;
 };
 
 /// TP / (TP + FN). By default that of class 1 for binary input, and otherwise of each class.
 class DEVMETRICS_API Recall final
-    : public MetricOf<Recall, RatioOptions, detail::RatioMetric, at::Tensor> {
+    : public MetricOf<Recall, RatioOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit Recall(const Options& options = {});
-
- private:
-  detail::Fraction fraction(const detail::ClassCounts& counts) const override;
 };
 
 /// TN / (TN + FP). By default that of class 1 for binary input, and otherwise of each class.
 class DEVMETRICS_API Specificity final
-    : public MetricOf<Specificity, RatioOptions, detail::RatioMetric, at::Tensor> {
+    : public MetricOf<Specificity, RatioOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit Specificity(const Options& options = {});
-
- private:
-  detail::Fraction fraction(const detail::ClassCounts& counts) const override;
 };
 
 /// (1 + β²) TP / ((1 + β²) TP + β² FN + FP). By default that of class 1 for binary input, and
 /// otherwise the mean over classes.
 class DEVMETRICS_API Fbeta final
-    : public MetricOf<Fbeta, FbetaOptions, detail::RatioMetric, at::Tensor> {
+    : public MetricOf<Fbeta, FbetaOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit Fbeta(const Options& options = {});
-
- private:
-  detail::Fraction fraction(const detail::ClassCounts& counts) const override;
 };
 
 /// Fbeta with a beta of 1.
 class DEVMETRICS_API F1Score final
-    : public MetricOf<F1Score, RatioOptions, detail::RatioMetric, at::Tensor> {
+    : public MetricOf<F1Score, RatioOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit F1Score(const Options& options = {});
-
- private:
-  detail::Fraction fraction(const detail::ClassCounts& counts) const override;
 };
 
 /// TP / (TP + FP + FN), by default of each class.
 class DEVMETRICS_API IoU final
-    : public MetricOf<IoU, RatioOptions, detail::RatioMetric, at::Tensor> {
+    : public MetricOf<IoU, RatioOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit IoU(const Options& options = {});
-
- private:
-  detail::Fraction fraction(const detail::ClassCounts& counts) const override;
 };
 
 /// IoU by its other name.
 class DEVMETRICS_API JaccardIndex final
-    : public MetricOf<JaccardIndex, RatioOptions, detail::RatioMetric, at::Tensor> {
+    : public MetricOf<JaccardIndex, RatioOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit JaccardIndex(const Options& options = {});
-
- private:
-  detail::Fraction fraction(const detail::ClassCounts& counts) const override;
 };
 
 /// 2 TP / (2 TP + FP + FN), by default of each class.
 class DEVMETRICS_API DiceCoefficient final
-    : public MetricOf<DiceCoefficient, RatioOptions, detail::RatioMetric, at::Tensor> {
+    : public MetricOf<DiceCoefficient, RatioOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit DiceCoefficient(const Options& options = {});
-
- private:
-  detail::Fraction fraction(const detail::ClassCounts& counts) const override;
 };
 
 /// The mean IoU of the classes that were a target or predicted.
 // NOLINTNEXTLINE(readability-identifier-naming): the name that users know
-class DEVMETRICS_API mIoU final : public MetricOf<mIoU, LabelOptions, detail::RatioMetric> {
+class DEVMETRICS_API mIoU final : public MetricOf<mIoU, LabelOptions, detail::Defined<Metric>> {
  public:
   explicit mIoU(const Options& options = {});
-
- private:
-  detail::Fraction fraction(const detail::ClassCounts& counts) const override;
 };
 
 /// Counts, with a row for each target and a column for each prediction.
 class DEVMETRICS_API ConfusionMatrix final
-    : public MetricOf<ConfusionMatrix, ConfusionOptions, detail::ClassMetric, at::Tensor> {
+    : public MetricOf<ConfusionMatrix, ConfusionOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit ConfusionMatrix(const Options& options = {});
-
- private:
-  at::Tensor finish(const State& state) const override;
 };
 
 /// [[TN, FP], [FN, TP]] for each label of (B, labels, ...) input.
 class DEVMETRICS_API MultiLabelConfusionMatrix final
-    : public MetricOf<MultiLabelConfusionMatrix, MultiLabelConfusionOptions, detail::ClassMetric,
-                      at::Tensor> {
+    : public MetricOf<MultiLabelConfusionMatrix, MultiLabelConfusionOptions,
+                      detail::Defined<Metric>, at::Tensor> {
  public:
   explicit MultiLabelConfusionMatrix(const Options& options = {});
-
- private:
-  at::Tensor finish(const State& state) const override;
 };
 
 /// Agreement beyond chance: 1 - observed disagreement / expected disagreement.
 class DEVMETRICS_API CohenKappa final
-    : public MetricOf<CohenKappa, KappaOptions, detail::ClassMetric> {
+    : public MetricOf<CohenKappa, KappaOptions, detail::Defined<Metric>> {
  public:
   explicit CohenKappa(const Options& options = {});
-
- private:
-  at::Tensor finish(const State& state) const override;
 };
 
 /// The correlation of predicted and true classes.
 class DEVMETRICS_API MatthewsCorrCoef final
-    : public MetricOf<MatthewsCorrCoef, SingleLabelOptions, detail::ClassMetric> {
+    : public MetricOf<MatthewsCorrCoef, SingleLabelOptions, detail::Defined<Metric>> {
  public:
   explicit MatthewsCorrCoef(const Options& options = {});
-
- private:
-  at::Tensor finish(const State& state) const override;
 };
-
-/// A ClassificationReport's value. Streamed, it is a table.
-struct DEVMETRICS_API Report {
-  /// A row for each class, and then the macro and the weighted average. The columns are precision,
-  /// recall, F-score and support; what is undefined is NaN.
-  at::Tensor values;
-
-  std::string row_name(int64_t row) const;
-};
-
-DEVMETRICS_API std::ostream& operator<<(std::ostream& out, const Report& report);
 
 /// Precision, recall, F-score and support for each class, and their averages.
 class DEVMETRICS_API ClassificationReport final
-    : public MetricOf<ClassificationReport, ReportOptions, detail::ClassMetric, Report> {
+    : public MetricOf<ClassificationReport, ReportOptions, detail::Defined<Metric>, Report> {
  public:
   explicit ClassificationReport(const Options& options = {});
-
- private:
-  at::Tensor finish(const State& state) const override;
 };
 
 /// The gap between confidence and accuracy, over equal bins of confidence. y_pred holds
 /// probabilities: of each class, or of class 1.
 class DEVMETRICS_API CalibrationError final
-    : public MetricOf<CalibrationError, CalibrationOptions, detail::LabelMetric> {
+    : public MetricOf<CalibrationError, CalibrationOptions, detail::Defined<Metric>> {
  public:
   explicit CalibrationError(const Options& options = {});
-
- private:
-  void accumulate(const Batch& batch, State& state) const override;
-  at::Tensor finish(const State& state) const override;
-
-  Slot sums_ =
-      declare(StateSpec::sum("sums", StateSpec::kFromFirstBatch));  // samples, confidence, hits
 };
 
 }  // namespace devmetrics::metrics

@@ -1,21 +1,29 @@
+// `make generate` writes this file from metrics/distributions/definitions.cpp.
 #pragma once
 
-#include "devmetrics/metrics/kernel_test_metric.h"
-#include "devmetrics/metrics/softmax_metric.h"
+#include "devmetrics/definition.h"
 
 namespace devmetrics::metrics {
 
 struct LogitOptions {
-  int64_t class_dim = 1;  ///< Or -1, as a language model has it.
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// If y is given, the label of the rows to pass over. It is only for Entropy and
+  /// MutualInformation.
+  std::optional<int64_t> ignore_index{};
 
-  static void fields(auto& self, auto visit) { visit("class_dim", self.class_dim); }
+  static void fields(auto& self, auto visit) {
+    visit("class_dim", self.class_dim);
+    visit("ignore_index", self.ignore_index);
+  }
 };
 
 struct PerplexityOptions {
   std::optional<int64_t> ignore_index = -100;
-  int64_t class_dim = 1;  ///< Or -1, as a language model has it.
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
 
@@ -26,9 +34,11 @@ struct PerplexityOptions {
 };
 
 struct HsicOptions {
-  std::optional<double> sigma_x{};  ///< Unset, the square root of the median squared distance.
+  /// Unset, the square root of the median squared distance.
+  std::optional<double> sigma_x{};
   std::optional<double> sigma_y{};
-  bool ignore_invalid_batch = true;  ///< One of fewer than 4 samples; otherwise it is an error.
+  /// One of fewer than 4 samples; otherwise it is an error.
+  bool ignore_invalid_batch = true;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
 
@@ -40,22 +50,25 @@ struct HsicOptions {
 };
 
 struct DiscrepancyOptions {
-  double var = 1;  ///< The variance of the Gaussian kernel.
+  /// The variance of the Gaussian kernel.
+  double var = 1;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
 
   static void fields(auto& self, auto visit) { visit("var", self.var); }
 };
 
-/// The mean of -Σ p log p, in nats, where p is the softmax of y_pred. It needs no y.
-class DEVMETRICS_API Entropy final : public MetricOf<Entropy, LogitOptions, detail::SoftmaxMetric> {
+/// The mean of -Σ p log p, in nats, where p is the softmax of y_pred. It needs y only for
+/// ignore_index.
+class DEVMETRICS_API Entropy final
+    : public MetricOf<Entropy, LogitOptions, detail::Defined<Metric>> {
  public:
   explicit Entropy(const Options& options = {});
 };
 
 /// The mean of Σ q log(q / p), where q is the softmax of y, and p that of y_pred.
 class DEVMETRICS_API KLDivergence final
-    : public MetricOf<KLDivergence, LogitOptions, detail::SoftmaxMetric> {
+    : public MetricOf<KLDivergence, LogitOptions, detail::Defined<Metric>> {
  public:
   explicit KLDivergence(const Options& options = {});
 };
@@ -63,52 +76,37 @@ class DEVMETRICS_API KLDivergence final
 /// The mean of (KL(p, m) + KL(q, m)) / 2, where p and q are the inputs' softmaxes, and m their
 /// mean.
 class DEVMETRICS_API JSDivergence final
-    : public MetricOf<JSDivergence, LogitOptions, detail::SoftmaxMetric> {
+    : public MetricOf<JSDivergence, LogitOptions, detail::Defined<Metric>> {
  public:
   explicit JSDivergence(const Options& options = {});
 };
 
-/// The entropy of the mean softmax of y_pred, less its mean entropy. It needs no y.
+/// The entropy of the mean softmax of y_pred, less its mean entropy. It needs y only for
+/// ignore_index.
 class DEVMETRICS_API MutualInformation final
-    : public MetricOf<MutualInformation, LogitOptions, detail::SoftmaxMetric> {
+    : public MetricOf<MutualInformation, LogitOptions, detail::Defined<Metric>> {
  public:
   explicit MutualInformation(const Options& options = {});
-
- private:
-  at::Tensor finish(const State& state) const override;
 };
 
 /// exp of the mean of -log p(y), where p is the softmax of y_pred.
 class DEVMETRICS_API Perplexity final
-    : public MetricOf<Perplexity, PerplexityOptions, detail::SoftmaxMetric> {
+    : public MetricOf<Perplexity, PerplexityOptions, detail::Defined<Metric>> {
  public:
   explicit Perplexity(const Options& options = {});
-
- private:
-  at::Tensor finish(const State& state) const override;
 };
 
 /// The mean over batches of the unbiased Hilbert-Schmidt independence criterion, each at least 0.
-class DEVMETRICS_API HSIC final : public MetricOf<HSIC, HsicOptions, detail::KernelTestMetric> {
+class DEVMETRICS_API HSIC final : public MetricOf<HSIC, HsicOptions, detail::Defined<Metric>> {
  public:
   explicit HSIC(const Options& options = {});
-
- private:
-  void check(const Batch& batch) const override;
-  at::Tensor of_batch(const at::Tensor& y_pred, const at::Tensor& y) const override;
-  at::Tensor finish(const State& state) const override;
 };
 
 /// The square root of the mean over batches of the unbiased squared discrepancy, or else 0.
 class DEVMETRICS_API MaximumMeanDiscrepancy final
-    : public MetricOf<MaximumMeanDiscrepancy, DiscrepancyOptions, detail::KernelTestMetric> {
+    : public MetricOf<MaximumMeanDiscrepancy, DiscrepancyOptions, detail::Defined<Metric>> {
  public:
   explicit MaximumMeanDiscrepancy(const Options& options = {});
-
- private:
-  void check(const Batch& batch) const override;
-  at::Tensor of_batch(const at::Tensor& y_pred, const at::Tensor& y) const override;
-  at::Tensor finish(const State& state) const override;
 };
 
 }  // namespace devmetrics::metrics

@@ -2,13 +2,20 @@
 
 #include <functional>
 
-#include "devmetrics/metrics/numeric_metric.h"
-#include "devmetrics/metrics/softmax_metric.h"
+#include "devmetrics/definition.h"
+
+namespace devmetrics::detail {
+
+/// What FID's own methods do, for a Metric with its definition.
+DEVMETRICS_API void add_reference(Metric& fid, const at::Tensor& y);
+DEVMETRICS_API StateDict reference_of(const Metric& fid, const Ranks& ranks);
+
+}  // namespace devmetrics::detail
 
 namespace devmetrics::metrics {
 
 /// From a placed batch of images to (B, features), on the same device. It runs without autograd or
-/// autocast, and must not call the metric.
+/// autocast.
 using FeatureExtractor = std::function<at::Tensor(const at::Tensor&)>;
 
 struct FeatureOptions {
@@ -20,18 +27,9 @@ struct FeatureOptions {
   static void fields(auto& self, auto visit) { visit("num_features", self.num_features); }
 };
 
-namespace detail {
-
-/// The extractor's output, or else the input; checked to be (B, num_features).
-DEVMETRICS_API at::Tensor features_of(const std::string& metric, const FeatureOptions& options,
-                                      const char* name, const at::Tensor& input);
-DEVMETRICS_API void check_feature_count(const std::string& metric, const FeatureOptions& options);
-
-}  // namespace detail
-
 /// |μ₁ - μ₂|² + tr(Σ₁ + Σ₂ - 2 √(Σ₁ Σ₂)), of the features of generated (y_pred) and real (y)
 /// samples. Their numbers may differ, and y may be left out.
-class DEVMETRICS_API FID final : public MetricOf<FID, FeatureOptions, detail::NumericMetric> {
+class DEVMETRICS_API FID final : public MetricOf<FID, FeatureOptions, detail::Defined<Metric>> {
  public:
   explicit FID(const Options& options = {});
 
@@ -41,27 +39,14 @@ class DEVMETRICS_API FID final : public MetricOf<FID, FeatureOptions, detail::Nu
   /// A metric with only the real samples of these ranks, to save and to merge into others. It
   /// counts once on however many ranks it is merged.
   FID reference(const Ranks& ranks = {}) const;
-
- private:
-  void check(const Batch& batch) const override;
-  void accumulate(const Batch& batch, State& state) const override;
-  at::Tensor finish(const State& state) const override;
-
-  Slot generated_ = declare(StateSpec::moments("generated"));
-  Slot real_ = declare(StateSpec::moments("real"));
 };
 
 /// exp of the mean KL divergence of each softmax of y_pred from their mean, with no splits. It
 /// needs no y.
 class DEVMETRICS_API InceptionScore final
-    : public MetricOf<InceptionScore, FeatureOptions, detail::SoftmaxMetric> {
+    : public MetricOf<InceptionScore, FeatureOptions, detail::Defined<Metric>> {
  public:
   explicit InceptionScore(const Options& options = {});
-
- private:
-  void check(const Batch& batch) const override;
-  void accumulate(const Batch& batch, State& state) const override;
-  at::Tensor finish(const State& state) const override;
 };
 
 }  // namespace devmetrics::metrics

@@ -1,76 +1,82 @@
+// `make generate` writes this file from metrics/order/definitions.cpp.
 #pragma once
 
-#include "devmetrics/metrics/order_metric.h"
+#include "devmetrics/definition.h"
 #include "devmetrics/metrics/plain_options.h"
 
 namespace devmetrics::metrics {
 
-struct KendallOptions {
-  std::string variant = "b";  ///< Or "c".
+struct SpearmanOptions {
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// A value for each output of (B, outputs, ...).
+  bool per_output = false;
 
-  static void fields(auto& self, auto visit) { visit("variant", self.variant); }
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  operator PlainOptions() const { return {device, arbiter}; }
+
+  static void fields(auto& self, auto visit) { visit("per_output", self.per_output); }
+};
+
+struct KendallOptions {
+  /// It is one of "b", "c".
+  std::string variant = "b";
+  c10::Device device = c10::kCPU;
+  std::optional<DeviceArbiter> arbiter{};
+  /// A value for each output of (B, outputs, ...).
+  bool per_output = false;
+
+  static void fields(auto& self, auto visit) {
+    visit("variant", self.variant);
+    visit("per_output", self.per_output);
+  }
 };
 
 /// The median of |y - y_pred|.
 class DEVMETRICS_API MedianAbsoluteError final
-    : public MetricOf<MedianAbsoluteError, PlainOptions, detail::OrderMetric> {
+    : public MetricOf<MedianAbsoluteError, PlainOptions, detail::Defined<Metric>> {
  public:
   explicit MedianAbsoluteError(const Options& options = {});
-
- private:
-  at::Tensor of_all(const at::Tensor& y_pred, const at::Tensor& y) const override;
 };
 
 /// 100 times the median of |y - y_pred| / |y|.
 class DEVMETRICS_API MedianAbsolutePercentageError final
-    : public MetricOf<MedianAbsolutePercentageError, PlainOptions, detail::OrderMetric> {
+    : public MetricOf<MedianAbsolutePercentageError, PlainOptions, detail::Defined<Metric>> {
  public:
   explicit MedianAbsolutePercentageError(const Options& options = {});
-
- private:
-  at::Tensor of_all(const at::Tensor& y_pred, const at::Tensor& y) const override;
 };
 
 /// The median of |y - y_pred| / |y - mean y|.
 class DEVMETRICS_API MedianRelativeAbsoluteError final
-    : public MetricOf<MedianRelativeAbsoluteError, PlainOptions, detail::OrderMetric> {
+    : public MetricOf<MedianRelativeAbsoluteError, PlainOptions, detail::Defined<Metric>> {
  public:
   explicit MedianRelativeAbsoluteError(const Options& options = {});
-
- private:
-  at::Tensor of_all(const at::Tensor& y_pred, const at::Tensor& y) const override;
 };
 
 /// The geometric mean of |y - y_pred| / |y - mean y|.
 class DEVMETRICS_API GeometricMeanRelativeAbsoluteError final
-    : public MetricOf<GeometricMeanRelativeAbsoluteError, PlainOptions, detail::OrderMetric> {
+    : public MetricOf<GeometricMeanRelativeAbsoluteError, PlainOptions, detail::Defined<Metric>> {
  public:
   explicit GeometricMeanRelativeAbsoluteError(const Options& options = {});
-
- private:
-  at::Tensor of_all(const at::Tensor& y_pred, const at::Tensor& y) const override;
 };
 
-/// The correlation of ranks, with ties sharing their mean rank.
+/// The correlation of ranks, with ties sharing their mean rank. It pools all the outputs unless
+/// per_output is set.
 class DEVMETRICS_API SpearmanRankCorrelation final
-    : public MetricOf<SpearmanRankCorrelation, PlainOptions, detail::OrderMetric> {
+    : public MetricOf<SpearmanRankCorrelation, SpearmanOptions, detail::Defined<Metric>> {
  public:
-  explicit SpearmanRankCorrelation(const Options& options = {});
-
- private:
-  at::Tensor of_all(const at::Tensor& y_pred, const at::Tensor& y) const override;
+  explicit SpearmanRankCorrelation(const PlainOptions& options = {});
+  /// A template, so that options in braces which suit both constructors are not ambiguous.
+  template <class = void>
+  explicit SpearmanRankCorrelation(const Options& options)
+      : MetricOf("SpearmanRankCorrelation", options) {}
 };
 
-/// Kendall's tau-b, or Stuart's tau-c.
+/// Kendall's tau-b, or Stuart's tau-c. It pools all the outputs unless per_output is set.
 class DEVMETRICS_API KendallRankCorrelation final
-    : public MetricOf<KendallRankCorrelation, KendallOptions, detail::OrderMetric> {
+    : public MetricOf<KendallRankCorrelation, KendallOptions, detail::Defined<Metric>> {
  public:
   explicit KendallRankCorrelation(const Options& options = {});
-
- private:
-  at::Tensor of_all(const at::Tensor& y_pred, const at::Tensor& y) const override;
 };
 
 }  // namespace devmetrics::metrics

@@ -1,10 +1,10 @@
+// `make generate` writes this file from metrics/*/definitions.cpp.
 #pragma once
 
 #include "devmetrics/arbiter.h"
 
 namespace devmetrics::metrics {
 
-/// Of a metric with no settings.
 struct PlainOptions {
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};

@@ -1,38 +1,15 @@
+// `make generate` writes this file from metrics/retrieval/definitions.cpp.
 #pragma once
 
-#include "devmetrics/metrics/numeric_metric.h"
+#include "devmetrics/definition.h"
 
 namespace devmetrics::metrics {
 
-namespace detail {
-
-/// The base of metrics of the best k items of each query. Scores and relevance are (queries,
-/// items).
-class DEVMETRICS_API RetrievalMetric : public NumericMetric {
- protected:
-  RetrievalMetric(std::string name, Settings settings, const Placement& placement,
-                  std::vector<int64_t> top_k, bool ignore_zero_hits);
-
-  /// Each query's score at each cut-off from 1 on, given the relevance of its best items and of
-  /// all.
-  virtual at::Tensor score(const at::Tensor& ranked, const at::Tensor& all) const = 0;
-  virtual at::Tensor is_relevant(const at::Tensor& relevance) const = 0;
-
- private:
-  void check(const Batch& batch) const final;
-  void accumulate(const Batch& batch, State& state) const final;
-  at::Tensor finish(const State& state) const final;
-
-  std::vector<int64_t> top_k_;
-  bool ignore_zero_hits_;
-  Slot totals_;
-};
-
-}  // namespace detail
-
 struct HitRateOptions {
-  PerAxis<int64_t> top_k = 1;    ///< One cut-off or several.
-  bool ignore_zero_hits = true;  ///< Otherwise a query with no relevant item scores 0.
+  /// One cut-off or several.
+  PerAxis<int64_t> top_k = 1;
+  /// Otherwise a query with no relevant item scores 0.
+  bool ignore_zero_hits = true;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
 
@@ -43,10 +20,14 @@ struct HitRateOptions {
 };
 
 struct NdcgOptions {
-  PerAxis<int64_t> top_k = 10;             ///< One cut-off or several.
-  bool ignore_zero_hits = true;            ///< Otherwise a query with no relevant item scores 0.
-  double relevance_threshold = 1;          ///< Less than this counts as 0.
-  std::string gain_function = "exp_rank";  ///< 2^y - 1; or "linear_rank", y.
+  /// One cut-off or several.
+  PerAxis<int64_t> top_k = 10;
+  /// Otherwise a query with no relevant item scores 0.
+  bool ignore_zero_hits = true;
+  /// Less than this counts as 0.
+  double relevance_threshold = 1;
+  /// The gain is 2^y - 1, or y. It is one of "exp_rank", "linear_rank".
+  std::string gain_function = "exp_rank";
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
 
@@ -60,25 +41,17 @@ struct NdcgOptions {
 
 /// For each k, the share of queries that have an item with y > 0 among their k highest scores.
 class DEVMETRICS_API HitRate final
-    : public MetricOf<HitRate, HitRateOptions, detail::RetrievalMetric, at::Tensor> {
+    : public MetricOf<HitRate, HitRateOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit HitRate(const Options& options = {});
-
- private:
-  at::Tensor score(const at::Tensor& ranked, const at::Tensor& all) const override;
-  at::Tensor is_relevant(const at::Tensor& relevance) const override;
 };
 
 /// For each k, the mean of Σ gain / log₂(1 + rank) over a query's k highest scores, over that of
 /// the best order.
 class DEVMETRICS_API NDCG final
-    : public MetricOf<NDCG, NdcgOptions, detail::RetrievalMetric, at::Tensor> {
+    : public MetricOf<NDCG, NdcgOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit NDCG(const Options& options = {});
-
- private:
-  at::Tensor score(const at::Tensor& ranked, const at::Tensor& all) const override;
-  at::Tensor is_relevant(const at::Tensor& relevance) const override;
 };
 
 }  // namespace devmetrics::metrics

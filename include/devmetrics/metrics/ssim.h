@@ -1,27 +1,16 @@
 #pragma once
 
-#include "devmetrics/metrics/image_metric.h"
+#include "devmetrics/definition.h"
+#include "devmetrics/image_options.h"
 
-namespace devmetrics {
-
-namespace ops {
-class Ssim;
-}
-
-namespace metrics {
+namespace devmetrics::metrics {
 
 /// Structural similarity (Wang et al., 2004): the mean over images of each image's mean over its
 /// channels and unmasked pixels.
-class DEVMETRICS_API SSIM final : public MetricOf<SSIM, SSIMOptions, detail::ImageMetric> {
+class DEVMETRICS_API SSIM final
+    : public MetricOf<SSIM, SSIMOptions, detail::Defined<SampleMetric>> {
  public:
   explicit SSIM(const Options& options = {});
-
- private:
-  void check(const Batch& batch) const override;
-  void accumulate(const Batch& batch, State& state) const override;
-
-  std::shared_ptr<const ops::Ssim> op_;
 };
 
-}  // namespace metrics
-}  // namespace devmetrics
+}  // namespace devmetrics::metrics

@@ -41,11 +41,11 @@ struct DeviceKernels {
   int64_t (*squared_error_tiles_per_image)(const SquaredErrorProblem& problem);
   Error (*squared_error)(const SquaredErrorProblem& problem, ImageSum* tiles, void* stream);
 
-  Error (*count_decisions)(const DecisionProblem& problem, const DecisionState& state,
+  Error (*count_decisions)(const DecisionProblem& problem, const DecisionTables& tables,
                            void* stream);
 
   int64_t (*pairwise_tiles)(const PairProblem& problem);
-  Error (*pairwise)(const PairProblem& problem, PairSums* tiles, const PairState& state,
+  Error (*pairwise)(const PairProblem& problem, PairSums* tiles, const PairStates& states,
                     void* stream);
 
   /// `tiles` gets a row of sums for each.

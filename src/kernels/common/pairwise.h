@@ -144,15 +144,27 @@ struct PairSums : PairAccumulator<double> {
   }
 };
 
-/// Views are (batch, series, ..., column), and each series is reduced apart.
+/// Views are (batch, series, ..., column). Each series is reduced apart, by each of the formulas.
+/// Sums are ordered by series, then by tile, and then by formula.
 struct PairProblem {
+  static constexpr int kMostFormulas = static_cast<int>(PairFormula::kResidualMoments) + 1;
+
   View x;
   View y;
   int64_t batch;
   int64_t series;
   int64_t columns;
-  PairFormula formula;
   bool in_double;  ///< Whether the inputs need doubles to be read exactly.
+  int formula_count = 0;
+  PairFormula formulas[kMostFormulas]{};
+
+  /// -1 if it is not among them.
+  DEVMETRICS_INLINE int index_of(PairFormula formula) const {
+    for (int i = 0; i < formula_count; ++i) {
+      if (formulas[i] == formula) return i;
+    }
+    return -1;
+  }
 
   DEVMETRICS_INLINE int64_t length() const { return batch * columns; }
 
@@ -162,13 +174,16 @@ struct PairProblem {
   }
 };
 
+/// One metric's state.
 struct PairState {
   double* values;  ///< One number, or 3×3 moments for each series.
   int64_t* samples;
   int64_t* fault;
+  int64_t batch_samples;  ///< What the batch counts for.
+  int formula;            ///< Its index in the problem.
 
   DEVMETRICS_INLINE void add(int64_t series, const PairSums& sums) const {
-    if (series == 0) *samples += static_cast<int64_t>(sums.count);
+    if (series == 0) *samples += batch_samples;
     if (!sums.centred) {
       *values = sums.takes_largest ? larger(*values, sums.b) : *values + sums.a;
       return;
@@ -183,6 +198,14 @@ struct PairState {
     m[5] = m[7] = all.ab;
     m[8] = all.bb;
   }
+};
+
+/// The metrics that one launch adds to.
+struct PairStates {
+  static constexpr int kMost = 32;
+
+  int count;
+  PairState each[kMost];
 };
 
 }  // namespace devmetrics::kernels

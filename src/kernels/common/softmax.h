@@ -36,6 +36,8 @@ struct SoftmaxProblem {
   DEVMETRICS_INLINE int64_t rows() const { return batch * columns; }
   DEVMETRICS_INLINE int64_t width() const { return kMarginals + (sums_marginals ? classes : 0); }
   DEVMETRICS_INLINE bool has_labels() const { return statistic == SoftmaxStatistic::kNegativeLog; }
+  /// Whether `y` holds labels, if only to say which rows to pass over.
+  DEVMETRICS_INLINE bool reads_labels() const { return has_labels() || ignored == ignored; }
   DEVMETRICS_INLINE bool compares() const {
     return statistic >= SoftmaxStatistic::kKullbackLeibler;
   }

@@ -5,8 +5,8 @@ namespace devmetrics::kernels::cpu {
 namespace DEVMETRICS_LEVEL {
 namespace {
 
-/// What `tally` does, without its branches, for a single count or a matrix that fits an int. False,
-/// having counted nothing, if a sample may be at fault.
+/// What `decide` and `tally` do, without their branches, for a single count or a matrix that fits
+/// an int. False, having counted nothing, if a sample may be at fault.
 template <Counter kCounter, bool kThresholded>
 bool tally_block(const DecisionProblem& problem, const double* predictions, const double* targets,
                  int count, int64_t& samples, int64_t* out) {
@@ -71,13 +71,17 @@ DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end,
       continue;
     const DecisionProblem own = problem;  // so that the counts cannot alias it
     for (int i = 0; i < count; ++i) {
-      chunk.faults |= own.tally(predictions[i], targets[i], chunk.samples, [&](int64_t cell) {
-        if constexpr (kLists) {
-          out[chunk.listed++] = cell;
-        } else {
-          ++out[cell];
-        }
-      });
+      chunk.faults |=
+          own.decide(predictions[i], targets[i], [&](int64_t predicted, int64_t actual) {
+            ++chunk.samples;
+            own.tally(own.counter, predicted, actual, [&](int64_t cell) {
+              if constexpr (kLists) {
+                out[chunk.listed++] = cell;
+              } else {
+                ++out[cell];
+              }
+            });
+          });
     }
   }
   return chunk;

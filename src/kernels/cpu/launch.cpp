@@ -4,7 +4,6 @@
 #include <ATen/Version.h>
 #include <c10/util/SmallVector.h>
 
-#include <span>
 #include <type_traits>
 
 #include "kernels/cpu/threads.h"
@@ -60,22 +59,6 @@ std::vector<ImageSum> sum_images(int64_t images, int64_t count, int64_t grain, T
   return sums;
 }
 
-/// With many samples of few classes, one count for each is faster than three and a branch.
-int run_by_matrix(DecisionProblem problem, const DecisionState& state) {
-  problem.counter = Counter::kMatrix;
-  const int64_t classes = problem.classes;
-  std::vector<int64_t> matrix(classes * classes);
-  const int faults = run(problem, {matrix.data(), state.samples, {}});
-  for (int64_t actual = 0; actual < classes; ++actual) {
-    state.counts[actual] += matrix[actual * (classes + 1)];
-    for (int64_t predicted = 0; predicted < classes; ++predicted) {
-      state.counts[classes + predicted] += matrix[(actual * classes) + predicted];
-      state.counts[(2 * classes) + actual] += matrix[(actual * classes) + predicted];
-    }
-  }
-  return faults;
-}
-
 }  // namespace
 
 const char* level_name() {
@@ -106,58 +89,80 @@ void run(const SsimGradientProblem& problem) {
               [&](auto tag, auto... range) { ssim_gradient_tiles<tag()>(problem, range...); });
 }
 
-int run(const DecisionProblem& problem, const DecisionState& state) {
+DecisionCounts run(const DecisionProblem& problem) {
+  DecisionCounts found{problem};
+  Counter& counter = found.problem.counter;
   const int64_t samples = problem.batch * problem.columns;
-  if (problem.counter == Counter::kPerClass && problem.classes <= 256 &&
+  // With many samples of few classes, one count for each is faster than three and a branch.
+  if (counter == Counter::kPerClass && problem.classes <= 256 &&
       samples >= 16 * problem.classes * problem.classes)
-    return run_by_matrix(problem, state);
+    counter = Counter::kMatrix;
   const int64_t work =
       samples * (problem.input == DecisionProblem::Input::kScores ? problem.classes : 1);
   const int64_t chunks =
       work < 2 * kStreamingGrain ? 1 : smaller<int64_t>(at::get_num_threads(), samples);
   const int64_t each = ceil_div(samples, chunks);
-  // Nothing may reach the state before all is checked. A large table is cheaper to list than to
-  // copy.
-  const bool lists = problem.cells() > each;
+  const int64_t cells = problem.cells(counter);
+  found.is_list = cells > each;
+  const int64_t most_listed = (counter == Counter::kPerClass ? 3 : 1) * each;
   // Threads get whole cache lines.
-  const int64_t room = round_up(lists ? 3 * each : problem.cells(), chunks > 1 ? 16 : 1);
-  c10::SmallVector<int64_t, 128> found(chunks * room);
+  const int64_t room = round_up(found.is_list ? most_listed : cells, chunks > 1 ? 16 : 1);
+  found.cells.resize(chunks * room);
+  int64_t* const all = found.cells.data();
   c10::SmallVector<DecisionChunk, 2> results(chunks);
   in_parallel(chunks, 1, [&](auto tag, int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
-      results[i] = decide_samples<tag()>(problem, i * each, smaller((i + 1) * each, samples), lists,
-                                         &found[i * room]);
+      results[i] = decide_samples<tag()>(found.problem, i * each, smaller((i + 1) * each, samples),
+                                         found.is_list, all + (i * room));
     }
   });
-  int faults = 0;
-  for (const DecisionChunk& chunk : results) faults |= chunk.faults;
-  for (int64_t i = 0; i < chunks && faults == 0; ++i) {
-    const int64_t* own = &found[i * room];
-    for (int64_t j = 0; j < results[i].listed; ++j) ++state.counts[own[j]];
-    for (int64_t cell = 0; !lists && cell < problem.cells(); ++cell)
-      state.counts[cell] += own[cell];
-    *state.samples += results[i].samples;
+  int64_t listed = 0;
+  for (int64_t i = 0; i < chunks; ++i) {
+    const int64_t* own = all + (i * room);
+    found.faults |= results[i].faults;
+    found.samples += results[i].samples;
+    for (int64_t j = 0; j < results[i].listed; ++j) all[listed++] = own[j];
+    for (int64_t cell = 0; i > 0 && !found.is_list && cell < cells; ++cell) all[cell] += own[cell];
   }
-  return faults;
+  found.cells.resize(found.is_list ? listed : cells);
+  return found;
 }
 
-bool run(const PairProblem& problem, const PairState& state) {
-  const int64_t per_series = ceil_div(problem.length(), kStreamingTile);
-  const int64_t tiles = problem.series * per_series;
-  PairSums only;  // so that a small batch allocates nothing
-  std::vector<PairSums> many(tiles > 1 ? tiles : 0);
-  const std::span sums = tiles > 1 ? std::span(many) : std::span(&only, 1);
-  in_parallel(
-      std::ssize(sums), ceil_div(kStreamingGrain, smaller(problem.length(), kStreamingTile)),
-      [&](auto tag, auto... range) { pairwise_tiles<tag()>(problem, range..., sums.data()); });
-  for (int64_t series = 0; series < problem.series; ++series) {
-    PairSums all;
-    for (int64_t tile = 0; tile < per_series; ++tile) all.add(sums[(series * per_series) + tile]);
-    if (all.is_bad(problem.formula)) return true;
-    sums[series] = all;
+void DecisionCounts::add_to(const DecisionTable& table) const {
+  *table.samples += samples;
+  // Copies, so that the counts cannot alias them.
+  const DecisionProblem own = problem;
+  const DecisionTable into = table;
+  const auto add = [&](int64_t cell, int64_t amount) {
+    own.spread(own.counter, cell, into, [&](int64_t index) { into.counts[index] += amount; });
+  };
+  if (is_list) {
+    for (const int64_t cell : cells) add(cell, 1);
+    return;
   }
-  for (int64_t series = 0; series < problem.series; ++series) state.add(series, sums[series]);
-  return false;
+  for (int64_t cell = 0; cell < std::ssize(cells); ++cell) {
+    if (cells[cell] != 0) add(cell, cells[cell]);
+  }
+}
+
+std::vector<PairSums> run(const PairProblem& problem) {
+  const int64_t per_series = ceil_div(problem.length(), kStreamingTile);
+  const int64_t formulas = problem.formula_count;
+  std::vector<PairSums> sums(problem.series * per_series * formulas);
+  in_parallel(
+      problem.series * per_series,
+      ceil_div(kStreamingGrain, smaller(problem.length(), kStreamingTile)),
+      [&](auto tag, auto... range) { pairwise_tiles<tag()>(problem, range..., sums.data()); });
+  for (int64_t series = 0; per_series > 1 && series < problem.series; ++series) {
+    for (int64_t formula = 0; formula < formulas; ++formula) {
+      PairSums all;
+      for (int64_t tile = 0; tile < per_series; ++tile)
+        all.add(sums[(((series * per_series) + tile) * formulas) + formula]);
+      sums[(series * formulas) + formula] = all;
+    }
+  }
+  sums.resize(problem.series * formulas);
+  return sums;
 }
 
 void run(const SoftmaxProblem& problem, double* sums) {

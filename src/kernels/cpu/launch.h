@@ -23,8 +23,20 @@ void run(const SsimGradientProblem& problem);
 void run(const HalveProblem& problem);
 void run(const SoftmaxProblem& problem, double* sums);
 
-/// Each adds into the state, or leaves it alone and returns its faults. They set no flag.
-int run(const DecisionProblem& problem, const DecisionState& state);
-bool run(const PairProblem& problem, const PairState& state);
+/// By series, and then by formula.
+std::vector<PairSums> run(const PairProblem& problem);
+
+/// What a batch adds to any table that follows from the problem's counter.
+struct DecisionCounts {
+  void add_to(const DecisionTable& table) const;
+
+  DecisionProblem problem;
+  bool is_list = false;  ///< Then `cells` names a cell for each count, and is not the counts.
+  std::vector<int64_t> cells{};
+  int64_t samples = 0;
+  int faults = 0;  ///< With any, the counts are of no use.
+};
+
+DecisionCounts run(const DecisionProblem& problem);
 
 }  // namespace devmetrics::kernels::cpu

@@ -7,7 +7,6 @@ namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL {
 
 inline constexpr int kBlock = 1024;  // samples, or classes of one sample, at a time
 inline constexpr int kPlanes = 10;   // classes at a time, where they are far apart
-inline constexpr double kNan = __builtin_nan("");
 
 /// One sample's scores so far, or a vector of samples'. Classes are held as floats, like the
 /// scores.
@@ -54,7 +53,7 @@ class Predictor {
       if (problem_.top_k == 0 && are_few && best_of_few(first, count, out)) return;
       for (int i = 0; i < count; ++i) {
         const int64_t offset = first + (i * scores.strides[kViewRank - 1]);
-        out[i] = problem_.top_k > 0 ? within_top(offset, targets[i]) : best_of(offset);
+        out[i] = problem_.top_k > 0 ? rank_of(offset, targets[i]) : best_of(offset);
       }
     } else {
       of_planes(start, count, out);
@@ -142,8 +141,8 @@ class Predictor {
   }
 
   /// Counts the scores that come before the target's.
-  DEVMETRICS_INLINE double within_top(int64_t offset, double target) {
-    if (!problem_.is_label(target)) return 0;  // tally will not look at it
+  DEVMETRICS_INLINE double rank_of(int64_t offset, double target) {
+    if (!problem_.is_label(target)) return 0;  // `decide` will not look at it
     const auto wanted = static_cast<int64_t>(target);
     const T own = *read_run(along_classes_,
                             offset + (wanted * along_classes_.strides[kViewRank - 1]), 1, scratch_);
@@ -166,8 +165,7 @@ class Predictor {
       count_in(0, split, [&](auto score) DEVMETRICS_INLINE_LAMBDA { return score >= own; });
       count_in(split, count, [&](auto score) DEVMETRICS_INLINE_LAMBDA { return score > own; });
     });
-    const T rank = sum_of_lanes(rivals + nans);
-    return rank != rank ? kNan : problem_.top_k_prediction(target, static_cast<int64_t>(rank));
+    return sum_of_lanes(rivals + nans);
   }
 
   /// Classes far apart, as in segmentation: lanes are samples.

@@ -214,20 +214,21 @@ struct DoubleSum {
     return halves;
   }
 
-  DEVMETRICS_INLINE static Halves load_widened(const double* values) {
-    return {load(values), load(values + kHalf)};
-  }
-  DEVMETRICS_INLINE static Halves load_widened(const float* values) {
+  DEVMETRICS_INLINE static Vector<double> load_half(const double* values) { return load(values); }
+  DEVMETRICS_INLINE static Vector<double> load_half(const float* values) {
 #ifdef DEVMETRICS_WIDE_LEVEL
-    // Straight from memory, which saves the shuffle that GCC would put between the halves.
-    const auto* narrow = reinterpret_cast<const float (*)[kHalf]>(values);
-    Halves halves;
-    asm("vcvtps2pd %1, %0" : "=v"(halves.low) : "m"(narrow[0]));
-    asm("vcvtps2pd %1, %0" : "=v"(halves.high) : "m"(narrow[1]));
-    return halves;
+    // Straight from memory, which saves the shuffle that GCC would put between two halves.
+    Vector<double> wide;
+    asm("vcvtps2pd %1, %0" : "=v"(wide) : "m"(*reinterpret_cast<const float (*)[kHalf]>(values)));
+    return wide;
 #else
-    return widen(load(values));
+    return __builtin_convertvector((load<float, kHalf>(values)), Vector<double>);
 #endif
+  }
+
+  template <class T>
+  DEVMETRICS_INLINE static Halves load_widened(const T* values) {
+    return {load_half(values), load_half(values + kHalf)};
   }
 
   DEVMETRICS_INLINE void add(Vector<double> values) { low += values; }

@@ -20,24 +20,24 @@ class Rows {
 
   void add_to(double* sums) {
     double label_scratch[kMost];
-    const double* labels = problem_.has_labels()
+    const double* labels = problem_.reads_labels()
                                ? read_run(problem_.y, start_.in(problem_.y), count_, label_scratch)
                                : nullptr;
     if (!kByRows && labels != nullptr && labels[0] == problem_.ignored) return;
     normalise(problem_.y_pred, p_);
     if (problem_.compares()) normalise(problem_.y, q_);
     DoubleSum terms[kVectors];
-    if (labels == nullptr) sum_terms(terms, sums + kMarginals);
+    const bool has_labels = problem_.has_labels();
+    if (!has_labels) sum_terms(terms, labels, sums + kMarginals);
     for (int row = 0; row < count_; ++row) {
       if (labels != nullptr && labels[row] == problem_.ignored) continue;
-      const bool is_bad_target = labels != nullptr ? !is_label(labels[row], problem_.classes)
-                                                   : problem_.compares() && q_.is_bad(row);
+      const bool is_bad_target = has_labels ? !is_label(labels[row], problem_.classes)
+                                            : problem_.compares() && q_.is_bad(row);
       sums[kSoftmaxRows] += 1;
       sums[kBadLogits] += p_.is_bad(row);
       sums[kBadSoftmaxTargets] += is_bad_target;
       if (!is_bad_target)
-        sums[kSoftmaxTotal] +=
-            labels != nullptr ? negative_log(row, labels[row]) : of_row(terms, row);
+        sums[kSoftmaxTotal] += has_labels ? negative_log(row, labels[row]) : of_row(terms, row);
     }
   }
 
@@ -174,7 +174,7 @@ class Rows {
     if (!kByRows) out.log_sum[0] = broadcast<T>(out.log_sum[0][0]);
   }
 
-  void sum_terms(DoubleSum* terms, double* marginals) {
+  void sum_terms(DoubleSum* terms, const double* labels, double* marginals) {
     const auto exp = [](V x) DEVMETRICS_INLINE_LAMBDA { return exp_of_negative<T>(x); };
     const SoftmaxStatistic statistic = problem_.statistic;
     const Normaliser& q = problem_.compares() ? q_ : p_;
@@ -186,8 +186,11 @@ class Rows {
             const V p = exp(log_p);
             const int64_t lanes =
                 kByRows ? count_ - (vector * kLanes<T>) : problem_.classes - first;
-            for (int i = 0; i < smaller<int64_t>(kLanes<T>, lanes); ++i)
-              marginals[first + (kByRows ? 0 : i)] += p[i];
+            for (int i = 0; i < smaller<int64_t>(kLanes<T>, lanes); ++i) {
+              const bool is_ignored = kByRows && labels != nullptr &&
+                                      labels[(vector * kLanes<T>)+i] == problem_.ignored;
+              if (!is_ignored) marginals[first + (kByRows ? 0 : i)] += p[i];
+            }
           });
   }
 

@@ -122,6 +122,7 @@ template <Level kAt>
 void squared_error_tiles(const SquaredErrorProblem& problem, int64_t begin, int64_t end,
                          ImageSum* sums);
 
+/// The same, with one for each formula of each tile.
 template <Level kAt>
 void pairwise_tiles(const PairProblem& problem, int64_t begin, int64_t end, PairSums* sums);
 

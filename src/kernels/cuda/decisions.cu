@@ -4,8 +4,8 @@
 namespace devmetrics::kernels::cuda {
 namespace {
 
-constexpr int kRounds = 16;         // of samples in a tile, to pay for its shared counts
-constexpr int kSharedCells = 4096;  // a larger table is counted in global memory
+constexpr int kRounds = 16;  // of samples in a tile, to pay for its shared counts
+constexpr int kSharedCells = 4096;
 
 // Counts are integers, so the order of their atomics changes nothing.
 __device__ __forceinline__ void add_to(int64_t* count, int64_t amount) {
@@ -61,22 +61,43 @@ __device__ __forceinline__ double predict(const DecisionProblem& problem, int64_
     }
   }
   if (nans != 0) return NAN;
-  return ranks ? problem.top_k_prediction(target, found) : found;
+  return found;
 }
+
+/// What a block counts in its shared memory, and later spreads to the tables that follow from it.
+/// The others are too large for that, and get each sample directly.
+struct BlockCounts {
+  Counter counter;
+  int cells;
+  bool serves_all;
+
+  static BlockCounts of(const DecisionProblem& problem) {
+    Counter counter = problem.counter;
+    while (problem.cells(counter) > kSharedCells) {
+      if (counter == Counter::kRanks) return {Counter::kCorrect, 1, false};
+      counter = counter == Counter::kMatrix ? Counter::kPerClass : Counter::kCorrect;
+    }
+    return {counter, static_cast<int>(problem.cells(counter)), counter == problem.counter};
+  }
+
+  __device__ __forceinline__ bool serves(const DecisionTable& table) const {
+    return table.counter <= counter;
+  }
+};
 
 template <class T, class Reader, int Lanes>
 __global__ void __launch_bounds__(kThreads, kBlocks<Reader>)
     decisions_kernel(const __grid_constant__ DecisionProblem problem,
-                     const __grid_constant__ DecisionState state, int rounds) {
+                     const __grid_constant__ DecisionTables tables, const BlockCounts block,
+                     int rounds) {
   constexpr int kAtOnce = kThreads / Lanes;
-  __shared__ unsigned cells[kSharedCells + 1];  // the last counts samples
-  const int shared = problem.cells() <= kSharedCells ? static_cast<int>(problem.cells()) : 0;
+  __shared__ unsigned cells[kSharedCells + 2];  // then the samples, and the faults
   const int64_t total = problem.batch * problem.columns;
   const int64_t tile_size = int64_t{rounds} * kAtOnce;
   for (int64_t first = blockIdx.x * tile_size; first < total; first += gridDim.x * tile_size) {
-    for (int i = thread_index(); i <= shared; i += kThreads) cells[i] = 0;
+    for (int i = thread_index(); i < block.cells + 2; i += kThreads) cells[i] = 0;
     __syncthreads();
-    int64_t samples = 0;
+    unsigned samples = 0;
     for (int round = 0; round < rounds; ++round) {
       const int64_t wanted = first + (round * kAtOnce) + (thread_index() / Lanes);
       const int64_t sample = smaller(wanted, total - 1);  // every lane must reach the shuffles
@@ -84,18 +105,40 @@ __global__ void __launch_bounds__(kThreads, kBlocks<Reader>)
       const auto target = ReadAny::at<double>(problem.y, at.in(problem.y));
       const double prediction = predict<T, Reader, Lanes>(problem, at.in(problem.y_pred), target);
       if (wanted >= total || thread_index() % Lanes != 0) continue;
-      const int fault = problem.tally(prediction, target, samples, [&](int64_t cell) {
-        shared > 0 ? static_cast<void>(atomicAdd(cells + cell, 1U))
-                   : add_to(state.counts + cell, 1);
+      const int fault = problem.decide(prediction, target, [&](int64_t predicted, int64_t actual) {
+        ++samples;
+        problem.tally(block.counter, predicted, actual,
+                      [&](int64_t cell) { atomicAdd(cells + cell, 1U); });
+#pragma unroll 1
+        for (int i = 0; !block.serves_all && i < tables.count; ++i) {
+          const DecisionTable& table = tables.each[i];
+          if (block.serves(table)) continue;
+          problem.tally(table.counter, predicted, actual, [&](int64_t cell) {
+            problem.spread(table.counter, cell, table,
+                           [&](int64_t own) { add_to(table.counts + own, 1); });
+          });
+        }
       });
-      if (fault == kNanPrediction) *state.faults[0] = 1;
-      if (fault == kBadTarget) *state.faults[1] = 1;
-      if (fault == kBadPrediction) *state.faults[2] = 1;
+      if (fault != 0) atomicOr(cells + block.cells + 1, static_cast<unsigned>(fault));
     }
-    if (samples > 0) atomicAdd(cells + shared, static_cast<unsigned>(samples));
+    if (samples > 0) atomicAdd(cells + block.cells, samples);
     __syncthreads();
-    for (int i = thread_index(); i <= shared; i += kThreads) {
-      if (cells[i] > 0) add_to(i < shared ? state.counts + i : state.samples, cells[i]);
+    for (int cell = thread_index(); cell < block.cells; cell += kThreads) {
+#pragma unroll 1
+      for (int i = 0; cells[cell] > 0 && i < tables.count; ++i) {
+        const DecisionTable& table = tables.each[i];
+        if (!block.serves(table)) continue;
+        problem.spread(block.counter, cell, table,
+                       [&](int64_t own) { add_to(table.counts + own, cells[cell]); });
+      }
+    }
+    if (thread_index() < tables.count) {
+      const DecisionTable& table = tables.each[thread_index()];
+      add_to(table.samples, cells[block.cells]);
+#pragma unroll
+      for (int bit = 0; bit < 3; ++bit) {
+        if (((cells[block.cells + 1] >> bit) & 1) != 0) *table.faults[bit] = 1;
+      }
     }
     __syncthreads();
   }
@@ -103,7 +146,7 @@ __global__ void __launch_bounds__(kThreads, kBlocks<Reader>)
 
 }  // namespace
 
-Error count_decisions(const DecisionProblem& problem, const DecisionState& state, void* stream) {
+Error count_decisions(const DecisionProblem& problem, const DecisionTables& tables, void* stream) {
   // Neighbouring threads should read neighbouring scores.
   const bool by_warp = problem.input == DecisionProblem::Input::kScores &&
                        problem.classes >= kWarp &&
@@ -111,12 +154,14 @@ Error count_decisions(const DecisionProblem& problem, const DecisionState& state
   const int64_t steps =
       ceil_div(problem.batch * problem.columns, by_warp ? kThreads / kWarp : kThreads);
   const int rounds = static_cast<int>(smaller<int64_t>(ceil_div(steps, 1024), kRounds));
+  const BlockCounts block = BlockCounts::of(problem);
   const auto run = [&]<class T, class Reader>() {
     const int64_t tiles = ceil_div(steps, rounds);
     if (by_warp)
-      return launch<decisions_kernel<T, Reader, kWarp>>(tiles, kThreads, stream, problem, state,
-                                                        rounds);
-    return launch<decisions_kernel<T, Reader, 1>>(tiles, kThreads, stream, problem, state, rounds);
+      return launch<decisions_kernel<T, Reader, kWarp>>(tiles, kThreads, stream, problem, tables,
+                                                        block, rounds);
+    return launch<decisions_kernel<T, Reader, 1>>(tiles, kThreads, stream, problem, tables, block,
+                                                  rounds);
   };
   if (problem.in_double) return run.template operator()<double, ReadAny>();
   return with_reader(problem.y_pred, problem.y_pred, [&]<class Reader>(Reader) {

@@ -20,10 +20,10 @@ Error halve(const HalveProblem& problem, void* stream);
 int64_t squared_error_tiles_per_image(const SquaredErrorProblem& problem);
 Error squared_error(const SquaredErrorProblem& problem, ImageSum* tiles, void* stream);
 
-Error count_decisions(const DecisionProblem& problem, const DecisionState& state, void* stream);
+Error count_decisions(const DecisionProblem& problem, const DecisionTables& tables, void* stream);
 
 int64_t pairwise_tiles(const PairProblem& problem);
-Error pairwise(const PairProblem& problem, PairSums* tiles, const PairState& state, void* stream);
+Error pairwise(const PairProblem& problem, PairSums* tiles, const PairStates& states, void* stream);
 
 int64_t softmax_tiles(const SoftmaxProblem& problem);
 Error softmax(const SoftmaxProblem& problem, double* tiles, void* stream);

@@ -19,6 +19,7 @@ struct Share : PairAccumulator<double> {
 
 /// Some pairs in a row of one series. Moments are taken about the first of them.
 struct PairTile {
+  PairFormula formula;
   int64_t series;
   int64_t first;
   int count;
@@ -27,29 +28,33 @@ struct PairTile {
   double a_origin;
 };
 
-/// Calls `read(tile, share)` for each tile of this block.
+/// Calls `read(tile, share)` for each tile of this block. Neighbouring blocks take the same pairs
+/// by different formulas, so all but one of them find those in the cache.
 template <class Reader, class Read>
 __device__ __forceinline__ void sum_pair_tiles(const PairProblem& problem, PairSums* tiles,
                                                Read read) {
   const int64_t per_series = ceil_div(problem.length(), kTile);
-  for (int64_t number = blockIdx.x; number < problem.series * per_series; number += gridDim.x) {
-    PairTile tile{number / per_series, number % per_series * kTile, 0, 0, 0, 0};
+  const int64_t all = problem.series * per_series * problem.formula_count;
+  for (int64_t number = blockIdx.x; number < all; number += gridDim.x) {
+    const int64_t place = number / problem.formula_count;
+    const PairFormula formula = problem.formulas[number - (place * problem.formula_count)];
+    PairTile tile{formula, place / per_series, place % per_series * kTile, 0, 0, 0, 0};
     tile.count = static_cast<int>(smaller<int64_t>(problem.length() - tile.first, kTile));
-    if (is_moments(problem.formula)) {
+    if (is_moments(formula)) {
       const Position origin = problem.position(tile.series, tile.first);
       tile.x_origin = Reader::template at<double>(problem.x, origin.in(problem.x));
       tile.y_origin = Reader::template at<double>(problem.y, origin.in(problem.y));
-      with_cheap_formula<PairFormula::kMoments>(problem.formula, [&]<PairFormula Formula>() {
+      with_cheap_formula<PairFormula::kMoments>(formula, [&]<PairFormula Formula>() {
         tile.a_origin = pair_term<PlainMath>(Formula, tile.x_origin, tile.y_origin);
       });
     }
-    const bool takes_largest = problem.formula == PairFormula::kLargest;
+    const bool takes_largest = formula == PairFormula::kLargest;
     Share share{{}, takes_largest};
     read(tile, share);
     share = group_total<kThreads>(share);
     if (thread_index() != 0) continue;
     PairSums sums{share, static_cast<double>(tile.count), takes_largest};
-    if (is_moments(problem.formula)) sums.centre(tile.a_origin, tile.y_origin);
+    if (is_moments(formula)) sums.centre(tile.a_origin, tile.y_origin);
     tiles[number] = sums;
   }
 }
@@ -83,7 +88,7 @@ __global__ void __launch_bounds__(kThreads, smaller(kBlocks<Reader>, 6))
                  static_cast<float>(tile.x_origin), x);
       chunk.read(Reader(), problem.y, start.in(problem.y), problem.y.strides[4],
                  static_cast<float>(tile.y_origin), y);
-      with_cheap_formula(problem.formula, [&]<PairFormula Formula>() {
+      with_cheap_formula(tile.formula, [&]<PairFormula Formula>() {
 #pragma unroll
         for (int slot = 0; slot < Size; ++slot)
           share.see(Formula, x[slot], y[slot], tile.a_origin, tile.y_origin);
@@ -99,7 +104,7 @@ __global__ void __launch_bounds__(kThreads, 4)
 #pragma unroll 2
     for (int element = thread_index(); element < tile.count; element += kThreads) {
       const Position at = problem.position(tile.series, tile.first + element);
-      share.see(problem.formula, Reader::template at<double>(problem.x, at.in(problem.x)),
+      share.see(tile.formula, Reader::template at<double>(problem.x, at.in(problem.x)),
                 Reader::template at<double>(problem.y, at.in(problem.y)), tile.a_origin,
                 tile.y_origin);
     }
@@ -110,7 +115,9 @@ Error sum_each_tile(const PairProblem& problem, PairSums* tiles, void* stream) {
   const auto run = [&]<auto Kernel>() {
     return launch<Kernel>(pairwise_tiles(problem), kThreads, stream, problem, tiles);
   };
-  if (problem.batch == 1 && !problem.in_double && is_cheap(problem.formula)) {
+  bool is_dense = problem.batch == 1 && !problem.in_double;
+  for (int i = 0; i < problem.formula_count; ++i) is_dense &= is_cheap(problem.formulas[i]);
+  if (is_dense) {
     return with_reader(problem.x, problem.y, [&]<class Reader>(Reader) {
       return run.template operator()<dense_pairs_kernel<Reader>>();
     });
@@ -120,18 +127,20 @@ Error sum_each_tile(const PairProblem& problem, PairSums* tiles, void* stream) {
                 : run.template operator()<general_pairs_kernel<ReadAny>>();
 }
 
-/// A block for each series, so that the state needs no atomics.
+/// A block for each series of each metric, so that the states need no atomics.
 __global__ void __launch_bounds__(kThreads, 4)
     fold_pairs_kernel(const __grid_constant__ PairProblem problem, const PairSums* tiles,
-                      const PairState state) {
+                      const __grid_constant__ PairStates states) {
   const int64_t per_series = ceil_div(problem.length(), kTile);
-  for (int64_t series = blockIdx.x; series < problem.series; series += gridDim.x) {
+  for (int64_t number = blockIdx.x; number < problem.series * states.count; number += gridDim.x) {
+    const int64_t series = number / states.count;
+    const PairState& state = states.each[number - (series * states.count)];
     PairSums sums;
     for (int64_t tile = thread_index(); tile < per_series; tile += kThreads)
-      sums.add(tiles[(series * per_series) + tile]);
+      sums.add(tiles[(((series * per_series) + tile) * problem.formula_count) + state.formula]);
     sums = group_total<kThreads>(sums);
     if (thread_index() != 0) continue;
-    if (sums.is_bad(problem.formula)) *state.fault = 1;
+    if (sums.is_bad(problem.formulas[state.formula])) *state.fault = 1;
     state.add(series, sums);
   }
 }
@@ -139,12 +148,14 @@ __global__ void __launch_bounds__(kThreads, 4)
 }  // namespace
 
 int64_t pairwise_tiles(const PairProblem& problem) {
-  return problem.series * ceil_div(problem.length(), kTile);
+  return problem.series * ceil_div(problem.length(), kTile) * problem.formula_count;
 }
 
-Error pairwise(const PairProblem& problem, PairSums* tiles, const PairState& state, void* stream) {
+Error pairwise(const PairProblem& problem, PairSums* tiles, const PairStates& states,
+               void* stream) {
   if (const Error error = sum_each_tile(problem, tiles, stream)) return error;
-  return launch<fold_pairs_kernel>(problem.series, kThreads, stream, problem, tiles, state);
+  return launch<fold_pairs_kernel>(problem.series * states.count, kThreads, stream, problem, tiles,
+                                   states);
 }
 
 }  // namespace devmetrics::kernels::cuda

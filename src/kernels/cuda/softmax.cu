@@ -143,7 +143,7 @@ __global__ void __launch_bounds__(kThreads, smaller(kBlocks<Reader>, 7))
 /// What the threads of a block know of a row that it has in hand.
 template <class T>
 struct Row {
-  int64_t offset;
+  int64_t offset;  ///< Negative for a row that is passed over.
   T largest;
   T log_sum;
 
@@ -159,7 +159,10 @@ __global__ void __launch_bounds__(kThreads, smaller(kBlocks<Reader>, 5))
                          double* tiles) {
   __shared__ Row<T> rows[2][kThreads];  // of p, and of q
   sum_row_tiles(problem, sharing, tiles, [&](const Step& step, double* out, TileSums& sums) {
-    const bool counts = step.own < step.rows;
+    const bool counts =
+        step.own < step.rows &&
+        !(problem.reads_labels() &&
+          ReadAny::channel<double>(problem.y, step.at.in(problem.y)) == problem.ignored);
     sums.rows += counts && step.leads;
 #pragma unroll 1
     for (int side = 0; side < (problem.compares() ? 2 : 1); ++side) {
@@ -167,7 +170,8 @@ __global__ void __launch_bounds__(kThreads, smaller(kBlocks<Reader>, 5))
       const Normaliser<T> whole =
           normalise<T, Reader, false>(logits, step.at.in(logits), problem.classes, sharing.lanes);
       if (!step.leads) continue;
-      rows[side][step.own] = {step.at.in(logits), whole.largest, static_cast<T>(log(whole.sum))};
+      rows[side][step.own] = {counts ? step.at.in(logits) : -1, whole.largest,
+                              static_cast<T>(log(whole.sum))};
       if (counts && whole.is_bad()) sums.add({0, 0, side == 0, side == 1});
     }
     __syncthreads();
@@ -194,6 +198,7 @@ __global__ void __launch_bounds__(kThreads, smaller(kBlocks<Reader>, 5))
     for (int64_t index = thread_index(); index < problem.width() - kMarginals; index += kThreads) {
       double sum = step.is_first ? 0 : out[kMarginals + index];
       for (int i = 0; i < step.rows; ++i) {
+        if (rows[0][i].offset < 0) continue;
         const int64_t offset = rows[0][i].offset + (index * problem.y_pred.strides[1]);
         sum += exp(rows[0][i].log_probability(Reader::template at<T>(problem.y_pred, offset)));
       }

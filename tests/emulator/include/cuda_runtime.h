@@ -52,6 +52,8 @@ T atomicAdd(T* address, T amount) {
   return (*address += amount) - amount;
 }
 
+inline void atomicOr(unsigned* address, unsigned bits) { *address |= bits; }
+
 using cudaStream_t = void*;
 enum cudaError_t { cudaSuccess, cudaErrorInvalidConfiguration, cudaErrorLaunchFailure };
 struct cudaFuncAttributes {};

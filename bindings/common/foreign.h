@@ -1,0 +1,22 @@
+#pragma once
+
+#include "common/convert.h"
+#include "devmetrics/arbiter.h"
+
+namespace devmetrics::python {
+
+/// Whether the object offers DLPack. Bytes and NumPy's scalars, which have only a buffer, do not.
+bool has_dlpack(py::handle object);
+
+at::Tensor borrow(const DeviceArbiter& arbiter, py::handle array, Argument argument,
+                  const detail::Target& target);
+
+bool borrow_will_copy(py::handle array, Argument argument, const detail::Target& target);
+
+/// Of an object that has DLPack.
+c10::Device device_of_array(py::handle array, Argument argument);
+
+/// A tensor as it is, or an array borrowed where it lies.
+at::Tensor read_array(const DeviceArbiter& arbiter, py::handle object, Argument argument);
+
+}  // namespace devmetrics::python

@@ -1,0 +1,152 @@
+#include "metrics/classes.h"
+
+#include "common/foreign.h"
+#include "devmetrics/metrics/generative.h"
+#include "metrics/methods.h"
+#include "metrics/options.h"
+
+namespace devmetrics::python {
+namespace {
+
+using detail::Definition;
+
+/// Every Python object that holds the metric keeps the callable alive.
+auto extractor_of(py::handle callable) {
+  return [callable](const at::Tensor& images) {
+    const py::gil_scoped_acquire gil;
+    const py::object features = callable(to_python(images));
+    if (!is_tensor(features))
+      throw_type_error({"feature_extractor", "its output"}, "a tensor", features);
+    return unpack_tensor(features);
+  };
+}
+
+/// Moves the arguments that came by position among the keywords.
+void name_positional(const Definition& definition, const py::tuple& positional,
+                     const py::dict& keywords) {
+  std::vector<const char*> names;
+  if (definition.part == Definition::Part::kBaseMetric) names.push_back("base_metric");
+  if (definition.positional != nullptr) names.push_back(definition.positional);
+  for (size_t i = 0; i < positional.size(); ++i) {
+    TORCH_CHECK_TYPE(i < names.size() && !keywords.contains(names[i]), definition.name,
+                     ": pass options by keyword; they are ",
+                     c10::Join(", ", option_names(definition)));
+    keywords[names[i]] = positional[i];
+  }
+}
+
+/// It is given as a metric, or else by its name with its options among the keywords.
+py::object take_base_metric(const Definition& definition, const py::dict& keywords) {
+  py::object base = keywords.attr("pop")("base_metric", py::none());
+  if (py::isinstance<py::str>(base)) {
+    const py::dict theirs = keywords.attr("copy")();
+    for (const std::string& own : option_names(definition)) theirs.attr("pop")(own, py::none());
+    for (const auto& [name, value] : theirs) keywords.attr("pop")(name);
+    base = py::module_::import("devmetrics._native")
+               .attr(detail::definition_named(base.cast<std::string>()).name)(**theirs);
+  }
+  if (!Held<Metric>::is_instance(base))
+    throw_type_error({definition.name, "base_metric"}, "a metric", base);
+  return base;
+}
+
+void construct(const Definition& definition, py::handle self, const py::tuple& positional,
+               const py::dict& keywords) {
+  name_positional(definition, positional, keywords);
+  detail::Parts parts;
+  py::object extractor;
+  if (definition.part == Definition::Part::kBaseMetric) {
+    const py::object base = take_base_metric(definition, keywords);
+    parts.base_metric = Held<Metric>::of(base).value;
+    extractor = py::reinterpret_borrow<py::object>(Held<Metric>::of(base).keeps);
+  } else if (definition.part == Definition::Part::kFeatureExtractor) {
+    const py::object given = keywords.attr("pop")("feature_extractor", py::none());
+    if (!given.is_none()) {
+      if (PyCallable_Check(given.ptr()) == 0)
+        throw_type_error({definition.name, "feature_extractor"}, "callable", given);
+      extractor = given;
+      parts.feature_extractor = extractor_of(extractor);
+    }
+  }
+  const GivenOptions options = read_options(definition.name, definition, keywords);
+  Held<Metric>::construct(self, without_gil([&] {
+                            return detail::make_metric(definition, options.settings,
+                                                       options.placement, parts);
+                          }),
+                          extractor);
+}
+
+std::string help_for(const detail::Family& family, const Definition& definition) {
+  Settings defaults;
+  for (const detail::Option& option : definition.options.all)
+    defaults.emplace_back(option.name, option.fallback);
+  const std::string options = c10::str("Options, by keyword: ", to_string(defaults),
+                                       defaults.empty() ? "" : ", ", "device='cpu', arbiter=None.");
+  const bool splits = definition.part == Definition::Part::kBaseMetric;
+  return c10::str(
+      definition.doc, "\n\n",
+      definition.options_help != nullptr ? definition.options_help : options,
+      "\n\n>>> metric = devmetrics.", definition.name,
+      splits ? "(devmetrics.Accuracy(), groups=[0, 1])" : "()", "\n>>> value = metric.update(",
+      definition.example != nullptr ? definition.example : family.example, ").compute()");
+}
+
+void bind_reference(py::handle fid) {
+  def(fid, "update_reference(self, y)", "Adds real samples alone.", [](Given given) {
+    auto& self = self_in<Metric>(given);
+    const at::Tensor real = read_array(self.arbiter(), given[1], {self.name(), "y"});
+    without_gil([&] { detail::add_reference(self, real); });
+    return given[0];
+  });
+  def(fid, "reference(self, *, sync=True, group=None)",
+      "A metric with only the real samples of all ranks, to save and to merge into others.",
+      [](Given given) {
+        const Held<Metric>& held = Held<Metric>::of(given[0]);
+        const Ranks ranks = read_ranks(held.value->name(), given[1], given[2]).value_or(Ranks());
+        return Held<Metric>::like(given[0], without_gil([&] {
+                                    std::unique_ptr<Metric> real = held.value->clone();
+                                    real->load_state_dict(detail::reference_of(*held.value, ranks));
+                                    return real;
+                                  }),
+                                  held.keeps);
+      });
+}
+
+}  // namespace
+
+py::object extractor_in(Given given) {
+  PyObject* kept = Held<Metric>::of(given[0]).keeps;
+  return kept == nullptr ? py::none() : py::reinterpret_borrow<py::object>(kept);
+}
+
+py::object add_class(py::module_& module, const char* name, py::handle base,
+                     const std::string& doc) {
+  const py::dict members(py::arg("__module__") = module.attr("__name__"), py::arg("__doc__") = doc,
+                         py::arg("__slots__") = py::tuple());
+  py::object type = py::type::handle_of(base)(name, py::make_tuple(base), members);
+  module.attr(name) = type;
+  return type;
+}
+
+void add_defined_classes(py::module_& module) {
+  for (const detail::Family& family : detail::families()) {
+    for (const Definition& definition : family.definitions) {
+      const py::object type =
+          add_class(module, definition.name,
+                    module.attr(definition.scores_samples ? "SampleMetric" : "Metric"),
+                    help_for(family, definition));
+      def(type, "__init__(self, *arguments, **options)", "See the class.",
+          [&definition](Given given) {
+            construct(definition, given[0], given[1], given[2]);
+            return py::none();
+          });
+      if (definition.part == Definition::Part::kFeatureExtractor)
+        def_property(type, "feature_extractor", "The callable that it was given, or None.",
+                     extractor_in);
+    }
+  }
+  bind_reference(module.attr("FID"));
+  def(module, "_families()", "", [](Given /*none*/) { return describe_families(); });
+}
+
+}  // namespace devmetrics::python

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "common/signature.h"
+
+namespace devmetrics::python {
+
+/// A subclass that adds nothing to its objects.
+py::object add_class(py::module_& module, const char* name, py::handle base,
+                     const std::string& doc);
+
+/// One for each definition.
+void add_defined_classes(py::module_& module);
+
+/// That of `self`, or None.
+py::object extractor_in(Given given);
+
+/// The families as plain data, for scripts/generate.py.
+py::list describe_families();
+
+}  // namespace devmetrics::python

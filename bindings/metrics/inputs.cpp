@@ -1,0 +1,72 @@
+#include "metrics/inputs.h"
+
+#include <ATen/ops/full.h>
+#include <ATen/ops/tensor.h>
+
+#include "common/foreign.h"
+#include "metrics/typed_inputs.h"
+
+namespace devmetrics::python {
+namespace {
+
+at::Tensor read_integers(const DeviceArbiter& arbiter, py::handle given, Argument argument) {
+  if (given.is_none()) return {};
+  if (has_dlpack(given)) return read_array(arbiter, given, argument);
+  std::vector<int64_t> values;
+  read(given,
+       {argument.function,
+        c10::str("each of ", argument.name, " (use an index in place of a name)")},
+       values);
+  return at::tensor(values, at::kLong);
+}
+
+/// Spreads a batch that came as one tuple.
+void unpack(std::string_view name, Inputs inputs, GivenArguments& given) {
+  const bool is_list =
+      py::isinstance<py::tuple>(given.y_pred) || py::isinstance<py::list>(given.y_pred);
+  const size_t count = is_list ? py::len(given.y_pred) : 0;
+  const bool may_lack_y = inputs == Inputs::kOptionalY || inputs == Inputs::kWeighted;
+  // Two numbers must not pass for a value and its weight.
+  const bool is_batch = (count == 2 || (count == 3 && given.groups.is_none())) &&
+                        (!may_lack_y || has_dlpack(given.y_pred[py::int_(0)]));
+  TORCH_CHECK_TYPE(is_batch || may_lack_y, name,
+                   ": y is missing; call update(y_pred, y) or update((y_pred, y))");
+  if (!is_batch) return;
+  const py::sequence all = given.y_pred;
+  given.y_pred = all[0];
+  given.y = all[1];
+  if (count == 3) given.groups = all[2];
+}
+
+}  // namespace
+
+UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter, Inputs inputs,
+                            GivenArguments given) {
+  if (!given.weights.is_none()) {
+    TORCH_CHECK_TYPE(inputs == Inputs::kWeighted && given.y.is_none(), name,
+                     ": weights go with the values of an aggregate such as Average, in place of y");
+    given.y = py::reinterpret_borrow<py::object>(given.weights);
+  }
+  if (given.y.is_none()) unpack(name, inputs, given);
+  if ((inputs == Inputs::kTexts || inputs == Inputs::kBoxes) &&
+      !(has_dlpack(given.y_pred) && has_dlpack(given.y))) {
+    TORCH_CHECK_TYPE(given.groups.is_none() && given.mask.is_none() && given.ids.is_none(), name,
+                     " takes no groups, mask or ids");
+    return {.typed = (inputs == Inputs::kTexts ? read_texts : read_boxes)(name, arbiter,
+                                                                          given.y_pred, given.y)};
+  }
+  const auto input = [&](py::handle object, const char* argument) {
+    const bool is_number =
+        inputs == Inputs::kWeighted && (PyFloat_Check(object.ptr()) || PyLong_Check(object.ptr()));
+    return is_number ? at::full({}, object.cast<double>(), at::kDouble)
+                     : read_array(arbiter, object, {name, argument});
+  };
+  return {.y_pred = input(given.y_pred, "y_pred"),
+          .y = given.y.is_none() && inputs != Inputs::kPair ? at::Tensor() : input(given.y, "y"),
+          .options = {
+              given.mask.is_none() ? at::Tensor() : read_array(arbiter, given.mask, {name, "mask"}),
+              read_integers(arbiter, given.ids, {name, "ids"}),
+              read_integers(arbiter, given.groups, {name, "groups"})}};
+}
+
+}  // namespace devmetrics::python

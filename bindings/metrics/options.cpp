@@ -1,0 +1,89 @@
+#include "metrics/options.h"
+
+#include <algorithm>
+
+#include "common/signature.h"
+
+namespace devmetrics::python {
+namespace {
+
+using detail::Option;
+
+template <class T>
+Setting read_for_each(py::handle object, Argument argument) {
+  if (object.is_none()) return {};
+  return is_sequence(object) ? Setting(read_as<std::vector<T>>(object, argument))
+                             : Setting(read_as<T>(object, argument));
+}
+
+/// As in ignite: True is "macro", False is "per_class", and None is "none".
+std::string read_averaged(py::handle object, Argument argument) {
+  if (py::isinstance<py::str>(object)) return object.cast<std::string>();
+  if (!object.is_none() && !py::isinstance<py::bool_>(object))
+    throw_type_error(argument, "a string, a bool or None", object);
+  return object.is_none() ? "none" : object.cast<bool>() ? "macro" : "per_class";
+}
+
+std::string read_names(py::handle object, Argument argument) {
+  if (!is_sequence(object)) return read_as<std::string>(object, argument);
+  std::vector<std::string> names;
+  for (const py::handle name : object) names.emplace_back(py::str(name));
+  return c10::Join(",", names);
+}
+
+Setting read_option(py::handle object, Argument argument, const Option& option) {
+  if (option.is_optional && object.is_none()) return {};
+  switch (option.type) {
+      // clang-format off
+    case Option::Type::kBool: return read_as<bool>(object, argument);
+    case Option::Type::kInteger: return read_as<int64_t>(object, argument);
+    case Option::Type::kNumber: return read_as<double>(object, argument);
+    case Option::Type::kString: return read_as<std::string>(object, argument);
+    case Option::Type::kAveraged: return read_averaged(object, argument);
+    case Option::Type::kNames: return read_names(object, argument);
+    case Option::Type::kIntegers: return read_as<std::vector<int64_t>>(object, argument);
+    case Option::Type::kNumbers: return read_as<std::vector<double>>(object, argument);
+    case Option::Type::kIntegerForEach: return read_for_each<int64_t>(object, argument);
+    case Option::Type::kNumberForEach: return read_for_each<double>(object, argument);
+      // clang-format on
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<DeviceArbiter> read_arbiter(std::string_view function, py::handle object) {
+  if (object.is_none()) return std::nullopt;
+  return instance_of<DeviceArbiter>(object, {function, "arbiter"}, "a DeviceArbiter");
+}
+
+std::vector<std::string> option_names(const detail::Definition& definition) {
+  using Part = detail::Definition::Part;
+  std::vector<std::string> names;
+  if (definition.part == Part::kBaseMetric) names.emplace_back("base_metric");
+  for (const Option& option : definition.options.all) names.emplace_back(option.name);
+  if (definition.part == Part::kFeatureExtractor) names.emplace_back("feature_extractor");
+  names.insert(names.end(), {"device", "arbiter"});
+  return names;
+}
+
+GivenOptions read_options(std::string_view function, const detail::Definition& definition,
+                          const py::dict& keywords) {
+  GivenOptions given;
+  for (const auto& [key, value] : keywords) {
+    const auto name = key.cast<std::string>();
+    const auto option = std::ranges::find(definition.options.all, name, &Option::name);
+    if (option != definition.options.all.end()) {
+      given.settings.emplace_back(name, read_option(value, {function, name}, *option));
+    } else if (name == "device") {
+      given.placement.device = read_device(value, {function, name});
+    } else if (name == "arbiter") {
+      given.placement.arbiter = read_arbiter(function, value);
+    } else {
+      throw_unknown_name(function, "option", key, option_names(definition));
+    }
+  }
+  return given;
+}
+
+}  // namespace devmetrics::python

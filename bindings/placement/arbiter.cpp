@@ -1,0 +1,179 @@
+#include "placement/arbiter.h"
+
+#include "common/call.h"
+#include "common/foreign.h"
+#include "devmetrics/float64.h"
+#include "parts.h"
+
+namespace devmetrics::python {
+namespace {
+
+bool is_placeable(py::handle object) {
+  return is_tensor(object) || py::isinstance<Kernel>(object) || has_dlpack(object);
+}
+
+/// Places the first of `objects` as the kernel and the rest as inputs, each in its own place.
+c10::Device place_objects(const DeviceArbiter& arbiter, std::span<py::object> objects) {
+  std::vector<at::Tensor> inputs(objects.size() - 1);
+  for (size_t i = 1; i < objects.size(); ++i) {
+    if (py::isinstance<Kernel>(objects[i])) continue;
+    inputs[i - 1] = read_array(arbiter, objects[i], {"place", "each input"});
+  }
+  const auto place = [&](const auto& kernel) {
+    return without_gil([&] { return arbiter.place_in(kernel, inputs); });
+  };
+  const at::Tensor kernel = py::isinstance<Kernel>(objects[0])
+                                ? place(objects[0].cast<const Kernel&>())
+                                : place(read_array(arbiter, objects[0], {"place", "kernel"}));
+  objects[0] = to_python(kernel);
+  for (size_t i = 1; i < objects.size(); ++i) {
+    if (!inputs[i - 1].defined()) {
+      const auto& another = objects[i].cast<const Kernel&>();
+      inputs[i - 1] = without_gil([&] { return arbiter.replica(another, kernel.device()); });
+    }
+    objects[i] = to_python(inputs[i - 1]);
+  }
+  return kernel.device();
+}
+
+py::object call_placed(const DeviceArbiter& arbiter, const py::object& function,
+                       const py::tuple& positional, const py::dict& keywords) {
+  const py::list arguments(positional);
+  const py::dict named = keywords.attr("copy")();
+  std::vector<py::object> objects;
+  const auto for_each_placeable = [&](auto visit) {
+    for (size_t i = 0; i < positional.size(); ++i) {
+      if (is_placeable(positional[i])) visit(arguments[i]);
+    }
+    for (const auto& [name, value] : keywords) {
+      if (is_placeable(value)) visit(named[name]);
+    }
+  };
+  for_each_placeable([&](auto&& slot) { objects.emplace_back(slot); });
+  TORCH_CHECK_TYPE(!objects.empty(),
+                   "place: the wrapped function got no kernel; pass a tensor or a Kernel first");
+  const c10::DeviceGuard current(place_objects(arbiter, objects));
+  auto next = objects.begin();
+  for_each_placeable([&](auto&& slot) { std::forward<decltype(slot)>(slot) = *next++; });
+  return function(*arguments, **named);
+}
+
+py::object place(const DeviceArbiter& self, const py::object& kernel, const py::tuple& inputs) {
+  if (inputs.empty() && !is_placeable(kernel) && PyCallable_Check(kernel.ptr()) != 0) {
+    return py::module_::import("devmetrics._placed").attr("wrap")(self, kernel);
+  }
+  std::vector<py::object> objects{kernel};
+  for (const py::handle input : inputs)
+    objects.push_back(py::reinterpret_borrow<py::object>(input));
+  place_objects(self, objects);
+  py::tuple placed(objects.size());
+  for (size_t i = 0; i < objects.size(); ++i) placed[i] = objects[i];
+  return placed;
+}
+
+c10::Device device_of(py::handle object, Argument argument) {
+  if (is_tensor(object)) return unpack_tensor(object).device();
+  if (py::isinstance<Kernel>(object)) return object.cast<const Kernel&>().device();
+  if (has_dlpack(object)) return device_of_array(object, argument);
+  return read_device(object, argument);
+}
+
+Decision explain(const DeviceArbiter& self, py::handle kernel, const py::tuple& inputs) {
+  std::vector<c10::Device> devices;
+  for (const py::handle input : inputs)
+    devices.push_back(device_of(input, {"explain", "each input"}));
+  return self.explain_devices(device_of(kernel, {"explain", "kernel"}), std::move(devices));
+}
+
+Kernel keep(const DeviceArbiter& self, py::handle tensor) {
+  const at::Tensor original = read_array(self, tensor, {"keep", "tensor"});
+  return without_gil([&] { return self.keep(original); });
+}
+
+py::object replica(const DeviceArbiter& self, const Kernel& kernel, py::handle device,
+                   py::handle dtype) {
+  const c10::Device target = read_device(device, {"replica", "device"});
+  std::optional<at::ScalarType> type;
+  read(dtype, {"replica", "dtype"}, type);
+  return to_python(without_gil([&] { return self.replica(kernel, target, type); }));
+}
+
+py::object resolve(py::handle device) {
+  return to_python(DeviceArbiter::resolve(read_device(device, {"resolve", "device"})));
+}
+
+void bind_ledger(py::module_& module) {
+  py::class_<Traffic>(module, "Traffic", "Copies in one direction.")
+      .def_readonly("copies", &Traffic::copies)
+      .def_readonly("bytes", &Traffic::bytes)
+      .def("__repr__", [](Traffic self) {
+        return c10::str("Traffic(copies=", self.copies, ", bytes=", self.bytes, ")");
+      });
+  py::class_<Ledger>(module, "Ledger", "What one arbiter had moved when this was taken.")
+      .def_readonly("host_to_device", &Ledger::host_to_device)
+      .def_readonly("device_to_host", &Ledger::device_to_host)
+      .def_readonly("device_to_device", &Ledger::device_to_device)
+      .def_readonly("same_device", &Ledger::same_device)
+      .def_property_readonly("reasons",
+                             [](const Ledger& self) {
+                               return py::dict(py::arg("device") = self.reasons.device,
+                                               py::arg("dtype") = self.reasons.dtype,
+                                               py::arg("contiguity") = self.reasons.contiguity);
+                             })
+      .def_readonly("skipped", &Ledger::skipped)
+      .def_property_readonly("copies", &Ledger::copies)
+      .def_property_readonly("bytes", &Ledger::bytes)
+      .def("__repr__", [](const Ledger& self) { return c10::str(self); });
+}
+
+}  // namespace
+
+void bind_placement(py::module_& module) {
+  bind_ledger(module);
+  module.def("call_placed", call_placed);
+  module.def("_supports_float64", [](py::handle device) {
+    const c10::Device named = read_device(device, {"supports_float64", "device"});
+    return without_gil([&] { return detail::supports_float64(DeviceArbiter::resolve(named)); });
+  });
+  py::class_<Kernel>(module, "Kernel",
+                     "A constant tensor that crosses to each device once; see DeviceArbiter.keep.")
+      .def_property_readonly("tensor", [](const Kernel& self) { return to_python(self.tensor()); })
+      .def_property_readonly("device", [](const Kernel& self) { return to_python(self.device()); });
+  py::class_<DeviceArbiter> arbiter(
+      module, "DeviceArbiter", "Decides from a Policy what moves where, moves it, and counts it.");
+  bind_moves(module, arbiter);
+  arbiter.def(py::init([](const py::args& positional, const py::kwargs& keywords) {
+                const py::object policy =
+                    Signature("DeviceArbiter(policy=None)").match(positional, keywords)[0];
+                return DeviceArbiter(
+                    policy.is_none()
+                        ? Policy()
+                        : instance_of<Policy>(policy, {"DeviceArbiter", "policy"}, "a Policy"));
+              }),
+              "DeviceArbiter(policy=Policy())");
+  def(arbiter, "place(self, kernel, *inputs)",
+      R"(The kernel and the inputs, as a tuple, on the device where the work runs.
+
+Given only a function, it is a decorator. The wrapper places the function's tensor arguments, the
+first as the kernel, and calls it with their device as the current one.)",
+      [](Given given) { return place(arbiter_in(given), given[1], given[2]); });
+  def(arbiter, "keep(self, tensor)", "A Kernel that owns a copy of `tensor`.",
+      [](Given given) { return py::cast(keep(arbiter_in(given), given[1])); });
+  def(arbiter, "replica(self, kernel, device, dtype=None)",
+      "The kernel on `device`, in `dtype` or else its own. Each is made once.", [](Given given) {
+        const auto& kernel =
+            instance_of<Kernel>(given[1], {"replica", "kernel"}, "a Kernel, from keep()");
+        return replica(arbiter_in(given), kernel, given[2], given[3]);
+      });
+  def(arbiter, "resolve(device)",
+      "The device that a name means now. Raises ValueError if there is none.",
+      [](Given given) { return resolve(given[0]); });
+  def(arbiter, "explain(self, kernel, *inputs)",
+      "What `place` would do with these tensors or devices, and why. Moves nothing.",
+      [](Given given) { return py::cast(explain(arbiter_in(given), given[1], given[2])); });
+  def(arbiter, "ledger(self)", "Copies and bytes by direction, and moves skipped.",
+      [](Given given) { return py::cast(arbiter_in(given).ledger()); });
+  arbiter.def_property_readonly("policy", [](const DeviceArbiter& self) { return self.policy(); });
+}
+
+}  // namespace devmetrics::python

@@ -1,0 +1,191 @@
+#pragma once
+
+#include <functional>
+
+#include "devmetrics/sample_metric.h"
+
+// How the library's own metrics are made. Nothing here is for programs: it may change in any
+// release.
+namespace devmetrics::detail {
+
+class Setup;
+class Statistic;
+
+/// One option of a metric.
+struct Option {
+  enum class Type : uint8_t {
+    kBool,
+    kInteger,
+    kNumber,
+    kString,
+    kAveraged,
+    kNames,  ///< A string of names and commas, which Python also takes as a list.
+    kIntegers,
+    kNumbers,
+    kIntegerForEach,  ///< One, or a list.
+    kNumberForEach,
+  };
+
+  const char* name;
+  Type type;
+  bool is_optional;
+  Setting fallback;
+  const char* doc = "";
+  std::vector<const char*> choices{};  ///< If there are any, it must be one of them.
+  bool must_be_positive = false;
+};
+
+/// A metric's options, and the name of their struct in C++.
+struct OptionSet {
+  const char* type = "PlainOptions";
+  std::vector<Option> all{};
+  /// Whether the metric was released with PlainOptions, which its C++ class must therefore still
+  /// take.
+  bool was_plain = false;
+};
+
+/// What a metric may hold besides its options. Neither is saved.
+struct Parts {
+  std::function<at::Tensor(const at::Tensor&)> feature_extractor{};
+  std::shared_ptr<const Metric> base_metric{};
+};
+
+/// From a merged copy of a state with samples to the metric's value. It wraps a function of the
+/// definition's own type of statistic and the state, or a method of that type.
+class Readout {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor)
+  template <class Kind>
+  Readout(at::Tensor (*function)(const Kind&, const State&)) : call_(narrowing<Kind>(function)) {}
+  template <class Kind>
+  Readout(at::Tensor (Kind::*method)(const State&) const) : call_(narrowing<Kind>(method)) {}
+  template <class Lambda>
+    requires requires(Lambda lambda) { +lambda; }
+  Readout(Lambda lambda) : Readout(+lambda) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  at::Tensor operator()(const Statistic& statistic, const State& state) const {
+    return call_(statistic, state);
+  }
+
+ private:
+  template <class Kind, class Function>
+  static auto narrowing(Function function) {
+    return [function](const Statistic& statistic, const State& state) {
+      return std::invoke(function, dynamic_cast<const Kind&>(statistic), state);
+    };
+  }
+
+  std::function<at::Tensor(const Statistic&, const State&)> call_;
+};
+
+/// All that is particular to one metric. Its C++ class, its Python class, their stubs and its row
+/// in the reference follow from this.
+struct Definition {
+  enum class Value : uint8_t { kNumber, kTensor, kNamed, kReport, kForEachGroup };
+  enum class Better : uint8_t { kNeither, kHigher, kLower };
+  enum class Part : uint8_t { kNone, kFeatureExtractor, kBaseMetric };
+
+  const char* name;
+  const char* doc;
+  OptionSet options{};
+  const char* positional = nullptr;  ///< The option that Python also takes by position.
+  Part part = Part::kNone;
+  /// For options that depend on each other: fills in those that are unset.
+  Settings (*resolve)(const char* name, const Settings& given) = nullptr;
+  std::function<std::shared_ptr<const Statistic>(Setup&)> statistic;
+  Readout readout;
+  Value value = Value::kNumber;
+  Better better = Better::kNeither;
+  const char* why_nan = "";            ///< For the one warning that a value of NaN gets.
+  const char* example = nullptr;       ///< Arguments for update(), if the family's do not suit it.
+  const char* options_help = nullptr;  ///< What help() says in place of the list of options.
+  bool scores_samples = false;         ///< Whether it is a SampleMetric.
+  bool has_own_class = false;  ///< Whether its C++ class is written by hand, to add methods.
+};
+
+/// The metrics of one folder, and of one header.
+struct Family {
+  const char* name;
+  const char* example;                  ///< Arguments for update(), in Python.
+  std::vector<const char*> includes{};  ///< What users of its header need besides.
+  std::vector<Definition> definitions{};
+
+  void add(Definition definition);
+};
+
+DEVMETRICS_API const std::vector<Family>& families();
+
+/// An option that is not among `settings` has its default.
+DEVMETRICS_API std::unique_ptr<Metric> make_metric(const Definition& definition,
+                                                   const Settings& settings,
+                                                   const Placement& placement,
+                                                   const Parts& parts = {});
+
+/// Throws if there is none of this name.
+DEVMETRICS_API const Definition& definition_named(std::string_view name);
+
+/// Null for a user's metric.
+DEVMETRICS_API const Definition* definition_of(const Metric& metric);
+
+/// The metric that this one splits, with no data; or null.
+DEVMETRICS_API const Metric* base_metric_of(const Metric& metric);
+
+/// The metric with the definition of this name. Base is Metric or SampleMetric.
+template <class Base>
+class DEVMETRICS_API Defined : public Base {
+ public:
+  Defined(const std::string& name, const Settings& settings, const Placement& placement,
+          const Parts& parts = {});
+
+ protected:
+  Settings default_settings() const override;
+
+ private:
+  void check(const Batch& batch) const final;
+  void accumulate(const Batch& batch, State& state) const final;
+  at::Tensor finish(const State& state) const final;
+  std::unique_ptr<Metric> copy() const override;
+};
+
+extern template class Defined<Metric>;
+extern template class Defined<SampleMetric>;
+
+template <class T>
+void from_setting(const Setting& setting, T& out) {
+  out = std::get<T>(setting);
+}
+
+template <class T>
+void from_setting(const Setting& setting, std::optional<T>& out) {
+  const T* value = std::get_if<T>(&setting);
+  out = value != nullptr ? std::optional(*value) : std::nullopt;
+}
+
+template <class T>
+void from_setting(const Setting& setting, PerAxis<T>& out) {
+  out = {};
+  if (const T* value = std::get_if<T>(&setting)) out = *value;
+  if (const auto* values = std::get_if<std::vector<T>>(&setting)) out = PerAxis<T>(*values);
+}
+
+/// The inverse of settings_of.
+template <class Options>
+Options options_from(const Settings& settings) {
+  Options options;
+  Options::fields(options, [&](std::string_view field, auto& value) {
+    for (const auto& [name, setting] : settings) {
+      if (name == field) from_setting(setting, value);
+    }
+  });
+  return options;
+}
+
+/// The options, with `average` if theirs is unset.
+template <class Options>
+Options averaged_by_default(Options options, const char* average) {
+  if (options.average.name.empty()) options.average = average;
+  return options;
+}
+
+}  // namespace devmetrics::detail

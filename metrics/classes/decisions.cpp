@@ -1,0 +1,204 @@
+#include "metrics/classes/decisions.h"
+
+#include <ATen/TensorOperators.h>
+#include <ATen/ops/stack.h>
+
+#include <bit>
+
+#include "kernels/cpu/launch.h"
+#include "ops/device_launch.h"
+#include "ops/memory.h"
+#include "ops/sum.h"
+#include "ops/views.h"
+
+namespace devmetrics::builtin {
+
+using kernels::DecisionTable;
+using kernels::DecisionTables;
+
+Decisions::Decisions(Setup& setup, Counter counter, bool always_multilabel)
+    : Fanned(setup,
+             counter == Counter::kPerClass || counter == Counter::kMatrix ? Needs::kClasses
+                                                                          : Needs::kAnyLabels,
+             always_multilabel),
+      counter_(counter) {
+  setup.declare(StateSpec::count("counts", StateSpec::kFromFirstBatch));
+  if (counter == Counter::kCorrect) keep_row_scores(setup);
+  if (spec().num_classes) check_fits(*spec().num_classes);
+  setup.traits().pieces = spec().is_multilabel;
+  share_as(counter == Counter::kRanks ? "ranks" : "decisions", spec().threshold,
+           spec().ignore_index, spec().is_multilabel);
+}
+
+void Decisions::keep_row_scores(Setup& setup) {
+  if (spec().is_multilabel)
+    row_scores_ = setup.declare(StateSpec::sum("row_scores", std::vector<int64_t>{2}));
+}
+
+void Decisions::check_fits(int64_t classes) const {
+  if (counter_ != Counter::kMatrix) return;
+  ops::check_state_fits(name(), static_cast<double>(classes) * static_cast<double>(classes),
+                        "lower num_classes, or use Precision, Recall or IoU, which keep no matrix");
+}
+
+at::DimVector Decisions::table_shape(int64_t classes) const {
+  if (spec().is_multilabel) return {4, classes};
+  if (counter_ == Counter::kCorrect || counter_ == Counter::kRanks) return {};
+  return {counter_ == Counter::kMatrix ? classes : 3, classes};
+}
+
+void Decisions::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
+  c10::SmallVector<ops::LabelShape, 8> shapes;
+  for (Delta& delta : deltas) {
+    const auto& own = delta.statistic<Decisions>();
+    const int64_t classes = shapes.emplace_back(own.agreed_shape(batch, delta)).classes;
+    own.check_fits(classes);
+    delta.shape(kCounts, own.table_shape(classes));
+  }
+  // Labels do not say how many classes there are, so the metrics may differ on that.
+  for (size_t first = 0, end = 1; first < deltas.size(); first = end++) {
+    size_t strictest = first;
+    for (; end < deltas.size() && end - first < DecisionTables::kMost; ++end) {
+      const int64_t classes = shapes[end].classes;
+      if (shapes[strictest].classes == ops::kAnyClasses) strictest = end;
+      if (classes != ops::kAnyClasses && classes != shapes[strictest].classes) break;
+    }
+    const bool is_fused = ops::can_fuse(batch.y_pred) && ops::can_fuse(batch.y);
+    const auto read = spec().is_multilabel ? &Decisions::read_multilabel
+                      : is_fused           ? &Decisions::read_fused
+                                           : &Decisions::read_aten;
+    (deltas[strictest].statistic<Decisions>().*read)(batch, shapes[strictest],
+                                                     deltas.subspan(first, end - first));
+  }
+}
+
+void Decisions::read_fused(const Batch& batch, const ops::LabelShape& shape,
+                           std::span<Delta> deltas) const {
+  const ops::Series predictions(batch.y_pred, shape.has_scores);
+  const ops::Series targets(batch.y, /*has_series=*/false);
+  using Input = kernels::DecisionProblem::Input;
+  kernels::DecisionProblem problem{
+      .y_pred = predictions.view,
+      .y = targets.view,
+      .batch = targets.batch,
+      .columns = targets.columns,
+      .classes = shape.classes,
+      .input = shape.has_scores   ? Input::kScores
+               : spec().threshold ? Input::kThresholded
+                                  : Input::kLabels,
+      .counter = counter_,
+      .in_double = !ops::fits_float(batch.y_pred.scalar_type()),
+      .threshold = spec().threshold.value_or(0),
+      .top_k = 0,
+      .ignored = spec().ignore_index ? static_cast<double>(*spec().ignore_index) : NAN};
+  for (const Delta& delta : deltas) {
+    const auto& own = delta.statistic<Decisions>();
+    problem.counter = std::max(problem.counter, own.counter_);
+    problem.top_k = std::max(problem.top_k, own.spec().top_k);
+  }
+  const auto table_of = [deltas](std::span<State* const> states, size_t i) {
+    const auto& own = deltas[i].statistic<Decisions>();
+    const auto numbers = [&](Slot slot) { return (*states[i])[slot].mutable_data_ptr<int64_t>(); };
+    return DecisionTable{numbers(kCounts),
+                         numbers(State::kSamples),
+                         {numbers(kFaults[0]), numbers(kFaults[1]), numbers(kFaults[2])},
+                         own.counter_,
+                         static_cast<int32_t>(own.spec().top_k)};
+  };
+
+  if (!batch.y.is_cpu()) {
+    return deltas.front().write_with(
+        [=, launch = ops::DeviceLaunch(batch.y.device(), name()),
+         copies = std::pair(predictions.copy, targets.copy)](std::span<State* const> states) {
+          DecisionTables tables{.count = static_cast<int>(deltas.size()), .each = {}};
+          for (size_t i = 0; i < deltas.size(); ++i) tables.each[i] = table_of(states, i);
+          launch.run(&kernels::DeviceKernels::count_decisions, problem, tables);
+        });
+  }
+  kernels::cpu::DecisionCounts found = kernels::cpu::run(problem);
+  if (found.faults != 0) fail(kFaults.at(std::countr_zero(static_cast<unsigned>(found.faults))));
+  deltas.front().write_with([=, found = std::move(found)](std::span<State* const> states) {
+    for (size_t i = 0; i < deltas.size(); ++i) found.add_to(table_of(states, i));
+  });
+}
+
+void Decisions::read_aten(const Batch& batch, const ops::LabelShape& shape,
+                          std::span<Delta> deltas) const {
+  const ops::Decisions decisions(spec(), shape, batch.y_pred, batch.y);
+  screen(decisions.faults, deltas);
+  const at::Tensor kept = decisions.targets.kept.flatten().to(at::kLong);
+  const at::Tensor actual = decisions.targets.labels.flatten();
+  const at::Tensor predicted = decisions.predicted.flatten();
+  const at::Tensor hits = kept.mul(predicted.eq(actual));
+  const at::Tensor samples = kept.sum();
+  for (Delta& delta : deltas) {
+    const auto& own = delta.statistic<Decisions>();
+    const at::DimVector sizes = own.table_shape(shape.classes);
+    if (own.counter_ == Counter::kRanks) {
+      delta.add(kCounts, kept.mul(predicted.lt(own.spec().top_k)).sum());
+    } else if (own.counter_ == Counter::kCorrect) {
+      delta.add(kCounts, hits.sum());
+    } else if (own.counter_ == Counter::kMatrix) {
+      delta.scatter(kCounts, sizes, predicted.add(actual, shape.classes), kept);
+    } else {
+      delta.scatter(kCounts, sizes, actual, hits);
+      delta.scatter(kCounts, sizes, predicted.add(shape.classes), kept);
+      delta.scatter(kCounts, sizes, actual.add(2 * shape.classes), kept);
+    }
+    delta.add(State::kSamples, samples);
+  }
+}
+
+void Decisions::read_multilabel(const Batch& batch, const ops::LabelShape& shape,
+                                std::span<Delta> deltas) const {
+  const ops::Decisions decisions(spec(), shape, batch.y_pred, batch.y);
+  screen(decisions.faults, deltas);
+  const at::Tensor& kept = decisions.targets.kept;
+  const at::Tensor actual = decisions.targets.labels.ne(0);
+  const at::Tensor predicted = decisions.predicted.ne(0).bitwise_and(kept);
+  // (4, samples, labels)
+  const at::Tensor all = at::stack({predicted.bitwise_and(actual), predicted, actual, kept})
+                             .movedim(2, -1)
+                             .flatten(1, -2);
+  const at::Tensor rows = all.sum(2, /*keepdim=*/false, ops::widest_float(all.device()));
+  const at::Tensor has_labels = rows[3].gt(0);
+  const at::Tensor of_labels = all.sum(1);
+  const at::Tensor samples = has_labels.sum();
+  for (Delta& delta : deltas) {
+    delta.add(kCounts, of_labels);
+    delta.add(State::kSamples, samples);
+    const auto& own = delta.statistic<Decisions>();
+    if (!own.row_scores_) continue;
+    const at::Tensor scores = own.score_rows({rows[0], rows[1], rows[2], rows[3]});
+    const at::Tensor counted = scores.eq(scores).bitwise_and(has_labels);
+    delta.add(*own.row_scores_, at::stack({scores.masked_fill(counted.eq(0), 0).sum(),
+                                           counted.sum(scores.scalar_type())}));
+  }
+}
+
+at::Tensor Decisions::float_table(const State& state) const {
+  return table(state).to(ops::widest_float(state.device()));
+}
+
+ClassCounts Decisions::class_counts(const State& state) const {
+  const at::Tensor counts = float_table(state);
+  return {counts[0], counts[1], counts[2],
+          spec().is_multilabel ? counts[3]
+                               : state[State::kSamples].type_as(counts).expand_as(counts[0])};
+}
+
+at::Tensor Decisions::share_right(const State& state) const {
+  return row_scores_ ? mean_row_score(state) : float_table(state).div(state[State::kSamples]);
+}
+
+at::Tensor Decisions::mean_row_score(const State& state) const {
+  const at::Tensor sums = state.sum(*row_scores_);
+  return sums[0] / sums[1];
+}
+
+at::Tensor Decisions::score_rows(const ClassCounts& counts) const {
+  return (counts.hits.eq(counts.predicted) & counts.hits.eq(counts.actual))
+      .to(counts.hits.scalar_type());
+}
+
+}  // namespace devmetrics::builtin

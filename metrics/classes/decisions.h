@@ -1,0 +1,57 @@
+#pragma once
+
+#include "kernels/common/decisions.h"
+#include "metrics/classes/labelled.h"
+
+namespace devmetrics::builtin {
+
+using kernels::Counter;
+
+/// For each class or label, or for each multilabel sample; as floats.
+struct ClassCounts {
+  at::Tensor hits;
+  at::Tensor predicted;
+  at::Tensor actual;
+  at::Tensor total;
+};
+
+/// Counts of predicted classes against targets. One read counts for the finest table in a group,
+/// and the others follow from that. Multilabel input is always counted for each label.
+class Decisions : public Fanned<Labelled> {
+ public:
+  Decisions(Setup& setup, Counter counter, bool always_multilabel = false);
+
+  void read_for_all(const Batch& batch, std::span<Delta> deltas) const override;
+
+  at::Tensor table(const State& state) const { return state[kCounts]; }
+  at::Tensor float_table(const State& state) const;
+  ClassCounts class_counts(const State& state) const;
+
+  /// Of the samples, for a table of one count. A multilabel sample must be right in every label.
+  at::Tensor share_right(const State& state) const;
+
+ protected:
+  /// Then multilabel samples go through `score_rows`.
+  void keep_row_scores(Setup& setup);
+  at::Tensor mean_row_score(const State& state) const;
+
+  /// NaN leaves a sample out.
+  virtual at::Tensor score_rows(const ClassCounts& counts) const;
+
+ private:
+  static constexpr Slot kCounts{kFaults.back().index + 1};
+
+  void check_fits(int64_t classes) const;
+  at::DimVector table_shape(int64_t classes) const;
+
+  /// These run on the metric that allows the fewest classes.
+  void read_fused(const Batch& batch, const ops::LabelShape& shape, std::span<Delta> deltas) const;
+  void read_aten(const Batch& batch, const ops::LabelShape& shape, std::span<Delta> deltas) const;
+  void read_multilabel(const Batch& batch, const ops::LabelShape& shape,
+                       std::span<Delta> deltas) const;
+
+  Counter counter_;
+  std::optional<Slot> row_scores_;  // their total and their count
+};
+
+}  // namespace devmetrics::builtin

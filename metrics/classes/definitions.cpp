@@ -1,0 +1,286 @@
+#include <ATen/TensorOperators.h>
+#include <ATen/ops/arange.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/stack.h>
+
+#include "metrics/classes/confidences.h"
+#include "metrics/classes/ratios.h"
+
+namespace devmetrics::builtin {
+namespace {
+
+Fraction precision(const Ratios& /*self*/, const ClassCounts& counts) {
+  return {counts.hits, counts.predicted};
+}
+
+Fraction recall(const Ratios& /*self*/, const ClassCounts& counts) {
+  return {counts.hits, counts.actual};
+}
+
+Fraction specificity(const Ratios& /*self*/, const ClassCounts& counts) {
+  const at::Tensor negatives = counts.total - counts.actual;
+  return {negatives - counts.predicted + counts.hits, negatives};
+}
+
+template <class Kind>
+Fraction f_score(const Kind& self, const ClassCounts& counts) {
+  const double beta = self.template find_option<double>("beta").value_or(1);
+  return {(1 + (beta * beta)) * counts.hits, (beta * beta * counts.actual) + counts.predicted};
+}
+
+Fraction overlap_over_union(const Ratios& /*self*/, const ClassCounts& counts) {
+  return {counts.hits, counts.predicted + counts.actual - counts.hits};
+}
+
+at::Tensor confusion_matrix(const Decisions& decisions, const State& state) {
+  const auto average = decisions.find_option<std::string>("average");
+  if (!average) return decisions.table(state);
+  const at::Tensor counts = decisions.float_table(state);
+  return counts / (average == "samples"
+                       ? counts.sum()
+                       : counts.sum(average == "recall" ? 1 : 0, /*keepdim=*/true));
+}
+
+at::Tensor matrix_of_each_label(const Decisions& decisions, const State& state) {
+  const bool divides = decisions.is_on("normalized");
+  const at::Tensor counts = divides ? decisions.float_table(state) : decisions.table(state);
+  const at::Tensor false_positives = counts[1] - counts[0];
+  const at::Tensor cells = at::stack(
+      {counts[3] - counts[2] - false_positives, false_positives, counts[2] - counts[0], counts[0]},
+      1);
+  return (divides ? cells / counts[3].unsqueeze(1) : cells).view({-1, 2, 2});
+}
+
+std::shared_ptr<const Statistic> read_for_kappa(Setup& setup) {
+  const bool has_weights = std::holds_alternative<std::string>(setup.setting("weights"));
+  return std::make_shared<Decisions>(setup, has_weights ? Counter::kMatrix : Counter::kPerClass);
+}
+
+at::Tensor cohen_kappa(const Decisions& decisions, const State& state) {
+  const auto weights = decisions.find_option<std::string>("weights");
+  if (!weights) {
+    const auto [hits, predicted, actual, total] = decisions.class_counts(state);
+    return 1 - (total[0] * (actual - hits).sum() / (actual * (total - predicted)).sum());
+  }
+  const at::Tensor counts = decisions.float_table(state);
+  const at::Tensor classes = at::arange(counts.size(0), counts.options());
+  const at::Tensor cost = (classes.unsqueeze(1) - classes).abs().pow(weights == "linear" ? 1 : 2);
+  const at::Tensor expected = counts.sum(1, /*keepdim=*/true) * counts.sum(0) / counts.sum();
+  return 1 - ((cost * counts).sum() / (cost * expected).sum());
+}
+
+at::Tensor matthews(const Decisions& decisions, const State& state) {
+  const auto [hits, predicted, actual, total] = decisions.class_counts(state);
+  const at::Tensor covariance = ((hits * total) - (predicted * actual)).sum();
+  return covariance /
+         ((predicted * (total - predicted)).sum() * (actual * (total - actual)).sum()).sqrt();
+}
+
+at::Tensor report(const Decisions& decisions, const State& state) {
+  const ClassCounts counts = decisions.class_counts(state);
+  const Fraction f = f_score(decisions, counts);
+  const auto column = [&](const at::Tensor& all) {
+    const at::Tensor scores = decisions.without_ignored(all);
+    return at::cat(
+        {scores, at::stack({mean_of_defined(scores), mean_of_defined(scores, counts.actual)})});
+  };
+  return at::stack({column(counts.hits / counts.predicted), column(counts.hits / counts.actual),
+                    column(f.numerator / f.denominator),
+                    at::cat({counts.actual, counts.actual.sum().expand({2})})},
+                   1);
+}
+
+at::Tensor calibration_error(const Confidences& bins, const State& state) {
+  const auto& norm = bins.option<std::string>("norm");
+  const at::Tensor sums = bins.sums(state);
+  const at::Tensor gaps = (sums[1] - sums[2]).abs() / sums[0].clamp_min(1);
+  if (norm == "max") return gaps.max();
+  return norm == "l1" ? mean_of_defined(gaps, sums[0])
+                      : mean_of_defined(gaps.pow(2), sums[0]).sqrt();
+}
+
+OptionSet ratio_options(const char* average) {
+  OptionSet set{"RatioOptions", label_options().all};
+  set.all.push_back(option::averaged(
+      "average", average, {"per_class", "none", "auto", "macro", "weighted", "micro", "samples"}));
+  set.all.push_back(option::number("zero_division", option::kUnset,
+                                   "The score of an undefined class; unset, NaN."));
+  return set;
+}
+
+OptionSet with_beta(const char* type, std::vector<Option> others) {
+  others.insert(others.begin(), option::positive(option::number("beta", 1)));
+  return {type, std::move(others)};
+}
+
+OptionSet single_label_options(const char* type, std::optional<Option> more = std::nullopt) {
+  OptionSet set{type, {option::num_classes(), option::threshold(), option::ignore_index()}};
+  if (more) set.all.push_back(std::move(*more));
+  return set;
+}
+
+}  // namespace
+
+Family family::classes() {
+  Family all{.name = "classes",
+             .example = "torch.randn(16, 6), torch.randint(6, (16,))",
+             .includes = {"devmetrics/report.h"}};
+  const char* const absent = "the class was neither a target nor predicted";
+
+  all.add({.name = "Accuracy",
+           .doc = "The share of samples that are right; with is_multilabel, in every label.",
+           .options = label_options(),
+           .statistic = reads<Decisions>(Counter::kCorrect),
+           .readout = &Decisions::share_right,
+           .better = kHigher});
+
+  all.add({.name = "TopKCategoricalAccuracy",
+           .doc = "The share of samples whose target is among the k highest scores. Ties go to the "
+                  "lowest class.",
+           .options = {"TopKOptions",
+                       {option::positive(option::integer("k", 5)), option::ignore_index()}},
+           .positional = "k",
+           .statistic = reads<Decisions>(Counter::kRanks),
+           .readout = &Decisions::share_right,
+           .better = kHigher});
+
+  all.add({.name = "Precision",
+           .doc = "TP / (TP + FP). By default that of class 1 for binary input, and otherwise of "
+                  "each class.",
+           .options = ratio_options("per_class"),
+           .statistic = reads<Ratios>(precision, "the class was never predicted"),
+           .readout = &Ratios::averaged,
+           .value = kTensor,
+           .better = kHigher});
+
+  all.add({.name = "Recall",
+           .doc = "TP / (TP + FN). By default that of class 1 for binary input, and otherwise of "
+                  "each class.",
+           .options = ratio_options("per_class"),
+           .statistic = reads<Ratios>(recall, "the class was never a target"),
+           .readout = &Ratios::averaged,
+           .value = kTensor,
+           .better = kHigher});
+
+  all.add({.name = "Specificity",
+           .doc = "TN / (TN + FP). By default that of class 1 for binary input, and otherwise of "
+                  "each class.",
+           .options = ratio_options("per_class"),
+           .statistic = reads<Ratios>(specificity, "the class was the only target"),
+           .readout = &Ratios::averaged,
+           .value = kTensor,
+           .better = kHigher});
+
+  all.add({.name = "Fbeta",
+           .doc = "(1 + β²) TP / ((1 + β²) TP + β² FN + FP). By default that of class 1 for binary "
+                  "input, and otherwise the mean over classes.",
+           .options = with_beta("FbetaOptions", ratio_options("auto").all),
+           .positional = "beta",
+           .statistic = reads<Ratios>(f_score<Ratios>, absent),
+           .readout = &Ratios::averaged,
+           .value = kTensor,
+           .better = kHigher});
+
+  all.add({.name = "F1Score",
+           .doc = "Fbeta with a beta of 1.",
+           .options = ratio_options("auto"),
+           .statistic = reads<Ratios>(f_score<Ratios>, absent),
+           .readout = &Ratios::averaged,
+           .value = kTensor,
+           .better = kHigher});
+
+  all.add({.name = "IoU",
+           .doc = "TP / (TP + FP + FN), by default of each class.",
+           .options = ratio_options("none"),
+           .positional = "num_classes",
+           .statistic = reads<Ratios>(overlap_over_union, absent),
+           .readout = &Ratios::averaged,
+           .value = kTensor,
+           .better = kHigher});
+
+  all.add({.name = "JaccardIndex",
+           .doc = "IoU by its other name.",
+           .options = ratio_options("none"),
+           .positional = "num_classes",
+           .statistic = reads<Ratios>(overlap_over_union, absent),
+           .readout = &Ratios::averaged,
+           .value = kTensor,
+           .better = kHigher});
+
+  all.add({.name = "DiceCoefficient",
+           .doc = "2 TP / (2 TP + FP + FN), by default of each class.",
+           .options = ratio_options("none"),
+           .positional = "num_classes",
+           .statistic = reads<Ratios>(f_score<Ratios>, absent),
+           .readout = &Ratios::averaged,
+           .value = kTensor,
+           .better = kHigher});
+
+  all.add({.name = "mIoU",
+           .doc = "The mean IoU of the classes that were a target or predicted.",
+           .options = label_options(),
+           .positional = "num_classes",
+           .statistic =
+               reads<Ratios>(overlap_over_union, "no class was a target or predicted", "macro"),
+           .readout = &Ratios::averaged,
+           .better = kHigher});
+
+  all.add({.name = "ConfusionMatrix",
+           .doc = "Counts, with a row for each target and a column for each prediction.",
+           .options = single_label_options(
+               "ConfusionOptions",
+               option::choice("average", option::kUnset, {"samples", "recall", "precision"},
+                              "Divides by the total, by each row's, or by each column's.")),
+           .positional = "num_classes",
+           .statistic = reads<Decisions>(Counter::kMatrix),
+           .readout = confusion_matrix,
+           .value = kTensor});
+
+  all.add({.name = "MultiLabelConfusionMatrix",
+           .doc = "[[TN, FP], [FN, TP]] for each label of (B, labels, ...) input.",
+           .options = single_label_options("MultiLabelConfusionOptions",
+                                           option::flag("normalized", false)),
+           .positional = "num_classes",
+           .statistic = reads<Decisions>(Counter::kPerClass, /* always multilabel */ true),
+           .readout = matrix_of_each_label,
+           .value = kTensor,
+           .example = "torch.rand(16, 3) > 0.5, torch.rand(16, 3) > 0.5"});
+
+  all.add({.name = "CohenKappa",
+           .doc = "Agreement beyond chance: 1 - observed disagreement / expected disagreement.",
+           .options = single_label_options(
+               "KappaOptions", option::choice("weights", option::kUnset, {"linear", "quadratic"})),
+           .statistic = read_for_kappa,
+           .readout = cohen_kappa,
+           .better = kHigher,
+           .why_nan = "all the targets and predictions are one class"});
+
+  all.add({.name = "MatthewsCorrCoef",
+           .doc = "The correlation of predicted and true classes.",
+           .options = single_label_options("SingleLabelOptions"),
+           .statistic = reads<Decisions>(Counter::kPerClass),
+           .readout = matthews,
+           .better = kHigher,
+           .why_nan = "all the targets, or all the predictions, are one class"});
+
+  all.add({.name = "ClassificationReport",
+           .doc = "Precision, recall, F-score and support for each class, and their averages.",
+           .options = with_beta("ReportOptions", label_options().all),
+           .statistic = reads<Decisions>(Counter::kPerClass),
+           .readout = report,
+           .value = kReport});
+
+  all.add({.name = "CalibrationError",
+           .doc = "The gap between confidence and accuracy, over equal bins of confidence. y_pred "
+                  "holds probabilities: of each class, or of class 1.",
+           .options = {"CalibrationOptions",
+                       {option::integer("bins", 15),
+                        option::choice("norm", "l1", {"l1", "l2", "max"}), option::ignore_index()}},
+           .statistic = reads<Confidences>(),
+           .readout = calibration_error,
+           .better = kLower,
+           .example = "torch.rand(16), torch.arange(16) % 2"});
+  return all;
+}
+
+}  // namespace devmetrics::builtin

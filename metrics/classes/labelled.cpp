@@ -1,0 +1,71 @@
+#include "metrics/classes/labelled.h"
+
+#include <ATen/ops/arange.h>
+
+namespace devmetrics::builtin {
+
+Option option::num_classes() {
+  return integer("num_classes", kUnset, "Needed only for labels of more than 2 classes.");
+}
+Option option::threshold() {
+  return number("threshold", kUnset, "Binary and multilabel scores above it are 1.");
+}
+Option option::ignore_index() { return integer("ignore_index", kUnset, "Targets to pass over."); }
+Option option::is_multilabel() { return flag("is_multilabel", false); }
+
+Labelled::Labelled(Setup& setup, Needs needs, bool always_multilabel)
+    : Statistic(setup),
+      spec_{.op = name(),
+            .num_classes = find_option<int64_t>("num_classes"),
+            .threshold = find_option<double>("threshold"),
+            .ignore_index = find_option<int64_t>("ignore_index"),
+            .is_multilabel = always_multilabel || is_on("is_multilabel"),
+            .top_k = find_option<int64_t>("k").value_or(0),
+            .needs_classes = needs != Needs::kAnyLabels,
+            .takes_labels = needs != Needs::kScores},
+      task_(setup.declare(
+          StateSpec::agreed("task", "the task (0 binary, 1 multiclass, 2 multilabel)"))),
+      classes_(setup.declare(StateSpec::agreed("classes", "the number of classes"))) {
+  ops::check_label_spec(spec_);
+  const Slot first = setup.declare(StateSpec::fault("nan", "y_pred holds NaN"));
+  TORCH_INTERNAL_ASSERT(first.index == kFaults[0].index);
+  setup.declare(StateSpec::fault(
+      "bad_target",
+      "y holds NaN, infinity or another value that is not a class; labels are whole numbers from 0 "
+      "to below the number of classes, which is 2 unless y_pred or num_classes says more. Set "
+      "ignore_index to pass over a void label"));
+  setup.declare(StateSpec::fault(
+      "bad_prediction",
+      needs == Needs::kScores
+          ? "y_pred holds infinity or another score outside the range that the bins cover; pass "
+            "probabilities, or set score_range or logits if the metric has those options"
+          : "y_pred holds infinity or another value that is not a class; for scores set threshold "
+            "(0.5 for probabilities, 0 for logits), and for more than 2 classes set num_classes"));
+}
+
+void Labelled::check(const Batch& batch) const { ops::label_shape(spec_, batch.y_pred, batch.y); }
+
+ops::LabelShape Labelled::agreed_shape(const Batch& batch, Delta& delta) const {
+  const ops::LabelShape shape = ops::label_shape(spec_, batch.y_pred, batch.y);
+  delta.agree(task_, static_cast<int64_t>(shape.task));
+  if (shape.task != ops::Task::kBinary) delta.agree(classes_, shape.classes);
+  return shape;
+}
+
+bool Labelled::is_binary(const State& state) const {
+  return state.agreed(task_) == static_cast<int64_t>(ops::Task::kBinary);
+}
+
+void Labelled::screen(const ops::Faults& faults, std::span<Delta> deltas) {
+  for (size_t i = 0; i < faults.size(); ++i) {
+    if (faults[i].defined()) Delta::screen_all(deltas, kFaults[i], faults[i]);
+  }
+}
+
+at::Tensor Labelled::without_ignored(const at::Tensor& per_class, double fill) const {
+  if (!spec_.ignore_index || spec_.is_multilabel) return per_class;
+  const at::Tensor classes = at::arange(per_class.size(0), per_class.options().dtype(at::kLong));
+  return per_class.masked_fill(classes.eq(*spec_.ignore_index), fill);
+}
+
+}  // namespace devmetrics::builtin

@@ -1,0 +1,131 @@
+#include "metrics/classes/labels.h"
+
+#include <ATen/ops/arange.h>
+
+#include <cmath>
+
+#include "ops/sum.h"
+#include "ops/views.h"
+
+namespace devmetrics::ops {
+namespace {
+
+constexpr int64_t kMostClasses = int64_t{1} << 24;  // kernels hold a class in a float
+
+/// Not whole, or not from 0 to below `classes`. True for NaN.
+at::Tensor is_not_label(const at::Tensor& values, int64_t classes) {
+  at::Tensor good = values.ge(0).bitwise_and(values.lt(classes));
+  if (values.is_floating_point()) good = good.bitwise_and(values.eq(values.floor()));
+  return good.eq(0);
+}
+
+/// So that comparing with a number neither wraps nor rounds it.
+at::Tensor comparable(const at::Tensor& values) {
+  return values.to(values.is_floating_point() ? widest_float(values.device()) : at::kLong);
+}
+
+}  // namespace
+
+void check_label_spec(const LabelSpec& spec) {
+  const int64_t least = spec.is_multilabel ? 1 : 2;
+  TORCH_CHECK_VALUE(
+      !spec.num_classes || (*spec.num_classes >= least && *spec.num_classes <= kMostClasses),
+      spec.op, ": num_classes must be from ", least, " to ", kMostClasses, ", but is ",
+      *spec.num_classes);
+  TORCH_CHECK_VALUE(std::isfinite(spec.threshold.value_or(0)), spec.op,
+                    ": threshold must be finite, but is ", *spec.threshold);
+  TORCH_CHECK_VALUE(!spec.threshold || spec.is_multilabel || spec.num_classes.value_or(2) == 2,
+                    spec.op, ": threshold is for binary or multilabel scores, but num_classes is ",
+                    *spec.num_classes, "; leave one out");
+}
+
+LabelShape label_shape(const LabelSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
+  const std::string_view op = spec.op;
+  check_real(op, "y_pred", y_pred);
+  check_real(op, "y", y);
+  const at::IntArrayRef given = y_pred.sizes();
+  const at::IntArrayRef wanted = y.sizes();
+  const auto is_without_classes = [](at::IntArrayRef with, at::IntArrayRef without) {
+    return !without.empty() && with.size() == without.size() + 1 && with[0] == without[0] &&
+           with.slice(2) == without.slice(1);
+  };
+  const bool has_channel = !spec.is_multilabel && is_without_classes(given, wanted);
+  const bool has_spare_one =
+      !spec.is_multilabel && is_without_classes(wanted, given) && wanted[1] == 1;
+  const bool has_scores = has_channel && given[1] != 1;
+  TORCH_CHECK_VALUE(
+      (has_channel || has_spare_one || given == wanted) &&
+          y.dim() >= (spec.is_multilabel ? 2 : 1) && (y_pred.numel() > 0 || given[0] == 0),
+      op, ": y_pred has shape ", given, " and y has shape ", wanted,
+      spec.is_multilabel
+          ? "; with is_multilabel both must be (B, labels, ...)"
+          : "; give scores (B, C, ...) with labels (B, ...), or two of the shape (B, ...)");
+  TORCH_CHECK_VALUE(has_scores || spec.top_k == 0, op, ": y_pred has shape ", given,
+                    ", but must be scores (B, C, ...) for labels (B, ...)");
+  if (has_scores || spec.is_multilabel) {
+    TORCH_CHECK_VALUE(given[1] == spec.num_classes.value_or(given[1]) && given[1] <= kMostClasses,
+                      op, ": y_pred has shape ", given, ", so ", given[1],
+                      " classes in dimension 1, but num_classes is ",
+                      spec.num_classes.value_or(kMostClasses), spec.num_classes ? "" : " at most");
+    TORCH_CHECK_VALUE(!has_scores || !spec.threshold, op,
+                      ": threshold is set, but y_pred has a score for each class; pass y_pred[:, "
+                      "1], or leave threshold out");
+    TORCH_CHECK_VALUE(spec.top_k <= given[1], op, ": k is ", spec.top_k, ", but there are only ",
+                      given[1], " classes; lower k");
+    return {spec.is_multilabel ? Task::kMultilabel : Task::kMulticlass, given[1], has_scores};
+  }
+  if (spec.num_classes.value_or(2) > 2) {
+    TORCH_CHECK_VALUE(spec.takes_labels, op, ": y_pred has shape ", given,
+                      ", but needs a score for each class, (B, ", *spec.num_classes, ", ...)");
+    return {Task::kMulticlass, *spec.num_classes, false};
+  }
+  const bool is_open =
+      !spec.needs_classes && !spec.num_classes && !spec.threshold && !y_pred.is_floating_point();
+  return {Task::kBinary, is_open ? kAnyClasses : 2, false};
+}
+
+Targets::Targets(const LabelSpec& spec, const at::Tensor& y, int64_t classes) {
+  const at::Tensor values = comparable(y);
+  bad = is_not_label(values, classes);
+  at::Tensor dropped = bad;
+  if (spec.ignore_index) {
+    dropped = bad.bitwise_or(values.eq(*spec.ignore_index));
+    bad = bad.bitwise_and(values.ne(*spec.ignore_index));
+  }
+  kept = dropped.eq(0);
+  labels = values.masked_fill(dropped, 0).to(at::kLong);
+}
+
+Decisions::Decisions(const LabelSpec& spec, const LabelShape& shape, const at::Tensor& y_pred,
+                     const at::Tensor& y)
+    : targets(spec, y, shape.task == Task::kMultilabel ? 2 : shape.classes) {
+  at::Tensor nans;
+  if (shape.has_scores) {
+    const at::Tensor scores = y_pred.is_floating_point() ? y_pred : y_pred.to(at::kLong);
+    nans = scores.ne(scores).any(1);
+    if (spec.top_k == 0) {
+      predicted = scores.argmax(1);
+    } else {
+      const at::Tensor wanted = targets.labels.unsqueeze(1);
+      const at::Tensor own = scores.gather(1, wanted);
+      at::Tensor classes = at::arange(shape.classes, wanted.options());
+      while (classes.dim() < scores.dim() - 1) classes = classes.unsqueeze(-1);
+      predicted = scores.gt(own).bitwise_or(scores.eq(own).bitwise_and(classes.lt(wanted))).sum(1);
+    }
+  } else {
+    const at::Tensor values = comparable(y_pred).reshape(y.sizes());
+    nans = values.ne(values);
+    if (spec.threshold) {
+      predicted = values.to(widest_float(y.device())).gt(*spec.threshold).to(at::kLong);
+    } else {
+      const at::Tensor bad =
+          is_not_label(values, shape.task == Task::kMultilabel ? 2 : shape.classes);
+      faults[2] = bad.bitwise_and(targets.kept);
+      predicted = values.masked_fill(bad, 0).to(at::kLong);
+    }
+  }
+  faults[0] = nans.bitwise_and(targets.kept);
+  faults[1] = targets.bad;
+}
+
+}  // namespace devmetrics::ops

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/statistic.h"
+
+// What every family's definitions.cpp is written with.
+namespace devmetrics::builtin {
+
+using detail::Definition;
+using detail::Delta;
+using detail::Family;
+using detail::Fanned;
+using detail::Option;
+using detail::OptionSet;
+using detail::Setup;
+using detail::Statistic;
+using enum Definition::Value;
+using enum Definition::Better;
+
+/// One for each folder.
+namespace family {
+Family aggregates();
+Family classes();
+Family clustering();
+Family curves();
+Family detection();
+Family distributions();
+Family errors();
+Family fairness();
+Family fit();
+Family generative();
+Family images();
+Family order();
+Family retrieval();
+Family text();
+}  // namespace family
+
+/// A definition's statistic. Its constructor gets the arguments after the Setup.
+template <class Kind, class... Arguments>
+auto reads(Arguments... arguments) {
+  return [=](Setup& setup) -> std::shared_ptr<const Statistic> {
+    return std::make_shared<Kind>(setup, arguments...);
+  };
+}
+
+namespace option {
+
+/// The default of an option that may be left unset.
+inline constexpr std::nullopt_t kUnset = std::nullopt;
+
+Option flag(const char* name, bool fallback, const char* doc = "");
+Option integer(const char* name, std::optional<int64_t> fallback, const char* doc = "");
+Option number(const char* name, std::optional<double> fallback, const char* doc = "");
+Option numbers(const char* name, std::optional<std::vector<double>> fallback, const char* doc = "");
+Option choice(const char* name, std::optional<std::string> fallback,
+              std::vector<const char*> choices, const char* doc = "");
+Option averaged(const char* name, const char* fallback, std::vector<const char*> choices);
+
+/// The same option, which must be positive and finite if it is set.
+Option positive(Option option);
+
+}  // namespace option
+
+/// The mean of the values that are not NaN, or NaN if there are none. Weights may be undefined.
+at::Tensor mean_of_defined(const at::Tensor& values, const at::Tensor& weights = {});
+
+}  // namespace devmetrics::builtin

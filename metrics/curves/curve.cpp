@@ -1,0 +1,137 @@
+#include "metrics/curves/curve.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "devmetrics/interrupt.h"
+#include "kernels/cpu/threads.h"
+#include "metrics/order/ranking.h"
+#include "ops/memory.h"
+
+namespace devmetrics::ops {
+namespace {
+
+constexpr uint64_t kSign = uint64_t{1} << 63;
+
+// Keys rise as scores fall. They are negated rather than inverted, which keeps the low bits of a
+// float32 zero, so that the sort can skip them.
+uint64_t key_of(double score) {
+  const auto bits = std::bit_cast<uint64_t>(score);
+  return (bits & kSign) != 0 ? bits : kSign - bits;
+}
+
+double score_of(uint64_t key) { return std::bit_cast<double>(key > kSign ? key : kSign - key); }
+
+std::vector<uint64_t> room_for_keys(size_t count) {
+  std::vector<uint64_t> keys;
+  keys.reserve(count);
+  prefer_huge_pages(keys.data(), count * sizeof(uint64_t));
+  keys.resize(count);
+  return keys;
+}
+
+/// By radix: at::sort would carry indices along, and takes several times as long.
+void sort_keys(std::vector<uint64_t>& keys) {
+  constexpr int kDigitBits = 11;
+  constexpr uint64_t kDigit = (1 << kDigitBits) - 1;
+  if (keys.size() <= kDigit) return std::ranges::sort(keys), void();
+  uint64_t varying = 0;
+  for (const uint64_t key : keys) varying |= key ^ keys.front();
+  std::vector<uint64_t> spare = room_for_keys(keys.size());
+  while (varying != 0) {
+    detail::allow_interrupt();
+    const int shift = std::countr_zero(varying);
+    varying &= ~(kDigit << shift);
+    std::vector<size_t> starts(kDigit + 1);
+    for (const uint64_t key : keys) ++starts[(key >> shift) & kDigit];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), size_t{0});
+    for (const uint64_t key : keys) spare[starts[(key >> shift) & kDigit]++] = key;
+    keys.swap(spare);
+  }
+}
+
+}  // namespace
+
+Curve::Curve(const at::Tensor& scores, const at::Tensor& labels) {
+  require_whole(scores.sizes() == labels.sizes());
+  const auto values = scores.accessor<double, 1>();
+  const auto classes = labels.accessor<int8_t, 1>();
+  detail::allow_interrupt();
+  kernels::cpu::on_threads(2, values.size(0) > 50000 ? 1 : 2, [&](int64_t begin, int64_t end) {
+    for (int64_t label = begin; label < end; ++label) {
+      size_t count = 0;
+      for (int64_t i = 0; i < classes.size(0); ++i) count += classes[i] == label ? 1 : 0;
+      std::vector<uint64_t> keys = room_for_keys(count + 1);
+      count = 0;
+      for (int64_t i = 0; i < classes.size(0); ++i) {  // with no branch, which labels would mislead
+        keys[count] = key_of(values[i]);
+        count += classes[i] == label ? 1 : 0;
+      }
+      keys.pop_back();
+      sort_keys(keys);
+      keys_[label] = std::move(keys);
+    }
+  });
+  negatives_ = static_cast<double>(keys_[0].size());
+  positives_ = static_cast<double>(keys_[1].size());
+}
+
+Curve::Curve(const at::Tensor& counts, double lowest, double highest) {
+  const auto table = counts.accessor<int64_t, 2>();
+  require_whole(table.size(0) == 2);
+  const int64_t bins = table.size(1);
+  for (int64_t bin = bins - 1; bin >= 0; --bin) {
+    if (table[0][bin] + table[1][bin] == 0) continue;
+    negatives_ += static_cast<double>(table[0][bin]);
+    positives_ += static_cast<double>(table[1][bin]);
+    binned_.push_back(
+        {std::lerp(lowest, highest, static_cast<double>(bin) / static_cast<double>(bins)),
+         positives_, negatives_});
+  }
+}
+
+void Curve::for_each_point(const std::function<void(const CurvePoint&)>& visit) const {
+  for (const CurvePoint& point : binned_) visit(point);
+  const auto at = [&](int label, size_t index) {
+    return index < keys_[label].size() ? keys_[label][index] : UINT64_MAX;
+  };
+  size_t negatives = 0;
+  size_t positives = 0;
+  for (uint64_t key = std::min(at(0, 0), at(1, 0)); key != UINT64_MAX;) {
+    negatives += at(0, negatives) == key ? 1 : 0;
+    positives += at(1, positives) == key ? 1 : 0;
+    const uint64_t next = std::min(at(0, negatives), at(1, positives));
+    if (next != key)
+      visit({score_of(key), static_cast<double>(positives), static_cast<double>(negatives)});
+    key = next;
+  }
+}
+
+double Curve::area_under_roc() const {
+  CurvePoint last{};
+  double twice_area = 0;
+  for_each_point([&](const CurvePoint& point) {
+    twice_area += (point.negatives - last.negatives) * (point.positives + last.positives);
+    last = point;
+  });
+  return twice_area / (2 * positives_ * negatives_);
+}
+
+double Curve::average_precision(std::span<const double> recalls) const {
+  double area = 0;
+  double reached = 0;
+  for_each_point([&](const CurvePoint& point) {
+    double recall = point.positives / positives_;
+    if (!recalls.empty()) {  // the highest of them that this point reaches
+      const auto above = std::ranges::upper_bound(recalls, recall);
+      recall = above == recalls.begin() ? 0 : above[-1];
+    }
+    area += (recall - reached) * point.positives / (point.positives + point.negatives);
+    reached = recall;
+  });
+  return positives_ > 0 ? area : NAN;
+}
+
+}  // namespace devmetrics::ops

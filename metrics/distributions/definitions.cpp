@@ -1,0 +1,83 @@
+#include "metrics/distributions/kernel_tests.h"
+#include "metrics/distributions/softmaxes.h"
+
+namespace devmetrics::builtin {
+
+Family family::distributions() {
+  Family all{.name = "distributions", .example = "torch.randn(16, 6), torch.randn(16, 6)"};
+  const Option class_dim = option::integer("class_dim", 1, "Or -1, as a language model has it.");
+  const OptionSet of_divergences{"LogitOptions", {class_dim}};
+  const OptionSet of_entropies{
+      "LogitOptions",
+      {class_dim, option::integer("ignore_index", option::kUnset,
+                                  "If y is given, the label of the rows to pass over.")}};
+
+  all.add({.name = "Entropy",
+           .doc = "The mean of -Σ p log p, in nats, where p is the softmax of y_pred. It needs y "
+                  "only for ignore_index.",
+           .options = of_entropies,
+           .statistic = reads<Softmaxes>(SoftmaxStatistic::kEntropy),
+           .readout = &Softmaxes::mean,
+           .example = "torch.randn(16, 6)"});
+
+  all.add({.name = "KLDivergence",
+           .doc = "The mean of Σ q log(q / p), where q is the softmax of y, and p that of y_pred.",
+           .options = of_divergences,
+           .statistic = reads<Softmaxes>(SoftmaxStatistic::kKullbackLeibler),
+           .readout = &Softmaxes::mean,
+           .better = kLower});
+
+  all.add({.name = "JSDivergence",
+           .doc = "The mean of (KL(p, m) + KL(q, m)) / 2, where p and q are the inputs' softmaxes, "
+                  "and m their mean.",
+           .options = of_divergences,
+           .statistic = reads<Softmaxes>(SoftmaxStatistic::kJensenShannon),
+           .readout = &Softmaxes::mean,
+           .better = kLower});
+
+  all.add({.name = "MutualInformation",
+           .doc = "The entropy of the mean softmax of y_pred, less its mean entropy. It needs y "
+                  "only for ignore_index.",
+           .options = of_entropies,
+           .statistic = reads<Softmaxes>(SoftmaxStatistic::kEntropy, /* with marginals */ true),
+           .readout = &Softmaxes::mutual_information,
+           .example = "torch.randn(16, 6)"});
+
+  all.add({.name = "Perplexity",
+           .doc = "exp of the mean of -log p(y), where p is the softmax of y_pred.",
+           .options = {"PerplexityOptions",
+                       {{"ignore_index", Option::Type::kInteger, true, int64_t{-100}}, class_dim}},
+           .statistic = reads<Softmaxes>(SoftmaxStatistic::kNegativeLog),
+           .readout = [](const Softmaxes& losses,
+                         const State& state) { return losses.mean(state).exp(); },
+           .better = kLower,
+           .example = "torch.randn(2, 50, 7), torch.randint(50, (2, 7))"});
+
+  all.add({.name = "HSIC",
+           .doc = "The mean over batches of the unbiased Hilbert-Schmidt independence criterion, "
+                  "each at least 0.",
+           .options = {"HsicOptions",
+                       {option::positive(option::number(
+                            "sigma_x", option::kUnset,
+                            "Unset, the square root of the median squared distance.")),
+                        option::positive(option::number("sigma_y", option::kUnset)),
+                        option::flag("ignore_invalid_batch", true,
+                                     "One of fewer than 4 samples; otherwise it is an error.")}},
+           .statistic = reads<Independence>(),
+           .readout = &KernelTest::mean});
+
+  all.add({.name = "MaximumMeanDiscrepancy",
+           .doc = "The square root of the mean over batches of the unbiased squared discrepancy, "
+                  "or else 0.",
+           .options = {"DiscrepancyOptions",
+                       {option::positive(
+                           option::number("var", 1, "The variance of the Gaussian kernel."))}},
+           .positional = "var",
+           .statistic = reads<Discrepancy>(),
+           .readout = [](const KernelTest& squares,
+                         const State& state) { return squares.mean(state).clamp_min(0).sqrt(); },
+           .better = kLower});
+  return all;
+}
+
+}  // namespace devmetrics::builtin

@@ -1,0 +1,108 @@
+#include "metrics/distributions/softmax_sums.h"
+
+#include <ATen/TensorOperators.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/stack.h>
+
+#include <cmath>
+
+#include "kernels/cpu/launch.h"
+#include "metrics/classes/labels.h"
+#include "ops/device_launch.h"
+#include "ops/sum.h"
+#include "ops/views.h"
+
+namespace devmetrics::ops {
+namespace {
+
+using kernels::SoftmaxStatistic;
+
+at::Tensor softmax_sums_aten(const SoftmaxSpec& spec, const at::Tensor& y_pred,
+                             const at::Tensor& y) {
+  const at::ScalarType real = widest_float(y_pred.device());
+  const auto log_rows = [&](const at::Tensor& logits) {
+    return logits.to(real).movedim(1, -1).flatten(0, -2).log_softmax(1);
+  };
+  const auto relative = [](const at::Tensor& log_a, const at::Tensor& log_b) {
+    const at::Tensor terms =
+        (log_a.exp() * (log_a - log_b)).masked_fill(log_b.eq(-HUGE_VAL), HUGE_VAL);
+    return terms.masked_fill(log_a.eq(-HUGE_VAL), 0).sum();
+  };
+  at::Tensor log_p = log_rows(y_pred);
+  at::Tensor kept = log_p.new_ones({log_p.size(0)}, at::kBool);
+  at::Tensor bad_targets = kept.eq(0);
+  at::Tensor total;
+  if (spec.statistic == SoftmaxStatistic::kEntropy && spec.ignore_index) {
+    kept = y.flatten().to(y.is_floating_point() ? real : at::kLong).ne(*spec.ignore_index);
+    log_p = log_p.masked_fill(kept.eq(0).unsqueeze(1), -HUGE_VAL);
+  }
+  if (spec.statistic == SoftmaxStatistic::kNegativeLog) {
+    const Targets targets({.op = spec.op, .ignore_index = spec.ignore_index}, y.flatten(),
+                          y_pred.size(1));
+    kept = targets.kept;
+    bad_targets = targets.bad;
+    total =
+        -log_p.gather(1, targets.labels.unsqueeze(1)).squeeze(1).masked_fill(kept.eq(0), 0).sum();
+  } else if (spec.statistic == SoftmaxStatistic::kEntropy) {
+    total = -relative(log_p, log_p.new_zeros({}));
+  } else {
+    const at::Tensor log_q = log_rows(y);
+    bad_targets = log_q.isnan().any(1);
+    if (spec.statistic == SoftmaxStatistic::kKullbackLeibler) {
+      total = relative(log_q, log_p);
+    } else {
+      const at::Tensor log_middle = log_p.logaddexp(log_q) - std::log(2.0);
+      total = (relative(log_p, log_middle) + relative(log_q, log_middle)) / 2;
+    }
+  }
+  const at::Tensor sums = at::stack(
+      {total, kept.sum(real), (log_p.isnan().any(1) & kept).sum(real), bad_targets.sum(real)});
+  return spec.sums_marginals ? at::cat({sums, log_p.exp().sum(0)}) : sums;
+}
+
+}  // namespace
+
+void check_logits(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
+  check_real(spec.op, "y_pred", y_pred);
+  TORCH_CHECK_VALUE(y_pred.dim() >= 2 && (y_pred.numel() > 0 || y_pred.size(0) == 0), spec.op,
+                    ": y_pred has shape ", y_pred.sizes(), ", but must be logits (B, C, ...)");
+  if (!spec.uses_y()) return;
+  check_real(spec.op, "y", y);
+  const bool has_labels = !spec.compares();
+  at::DimVector wanted(y_pred.sizes());
+  if (has_labels) wanted.erase(wanted.begin() + 1);
+  TORCH_CHECK_VALUE(y.sizes() == wanted, spec.op, ": y has shape ", y.sizes(),
+                    ", but the logits call for ", at::IntArrayRef(wanted),
+                    has_labels ? "; if their classes come last, set class_dim=-1" : "");
+}
+
+at::Tensor softmax_sums(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
+  const bool uses_y = spec.uses_y();
+  if (!can_fuse(y_pred) || (uses_y && !can_fuse(y))) return softmax_sums_aten(spec, y_pred, y);
+  const bool has_labels = !spec.compares();
+  const Series logits(y_pred, /*has_series=*/true);
+  const Series targets = uses_y ? Series(y, !has_labels) : logits;
+  const kernels::SoftmaxProblem problem{
+      .y_pred = logits.view,
+      .y = targets.view,
+      .batch = logits.batch,
+      .columns = logits.columns,
+      .classes = y_pred.size(1),
+      .statistic = spec.statistic,
+      .sums_marginals = spec.sums_marginals,
+      .in_double =
+          !fits_float(y_pred.scalar_type()) || (!has_labels && !fits_float(y.scalar_type())),
+      .ignored = spec.ignore_index ? static_cast<double>(*spec.ignore_index) : NAN};
+  if (y_pred.is_cpu()) {
+    at::Tensor sums = y_pred.new_empty({problem.width()}, at::kDouble);
+    kernels::cpu::run(problem, sums.mutable_data_ptr<double>());
+    return sums;
+  }
+  const DeviceLaunch launch(y_pred.device(), spec.op);
+  const at::Tensor tiles =
+      y_pred.new_empty({launch.kernels().softmax_tiles(problem), problem.width()}, at::kDouble);
+  launch.run(&kernels::DeviceKernels::softmax, problem, tiles.mutable_data_ptr<double>());
+  return tiles.sum(0);
+}
+
+}  // namespace devmetrics::ops

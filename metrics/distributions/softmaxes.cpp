@@ -1,0 +1,75 @@
+#include "metrics/distributions/softmaxes.h"
+
+#include <algorithm>
+
+namespace devmetrics::builtin {
+
+Softmaxes::Softmaxes(Setup& setup, SoftmaxStatistic statistic, bool sums_marginals)
+    : Fanned(setup),
+      spec_{.op = name(),
+            .statistic = statistic,
+            .ignore_index = find_option<int64_t>("ignore_index")},
+      class_dim_(find_option<int64_t>("class_dim").value_or(1)),
+      total_(setup.declare(StateSpec::sum("total"))),
+      bad_logits_(setup.declare(StateSpec::fault(
+          "bad_logits", "y_pred holds NaN, +infinity, or a row that is -infinity throughout"))),
+      bad_targets_(setup.declare(StateSpec::fault(
+          "bad_targets", statistic == SoftmaxStatistic::kNegativeLog
+                             ? "y holds NaN, infinity or another value that is not a class; set "
+                               "ignore_index to pass over padding"
+                             : "y holds NaN, +infinity, or a row that is -infinity throughout"))) {
+  TORCH_CHECK_VALUE(class_dim_ == 1 || class_dim_ == -1, name(),
+                    ": class_dim must be 1 or -1, but is ", class_dim_);
+  if (statistic == SoftmaxStatistic::kEntropy) setup.traits().inputs = Inputs::kOptionalY;
+  if (sums_marginals)
+    marginals_ = setup.declare(StateSpec::sum("marginals", StateSpec::kFromFirstBatch));
+  if (!setup.parts().feature_extractor)
+    share_as("softmaxes", static_cast<int64_t>(statistic), class_dim_, spec_.ignore_index);
+}
+
+ops::SoftmaxSpec Softmaxes::spec_for(const Batch& batch) const {
+  ops::SoftmaxSpec spec = spec_;
+  if (!batch.y.defined()) spec.ignore_index.reset();
+  return spec;
+}
+
+Batch Softmaxes::classes_second(const Batch& batch) const {
+  if (class_dim_ == 1 || batch.y_pred.dim() < 3) return batch;
+  const bool has_logits = spec_.compares() && batch.y.dim() > 2;
+  return {batch.y_pred.movedim(-1, 1), has_logits ? batch.y.movedim(-1, 1) : batch.y};
+}
+
+void Softmaxes::check(const Batch& batch) const {
+  const Batch given = classes_second(batch);
+  ops::check_logits(spec_for(batch), given.y_pred, given.y);
+}
+
+void Softmaxes::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
+  if (batch.y_pred.size(0) == 0) return;  // an unused y made the batch look full
+  const Batch given = classes_second(batch);
+  ops::SoftmaxSpec spec = spec_for(batch);
+  spec.sums_marginals = std::ranges::any_of(deltas, [](const Delta& delta) {
+    return delta.statistic<Softmaxes>().marginals_.has_value();
+  });
+  const at::Tensor sums = ops::softmax_sums(spec, given.y_pred, given.y);
+  Delta::screen_all(deltas, bad_logits_, sums[kernels::kBadLogits].gt(0));
+  Delta::screen_all(deltas, bad_targets_, sums[kernels::kBadSoftmaxTargets].gt(0));
+  const at::Tensor rows = sums[kernels::kSoftmaxRows].to(at::kLong);
+  for (Delta& delta : deltas) {
+    delta.add(total_, sums[kernels::kSoftmaxTotal]);
+    delta.add(State::kSamples, rows);
+    if (const std::optional<Slot> marginals = delta.statistic<Softmaxes>().marginals_)
+      delta.add(*marginals, sums.slice(0, kernels::kMarginals));
+  }
+}
+
+at::Tensor Softmaxes::mean(const State& state) const {
+  return state.sum(total_).div(state[State::kSamples]).clamp_min(0);
+}
+
+at::Tensor Softmaxes::mutual_information(const State& state) const {
+  const at::Tensor shares = state.sum(*marginals_).div(state[State::kSamples]);
+  return shares.xlogy(shares).sum().add(mean(state)).neg().clamp_min(0);
+}
+
+}  // namespace devmetrics::builtin

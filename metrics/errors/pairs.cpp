@@ -1,0 +1,188 @@
+#include "metrics/errors/pairs.h"
+
+#include <ATen/TensorOperators.h>
+#include <ATen/ops/stack.h>
+
+#include <cmath>
+
+#include "kernels/cpu/launch.h"
+#include "ops/device_launch.h"
+#include "ops/views.h"
+
+namespace devmetrics::builtin {
+namespace {
+
+using kernels::PairProblem;
+using kernels::PairStates;
+
+struct TensorMath {
+  static at::Tensor abs(const at::Tensor& value) { return value.abs(); }
+  static at::Tensor log(const at::Tensor& value) { return value.log(); }
+  static at::Tensor max(const at::Tensor& a, const at::Tensor& b) { return a.maximum(b); }
+  static at::Tensor quotient(const at::Tensor& numerator, const at::Tensor& denominator) {
+    return numerator.div(denominator).masked_fill(numerator.eq(0), 0);
+  }
+};
+
+/// Of two (outputs, N) variables.
+at::Tensor moments_aten(const at::Tensor& a, const at::Tensor& b) {
+  // The first value comes out before the mean does, so that a constant has exactly no variance.
+  const auto centred = [](const at::Tensor& values) {
+    const at::Tensor shifted = values - values.slice(1, 0, 1);
+    return std::pair(shifted - shifted.mean(1, true), values.select(1, 0) + shifted.mean(1));
+  };
+  const auto [da, a_mean] = centred(a);
+  const auto [db, b_mean] = centred(b);
+  const at::Tensor zero = a.new_zeros({a.size(0)});
+  const at::Tensor cross = (da * db).sum(1);
+  return at::stack({zero + a.size(1), a_mean, b_mean, zero, (da * da).sum(1), cross, zero, cross,
+                    (db * db).sum(1)},
+                   1)
+      .view({-1, 3, 3});
+}
+
+/// A pair as the kernels read it, with any copies that it takes.
+struct PairViews {
+  PairViews(const Batch& batch, int64_t series)
+      : predictions(in_reading_order(batch.y_pred, batch, series), series > 1),
+        targets(in_reading_order(batch.y, batch, series), series > 1),
+        problem{.x = predictions.view,
+                .y = targets.view,
+                .batch = targets.batch,
+                .series = series,
+                .columns = targets.columns,
+                .in_double = !ops::fits_float(batch.y_pred.scalar_type()) ||
+                             !ops::fits_float(batch.y.scalar_type())} {
+    const auto rows_adjoin = [&](const kernels::View& view) {
+      return view.strides[0] == problem.columns * view.strides[kernels::kViewRank - 1];
+    };
+    if (rows_adjoin(problem.x) && rows_adjoin(problem.y))
+      problem.columns *= std::exchange(problem.batch, 1);
+  }
+
+  /// For channels last, say, the order of the pairs does not matter, so memory's will do.
+  static at::Tensor in_reading_order(const at::Tensor& tensor, const Batch& batch, int64_t series) {
+    const at::Tensor& y = batch.y;
+    const bool is_permuted = series == 1 && y.dim() > 1 && !y.is_contiguous() &&
+                             y.strides() == batch.y_pred.strides() &&
+                             y.is_non_overlapping_and_dense();
+    return is_permuted ? tensor.as_strided({tensor.numel()}, {1}) : tensor;
+  }
+
+  ops::Series predictions;
+  ops::Series targets;
+  PairProblem problem;
+};
+
+/// What a writer needs to know of each metric.
+struct PairUse {
+  int formula;
+  int64_t samples;
+};
+
+}  // namespace
+
+Pairs::Pairs(Setup& setup, PairFormula formula, const std::string& bad_values)
+    : Fanned(setup, bad_values),
+      formula_(formula),
+      values_(setup.declare(is_moments(formula)                ? StateSpec::moments("moments")
+                            : formula == PairFormula::kLargest ? StateSpec::maximum("largest")
+                                                               : StateSpec::sum("total"))),
+      sums_outputs_(is_on("sum_outputs")) {
+  share_as("pairs");
+}
+
+int64_t Pairs::series_in(const at::Tensor& y) const {
+  return is_moments(formula_) && y.dim() > 1 ? y.size(1) : 1;
+}
+
+int64_t Pairs::samples_in(const at::Tensor& y) const {
+  return sums_outputs_ ? y.size(0) : y.numel() / series_in(y);
+}
+
+void Pairs::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
+  if (!ops::can_fuse(batch.y_pred) || !ops::can_fuse(batch.y)) {
+    for (Delta& delta : deltas) delta.statistic<Pairs>().read_aten(batch, delta);
+    return;
+  }
+  // Moments of several outputs need a pass in another order. A group puts those metrics last.
+  for (size_t first = 0, end = 1; first < deltas.size(); first = end++) {
+    const int64_t series = deltas[first].statistic<Pairs>().series_in(batch.y);
+    while (end < deltas.size() && end - first < PairStates::kMost &&
+           deltas[end].statistic<Pairs>().series_in(batch.y) == series)
+      ++end;
+    read_fused(batch, series, deltas.subspan(first, end - first));
+  }
+}
+
+void Pairs::read_fused(const Batch& batch, int64_t series, std::span<Delta> deltas) const {
+  PairViews views(batch, series);
+  PairProblem& problem = views.problem;
+  c10::SmallVector<PairUse, 4> uses;
+  for (Delta& delta : deltas) {
+    const auto& own = delta.statistic<Pairs>();
+    if (is_moments(own.formula_)) delta.shape(values_, {series, 3, 3});
+    if (problem.index_of(own.formula_) < 0)
+      problem.formulas[problem.formula_count++] = own.formula_;
+    uses.push_back({problem.index_of(own.formula_), own.samples_in(batch.y)});
+  }
+  const auto state_of = [values = values_](const State& state, PairUse use) {
+    return kernels::PairState{state[values].mutable_data_ptr<double>(),
+                              state[State::kSamples].mutable_data_ptr<int64_t>(),
+                              state[kBadValues].mutable_data_ptr<int64_t>(), use.samples,
+                              use.formula};
+  };
+
+  if (!batch.y.is_cpu()) {
+    const ops::DeviceLaunch launch(batch.y.device(), name());
+    const at::Tensor tiles =
+        launch.workspace<kernels::PairSums>(launch.kernels().pairwise_tiles(problem));
+    return deltas.front().write_with([=](std::span<State* const> states) {
+      PairStates all{.count = static_cast<int>(uses.size()), .each = {}};
+      for (size_t i = 0; i < uses.size(); ++i) all.each[i] = state_of(*states[i], uses[i]);
+      launch.run(&kernels::DeviceKernels::pairwise, views.problem,
+                 static_cast<kernels::PairSums*>(tiles.mutable_data_ptr()), all);
+    });
+  }
+
+  std::vector<kernels::PairSums> sums = kernels::cpu::run(problem);
+  const int64_t formulas = problem.formula_count;
+  for (size_t i = 0; i < uses.size(); ++i) {
+    const auto& own = deltas[i].statistic<Pairs>();
+    for (int64_t each = 0; each < series; ++each) {
+      if (sums[(each * formulas) + uses[i].formula].is_bad(own.formula_)) own.fail_on(batch);
+    }
+  }
+  deltas.front().write_with([=, sums = std::move(sums)](std::span<State* const> states) {
+    for (size_t i = 0; i < uses.size(); ++i) {
+      const kernels::PairState state = state_of(*states[i], uses[i]);
+      for (int64_t each = 0; each < series; ++each)
+        state.add(each, sums[(each * formulas) + state.formula]);
+    }
+  });
+}
+
+void Pairs::read_aten(const Batch& batch, Delta& delta) const {
+  const int64_t series = series_in(batch.y);
+  const auto rows = [&](const at::Tensor& tensor) {
+    return widened(series > 1 ? tensor.transpose(0, 1) : tensor).reshape({series, -1});
+  };
+  const at::Tensor targets = rows(batch.y);
+  const at::Tensor terms = kernels::pair_term<TensorMath>(formula_, rows(batch.y_pred), targets);
+  const at::Tensor total = is_moments(formula_) ? moments_aten(terms, targets) : terms.sum();
+  const at::Tensor bad =
+      (formula_ == PairFormula::kLogAbsolute ? total.lt(HUGE_VAL) : total.isfinite().all()).eq(0);
+  if (bad.is_cpu() && bad.item<bool>()) fail_on(batch);
+  delta.screen(kBadValues, bad);
+  delta.add(values_, formula_ == PairFormula::kLargest ? terms.max() : total);
+  delta.count(State::kSamples, samples_in(batch.y));
+}
+
+Pairs::Moments Pairs::moments(const State& state) const {
+  const auto cell = [&](int64_t row, int64_t column) {
+    return state[values_].select(1, row).select(1, column);
+  };
+  return {cell(0, 0), cell(0, 1), cell(1, 1), cell(1, 2), cell(2, 2)};
+}
+
+}  // namespace devmetrics::builtin

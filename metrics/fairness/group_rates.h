@@ -1,0 +1,26 @@
+#pragma once
+
+#include "metrics/classes/labelled.h"
+
+namespace devmetrics::builtin {
+
+/// Some rates of decisions, for each group of samples.
+class GroupRates final : public Labelled {
+ public:
+  /// For each sample, the numerator of each rate and then their denominator.
+  using Tally = at::Tensor (*)(const ops::Decisions& decisions, const ops::LabelShape& shape);
+
+  GroupRates(Setup& setup, Needs needs, Tally tally);
+
+  void read(const Batch& batch, Delta& delta) const override;
+
+  /// Between any two groups, in any of the rates.
+  at::Tensor largest_gap(const State& state) const;
+
+ private:
+  Tally tally_;
+  Kernel groups_;
+  Slot counts_;
+};
+
+}  // namespace devmetrics::builtin

@@ -1,0 +1,56 @@
+#include <ATen/TensorOperators.h>
+
+#include "metrics/errors/pairs.h"
+
+namespace devmetrics::builtin {
+namespace {
+
+at::Tensor r2_score(const Pairs& pairs, const State& state) {
+  const Pairs::Moments m = pairs.moments(state);
+  const at::Tensor squared_error = m.aa + (m.count * m.a_mean * m.a_mean);
+  return mean_of_defined((1 - (squared_error / m.yy)).masked_fill(m.yy.le(0), NAN));
+}
+
+at::Tensor explained_variance(const Pairs& pairs, const State& state) {
+  const Pairs::Moments m = pairs.moments(state);
+  return mean_of_defined((1 - (m.aa / m.yy)).masked_fill(m.yy.le(0), NAN));
+}
+
+at::Tensor pearson_correlation(const Pairs& pairs, const State& state) {
+  const Pairs::Moments m = pairs.moments(state);
+  const at::Tensor spread = m.aa.sqrt() * m.yy.sqrt();
+  return mean_of_defined((m.ay / spread).clamp(-1, 1).masked_fill(spread.eq(0), NAN));
+}
+
+}  // namespace
+
+Family family::fit() {
+  Family all{.name = "fit", .example = "torch.randn(16), torch.randn(16)"};
+
+  all.add({.name = "R2Score",
+           .doc = "1 - Σ(y - y_pred)² / Σ(y - mean y)². For (B, outputs, ...), the mean over the "
+                  "outputs where it is defined.",
+           .statistic = reads<Pairs>(PairFormula::kResidualMoments),
+           .readout = r2_score,
+           .better = kHigher,
+           .why_nan = "y is constant, or there is only one sample"});
+
+  all.add({.name = "ExplainedVariance",
+           .doc = "1 - Var(y - y_pred) / Var(y). For (B, outputs, ...), the mean over the outputs "
+                  "where it is defined.",
+           .statistic = reads<Pairs>(PairFormula::kResidualMoments),
+           .readout = explained_variance,
+           .better = kHigher,
+           .why_nan = "y is constant, or there is only one sample"});
+
+  all.add({.name = "PearsonCorrelation",
+           .doc = "The linear correlation of y_pred and y. For (B, outputs, ...), the mean over "
+                  "the outputs where it is defined.",
+           .statistic = reads<Pairs>(PairFormula::kMoments),
+           .readout = pearson_correlation,
+           .better = kHigher,
+           .why_nan = "y_pred or y is constant, or there is only one sample"});
+  return all;
+}
+
+}  // namespace devmetrics::builtin

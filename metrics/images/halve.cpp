@@ -1,0 +1,73 @@
+#include "metrics/images/halve.h"
+
+#include <ATen/ops/avg_pool2d.h>
+#include <ATen/ops/avg_pool3d.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/empty.h>
+#include <ATen/ops/zeros_like.h>
+
+#include "kernels/cpu/launch.h"
+#include "ops/device_launch.h"
+#include "ops/sum.h"
+
+namespace devmetrics::ops {
+namespace {
+
+at::Tensor halve_fused(const ImagePair& pair, const at::Tensor& image, OddSide odd_side,
+                       at::ScalarType dtype) {
+  const auto axis = [&](int64_t size) {
+    return kernels::HalvedAxis{
+        .size = size,
+        .outputs = (size + (odd_side == OddSide::kDrop && size > 1 ? 0 : 1)) / 2,
+        .lead = odd_side == OddSide::kZero && size > 1 && size % 2 == 1 ? 1 : 0};
+  };
+  kernels::HalveProblem problem{.image = pair.view(image),
+                                .out = nullptr,
+                                .batch = image.size(0),
+                                .channels = pair.luma == LumaKind::kNone ? image.size(1) : 1,
+                                .depth = axis(image.dim() == 5 ? image.size(2) : 1),
+                                .height = axis(image.size(-2)),
+                                .width = axis(image.size(-1)),
+                                .in_double = dtype == at::kDouble};
+  std::vector<int64_t> shape{problem.batch, problem.channels, problem.height.outputs,
+                             problem.width.outputs};
+  if (image.dim() == 5) shape.insert(shape.begin() + 2, problem.depth.outputs);
+  at::Tensor result = at::empty(shape, image.options().dtype(dtype));
+  problem.out = result.mutable_data_ptr();
+  if (image.is_cpu()) {
+    kernels::cpu::run(problem);
+  } else {
+    DeviceLaunch(image.device(), pair.op).run(&kernels::DeviceKernels::halve, problem);
+  }
+  return result;
+}
+
+at::Tensor halve_aten(at::Tensor planes, OddSide odd_side) {
+  std::vector<int64_t> block;
+  for (int64_t dim = 2; dim < planes.dim(); ++dim) {
+    const c10::SymInt side = planes.sym_size(dim);
+    block.push_back(side > 1 ? 2 : 1);
+    if (odd_side == OddSide::kDrop || side == 1 || side % 2 == 0) continue;
+    // Not the pool's ceil_mode, whose gradient Inductor gets wrong in the last line.
+    const at::Tensor last = planes.slice(dim, -1);
+    planes = odd_side == OddSide::kRepeat ? at::cat({planes, last}, dim)
+                                          : at::cat({at::zeros_like(last), planes}, dim);
+  }
+  const std::vector<int64_t> no_padding(block.size());  // Inductor wants one for each axis
+  return planes.dim() == 5 ? at::avg_pool3d(planes, block, block, no_padding)
+                           : at::avg_pool2d(planes, block, block, no_padding);
+}
+
+}  // namespace
+
+ImagePair halved(const ImagePair& pair, OddSide odd_side) {
+  const at::ScalarType dtype = pair.fits_float() ? at::kFloat : widest_float(pair.y.device());
+  const bool fused = !pair.needs_grad() && pair.can_fuse();
+  const auto halve = [&](const at::Tensor& image) {
+    return fused ? halve_fused(pair, image, odd_side, dtype)
+                 : halve_aten(pair.planes(image, dtype), odd_side);
+  };
+  return {{pair.op, pair.data_range}, halve(pair.y_pred), halve(pair.y), {}};
+}
+
+}  // namespace devmetrics::ops

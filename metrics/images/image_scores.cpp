@@ -1,0 +1,81 @@
+#include "metrics/images/image_scores.h"
+
+#include "metrics/images/conventions.h"
+
+namespace devmetrics::builtin {
+
+using detail::options_from;
+
+ImageScores::ImageScores(Setup& setup)
+    : Statistic(setup),
+      slots_{.total = *setup.slot_named("total"),
+             .weight = *setup.slot_named("weight"),
+             .not_finite = setup.declare(
+                 StateSpec::fault("not_finite",
+                                  "y_pred or y held NaN, infinity, or values so much larger than "
+                                  "data_range that the score overflowed")),
+             .range_exceeded =
+                 setup.declare(StateSpec::warning("range_exceeded", ops::kRangeExceeded)),
+             .ids = setup.slot_named("ids"),
+             .records = setup.slot_named("records")} {}
+
+void ImageScores::warn_of_infinity(Setup& setup) {
+  slots_.infinite =
+      setup.declare(StateSpec::warning("infinite",
+                                       "y_pred equals y for an image, so its score is infinite; "
+                                       "set ceiling to cap each image's decibels"));
+}
+
+at::Tensor ImageScores::mean(const State& state) const {
+  return state.sum(slots_.total).div(state.sum(slots_.weight));
+}
+
+SsimScores::SsimScores(Setup& setup)
+    : ImageScores(setup),
+      op_(ops::spec_of("SSIM", options_from<metrics::SSIMOptions>(settings()))) {
+  setup.traits().masks = true;
+}
+
+void SsimScores::check(const Batch& batch) const {
+  ops::check_ssim(op_.spec(), batch.y_pred, batch.y, batch.mask);
+}
+
+void SsimScores::read(const Batch& batch, Delta& delta) const {
+  op_.add({op_.spec(), batch.y_pred, batch.y, batch.mask}, tally(batch, delta));
+}
+
+MsSsimScores::MsSsimScores(Setup& setup)
+    : ImageScores(setup),
+      op_(ops::spec_of("MS_SSIM", options_from<metrics::MSSSIMOptions>(settings()))) {}
+
+void MsSsimScores::check(const Batch& batch) const {
+  ops::check_ms_ssim(op_.spec(), batch.y_pred, batch.y);
+}
+
+void MsSsimScores::read(const Batch& batch, Delta& delta) const {
+  op_.add({op_.spec(), batch.y_pred, batch.y, {}}, tally(batch, delta));
+}
+
+PsnrScores::PsnrScores(Setup& setup)
+    : ImageScores(setup),
+      op_(ops::spec_of("PSNR", options_from<metrics::PSNROptions>(settings()))) {
+  warn_of_infinity(setup);
+  setup.traits().masks = true;
+}
+
+void PsnrScores::check(const Batch& batch) const {
+  ops::check_psnr(op_.spec(), batch.y_pred, batch.y, batch.mask);
+}
+
+void PsnrScores::read(const Batch& batch, Delta& delta) const {
+  op_.add({op_.spec(), batch.y_pred, batch.y, batch.mask}, tally(batch, delta));
+  if (op_.spec().pooled) return;
+  if (const std::string doubt = ops::doubt_about_images(batch.y.sizes()); !doubt.empty())
+    warn_once(doubt);
+}
+
+at::Tensor PsnrScores::decibels(const State& state) const {
+  return op_.spec().pooled ? ops::decibels(mean(state), op_.spec().ceiling) : mean(state);
+}
+
+}  // namespace devmetrics::builtin

@@ -1,0 +1,111 @@
+#include <ATen/ops/stack.h>
+
+#include "metrics/order/kept_pairs.h"
+#include "metrics/order/ranking.h"
+
+namespace devmetrics::builtin {
+namespace {
+
+/// It is 0 where the prediction is exact.
+at::Tensor relative_to(const at::Tensor& errors, const at::Tensor& scale) {
+  return errors.div(scale).abs().masked_fill(errors.eq(0), 0);
+}
+
+at::Tensor errors_over_deviations(const KeptPairs& pairs, const State& state) {
+  const KeptPairs::Errors all = pairs.errors(state);
+  return relative_to(all.errors, all.deviations());
+}
+
+template <class Correlation>
+at::Tensor of_each_output(const KeptPairs::Both& all, Correlation correlation) {
+  if (all.y.dim() == 1) return correlation(all.y_pred, all.y);
+  std::vector<at::Tensor> each(all.y.size(1));
+  for (int64_t i = 0; i < all.y.size(1); ++i)
+    each[i] = correlation(all.y_pred.select(1, i), all.y.select(1, i));
+  return at::stack(each);
+}
+
+at::Tensor spearman(const KeptPairs& pairs, const State& state) {
+  return of_each_output(pairs.in_order(state), [](const at::Tensor& y_pred, const at::Tensor& y) {
+    const double middle = static_cast<double>(y.size(0) + 1) / 2;
+    const at::Tensor a = ops::ranks_of(y_pred).sub(middle);
+    const at::Tensor b = ops::ranks_of(y).sub(middle);
+    return a.dot(b).div(a.dot(a).mul(b.dot(b)).sqrt());
+  });
+}
+
+at::Tensor kendall(const KeptPairs& pairs, const State& state) {
+  const bool variant_c = pairs.option<std::string>("variant") == "c";
+  return of_each_output(pairs.in_order(state), [&](const at::Tensor& y_pred, const at::Tensor& y) {
+    return y.new_full({}, ops::kendall_tau(y_pred, y, variant_c));
+  });
+}
+
+}  // namespace
+
+Family family::order() {
+  Family all{.name = "order", .example = "torch.randn(16), torch.randn(16)"};
+  const Option per_output =
+      option::flag("per_output", false, "A value for each output of (B, outputs, ...).");
+  const char* const constant = "y_pred or y is constant, or there is only one sample";
+
+  all.add({.name = "MedianAbsoluteError",
+           .doc = "The median of |y - y_pred|.",
+           .statistic = reads<KeptPairs>(),
+           .readout =
+               [](const KeptPairs& pairs, const State& state) {
+                 return ops::median_of(pairs.errors(state).errors.abs());
+               },
+           .better = kLower});
+
+  all.add({.name = "MedianAbsolutePercentageError",
+           .doc = "100 times the median of |y - y_pred| / |y|.",
+           .statistic = reads<KeptPairs>(),
+           .readout =
+               [](const KeptPairs& pairs, const State& state) {
+                 const KeptPairs::Errors each = pairs.errors(state);
+                 return ops::median_of(relative_to(each.errors, each.y)).mul(100);
+               },
+           .better = kLower});
+
+  all.add({.name = "MedianRelativeAbsoluteError",
+           .doc = "The median of |y - y_pred| / |y - mean y|.",
+           .statistic = reads<KeptPairs>(),
+           .readout =
+               [](const KeptPairs& pairs, const State& state) {
+                 return ops::median_of(errors_over_deviations(pairs, state));
+               },
+           .better = kLower});
+
+  all.add({.name = "GeometricMeanRelativeAbsoluteError",
+           .doc = "The geometric mean of |y - y_pred| / |y - mean y|.",
+           .statistic = reads<KeptPairs>(),
+           .readout =
+               [](const KeptPairs& pairs, const State& state) {
+                 return errors_over_deviations(pairs, state).log().mean().exp();
+               },
+           .better = kLower,
+           .why_nan = "one prediction is exact, and another y equals the mean of y"});
+
+  all.add({.name = "SpearmanRankCorrelation",
+           .doc = "The correlation of ranks, with ties sharing their mean rank. It pools all the "
+                  "outputs unless per_output is set.",
+           .options = {.type = "SpearmanOptions", .all = {per_output}, .was_plain = true},
+           .statistic = reads<KeptPairs>(),
+           .readout = spearman,
+           .better = kHigher,
+           .why_nan = constant});
+
+  all.add(
+      {.name = "KendallRankCorrelation",
+       .doc =
+           "Kendall's tau-b, or Stuart's tau-c. It pools all the outputs unless per_output is set.",
+       .options = {"KendallOptions", {option::choice("variant", "b", {"b", "c"}), per_output}},
+       .statistic = reads<KeptPairs>(),
+       .readout = kendall,
+       .better = kHigher,
+       .why_nan = constant});
+  return all;
+}
+
+}  // namespace devmetrics::builtin

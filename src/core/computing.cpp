@@ -1,0 +1,91 @@
+#include "core/computing.h"
+
+#include <cmath>
+
+#include "core/reduction.h"
+#include "core/updating.h"
+#include "ops/sum.h"
+
+namespace devmetrics::detail {
+namespace {
+
+void require_samples(const std::string& metric, bool has_samples) {
+  if (has_samples) return;
+  throw NotComputableError(metric + ": there is no data; call update() with at least one sample");
+}
+
+void throw_faults(const State& on_host) {
+  const Layout& layout = WholeState::layout(on_host);
+  for (size_t i = 0; i < layout.specs.size(); ++i) {
+    TORCH_CHECK_VALUE(
+        layout.specs[i].kind != StateKind::kFault || on_host[{i}].item<int64_t>() == 0,
+        layout.metric, ": ", layout.specs[i].message,
+        ". This was found on a device after update() had returned; mend the data "
+        "and call reset()");
+  }
+}
+
+}  // namespace
+
+Collectives Party::collectives(const Ranks& ranks) const {
+  return {ranks, arbiter, [&] {
+            std::vector<c10::Device> devices;
+            const Locks locks(cores);
+            for (const MetricCore* core : cores) {
+              std::ranges::copy(core->partials.devices(), std::back_inserter(devices));
+              devices.push_back(core->home);
+            }
+            devices.push_back(home);
+            return devices;
+          }};
+}
+
+std::vector<State> Party::reduced(const Collectives& ranks, std::vector<Frozen>* taken) const {
+  return reduce_over_ranks(ranks, [&] {
+    std::vector<Frozen> data = freeze(cores);
+    std::vector<Snapshot> snapshots;
+    for (size_t i = 0; i < cores.size(); ++i) {
+      snapshots.push_back({labels[i] + c10::str(cores[i]->metric),
+                           cores[i]->gathered(data[i], at::kCPU), data[i].shared});
+    }
+    if (taken != nullptr) *taken = std::move(data);
+    return snapshots;
+  });
+}
+
+State concluded(MetricCore& core, State state) {
+  throw_faults(state);
+  require_samples(core.name(), state[State::kSamples].item<int64_t>() > 0);
+  Inside::settle(core.metric, state);
+  give_warnings(core, state);
+  return state;
+}
+
+at::Tensor value_of(MetricCore& core, const State& state) {
+  at::Tensor value = Inside::finish(core.metric, state);
+  const std::string& why = core.traits.why_nan;
+  if (!why.empty() && value.isnan().all().item<bool>() && !core.has_warned_of_nan.exchange(true))
+    TORCH_WARN(core.name(), " is undefined, and so NaN: ", why);
+  return value;
+}
+
+at::Tensor value_on_device(const MetricCore& core, Frozen& data) {
+  require_samples(core.name(), !data.partials.empty() || data.shared);
+  const c10::Device device = data.latest_device;
+  const bool on_host = core.traits.finishes_on_host;
+  State state = core.gathered(data, on_host ? at::kCPU : device);
+  if (data.shared) WholeState::merge(state, data.shared->state, core.arbiter);
+  Inside::settle(core.metric, state);
+  at::Tensor spoilt = state[State::kSamples].eq(0);
+  for (size_t i = 0; i < core.layout->specs.size(); ++i) {
+    if (core.layout->specs[i].kind == StateKind::kFault) spoilt.bitwise_or_(state[{i}].ne(0));
+  }
+  // Work on the host need not be fit for bad values, or for none.
+  const bool is_hopeless = on_host && spoilt.item<bool>();
+  at::Tensor value = is_hopeless ? spoilt.to(at::kDouble) : Inside::finish(core.metric, state);
+  if (value.is_floating_point()) value = value.masked_fill(spoilt, NAN);
+  if (value.device() == device) return value;
+  return core.arbiter.to(value, device, ops::widest_float(device));
+}
+
+}  // namespace devmetrics::detail

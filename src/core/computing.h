@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/collectives.h"
+#include "core/metric_core.h"
+
+// From the state to the value. None of it runs under a lock.
+namespace devmetrics::detail {
+
+/// A metric, or a group's members, as ranks see them.
+struct Party {
+  Cores cores;
+  std::vector<std::string> labels;  ///< One for each, to tell a group's members apart.
+  DeviceArbiter arbiter;
+  c10::Device home;
+
+  static Party of(MetricCore* const& core) { return {{&core, 1}, {""}, core->arbiter, core->home}; }
+
+  Collectives collectives(const Ranks& ranks) const;
+
+  /// Each one's state on all the ranks together, on the host. `taken` gets what this rank gave.
+  std::vector<State> reduced(const Collectives& ranks, std::vector<Frozen>* taken = nullptr) const;
+};
+
+/// Throws for faults and for no data, then settles a reduced state and gives its warnings.
+State concluded(MetricCore& core, State state);
+
+/// Of a concluded state, with the warning for NaN.
+at::Tensor value_of(MetricCore& core, const State& state);
+
+/// What Metric::compute_tensor gives.
+at::Tensor value_on_device(const MetricCore& core, Frozen& data);
+
+}  // namespace devmetrics::detail

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <atomic>
+#include <span>
+
+#include "core/delta.h"
+#include "devmetrics/definition.h"
+
+namespace devmetrics::detail {
+
+/// What the core needs to know of a metric's inputs and value.
+struct Traits {
+  bool masks = false;
+  bool ids = false;
+  bool groups = false;  ///< Then they are required.
+  /// Whether a batch is the sum of its samples. A large one on the host is then read in pieces.
+  bool pieces = false;
+  Inputs inputs = Inputs::kPair;
+  bool finishes_on_host = false;
+  std::vector<std::string> value_names;
+  std::string why_nan;
+
+  bool runs_on_host() const { return inputs == Inputs::kTexts || inputs == Inputs::kBoxes; }
+};
+
+/// A metric under construction, as its statistic sees it.
+class Setup {
+ public:
+  Setup(MetricCore& core, Parts parts) : core_(core), parts_(std::move(parts)) {}
+
+  Slot declare(StateSpec spec);
+  /// A slot that the metric's base class has declared, if it has.
+  std::optional<Slot> slot_named(std::string_view name) const;
+  Traits& traits();
+  const Setting& setting(std::string_view option) const;
+  const Parts& parts() const { return parts_; }
+
+ private:
+  friend class Statistic;
+
+  MetricCore& core_;
+  Parts parts_;
+};
+
+/// Checks a batch and reads it into a delta. It writes no state and holds no lock, and clones share
+/// it. Its other methods give readouts what they need of a state.
+class Statistic {
+ public:
+  explicit Statistic(const Setup& setup);
+  Statistic(const Statistic&) = delete;
+  Statistic& operator=(const Statistic&) = delete;
+  virtual ~Statistic() = default;
+
+  /// Checks shapes and dtypes, before anything moves.
+  virtual void check(const Batch& batch) const = 0;
+
+  /// Reads a checked, non-empty batch on the delta's device, and counts it in State::kSamples.
+  /// Autograd and autocast are off. Throws on bad values that it finds on the host.
+  virtual void read(const Batch& batch, Delta& delta) const = 0;
+
+  /// One read for several metrics with this key, of which this is the first. By default they all
+  /// get the same delta, so they must have the same slots.
+  virtual void read_for_all(const Batch& batch, std::span<Delta> deltas) const;
+
+  /// The metric that it splits, if it does.
+  virtual const Metric* base_metric() const { return nullptr; }
+
+  /// Metrics with equal keys share a read. An empty one is shared with none.
+  const std::string& key() const { return key_; }
+
+  /// Among metrics with equal keys, a group puts those with a lower turn first.
+  virtual int64_t turn() const { return 0; }
+
+  const std::string& name() const { return layout_->metric; }
+  const Layout& layout() const { return *layout_; }
+  const Settings& settings() const { return settings_; }
+  const DeviceArbiter& arbiter() const { return arbiter_; }
+
+  /// Nothing if the option is unset, or if the metric does not have it.
+  template <class T>
+  std::optional<T> find_option(std::string_view option) const {
+    const T* value = std::get_if<T>(&setting(option));
+    return value != nullptr ? std::optional(*value) : std::nullopt;
+  }
+  template <class T>
+  const T& option(std::string_view option) const {
+    return std::get<T>(setting(option));
+  }
+  bool is_on(std::string_view option) const { return find_option<bool>(option).value_or(false); }
+
+  /// Throws a kFault's message, for a value found on the host.
+  [[noreturn]] void fail(Slot slot) const;
+
+  /// A statistic has room for one such warning. Unlike a kWarning, it is not part of the state.
+  void warn_once(const std::string& message) const;
+
+ protected:
+  /// Sets the key, from the kind of read and the values that change it.
+  template <class... Values>
+  void share_as(std::string_view kind, const Values&... values) {
+    key_ = std::string(kind) + to_string(Settings{{"", to_setting(values)}...});
+  }
+
+ private:
+  const Setting& setting(std::string_view option) const;
+
+  std::shared_ptr<const Layout> layout_;
+  Settings settings_;
+  DeviceArbiter arbiter_;
+  std::string key_;
+  mutable std::atomic<bool> has_warned_ = false;
+};
+
+/// A statistic that fills each metric's delta in its own way, with a lone metric as one case.
+template <class Base = Statistic>
+class Fanned : public Base {
+ public:
+  using Base::Base;
+
+  void read(const Batch& batch, Delta& delta) const final { read_for_all(batch, {&delta, 1}); }
+  void read_for_all(const Batch& batch, std::span<Delta> deltas) const override = 0;
+};
+
+}  // namespace devmetrics::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/metric_core.h"
+
+// From update() to the state: check, place, read, commit.
+namespace devmetrics::detail {
+
+/// Adds the batch to all the metrics or to none. No metric is listed twice, and those with equal
+/// keys are together.
+void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device home);
+
+/// Reads a checked and placed batch straight into a state that is no metric's.
+void add_to_scratch(const Statistic& statistic, const Batch& batch, State& state);
+
+/// The statistic of a user's metric, which calls its `check` and `accumulate`.
+std::shared_ptr<const Statistic> statistic_of_methods(MetricCore& core);
+
+/// Gives each warning that the state raises and that the metric has not given yet.
+void give_warnings(MetricCore& core, const State& on_host);
+
+}  // namespace devmetrics::detail
