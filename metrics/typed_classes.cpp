@@ -99,6 +99,8 @@ MeanAbsolutePercentageError::MeanAbsolutePercentageError(const Options& options)
     : MetricOf("MeanAbsolutePercentageError", options) {}
 MeanNormalizedBias::MeanNormalizedBias(const Options& options)
     : MetricOf("MeanNormalizedBias", options) {}
+MeanSquaredLogError::MeanSquaredLogError(const Options& options)
+    : MetricOf("MeanSquaredLogError", options) {}
 MeanPairwiseDistance::MeanPairwiseDistance(const Options& options)
     : MetricOf("MeanPairwiseDistance", options) {}
 CosineSimilarity::CosineSimilarity(const Options& options)

@@ -685,6 +685,11 @@ class MeanNormalizedBias(Metric):
         self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
     ) -> None: ...
 
+class MeanSquaredLogError(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
 class MeanPairwiseDistance(Metric):
     def __init__(
         self, *, p: float = 2.0, device: _Device = "cpu", arbiter: DeviceArbiter | None = None

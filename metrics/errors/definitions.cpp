@@ -24,6 +24,10 @@ at::Tensor cosines(const Terms& /*self*/, const Terms::Rows& rows) {
   return a.mul(b).sum(1).div(a.norm(2, 1).mul(b.norm(2, 1)));
 }
 
+at::Tensor squared_log_errors(const Terms& /*self*/, const Terms::Rows& rows) {
+  return rows.y.log1p().sub_(rows.y_pred.log1p()).square_();
+}
+
 std::shared_ptr<const Statistic> read_distances(Setup& setup) {
   auto terms = std::make_shared<Terms>(setup, distances);
   const double p = terms->option<double>("p");
@@ -126,6 +130,13 @@ Family family::errors() {
            .doc = "The mean of (y - y_pred) / y.",
            .statistic = reads<Pairs>(PairFormula::kRelativeSigned, zero_target),
            .readout = &Pairs::mean});
+
+  all.add({.name = "MeanSquaredLogError",
+           .doc = "The mean of (log(1 + y) - log(1 + y_pred))² over all elements.",
+           .statistic = reads<Terms>(squared_log_errors, "a value of -1 or less"),
+           .readout = &Terms::mean,
+           .better = kLower,
+           .example = "torch.rand(16), torch.rand(16)"});
 
   all.add({.name = "MeanPairwiseDistance",
            .doc = "The mean over samples of the p-norm of y - y_pred.",

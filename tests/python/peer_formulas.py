@@ -245,6 +245,7 @@ _FORMULAS = {
     "MeanSquaredError": lambda x, y, sum_outputs=False: (
         sk.mean_squared_error(x.flatten(), y.flatten()) * (y[0].size if sum_outputs else 1)
     ),
+    "MeanSquaredLogError": flat(sk.mean_squared_log_error),
     "RootMeanSquaredError": flat(sk.root_mean_squared_error),
     "MeanAbsoluteError": flat(sk.mean_absolute_error),
     "ManhattanDistance": flat(spatial.distance.cityblock),

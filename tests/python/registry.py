@@ -200,7 +200,7 @@ def tensor_entries():
         measured,
     )
     yield from each("MeanPairwiseDistance", measured, {"p": 3}, {"p": 1}, launches=32)
-    yield from each("CosineSimilarity", measured, launches=32)
+    yield from each("CosineSimilarity MeanSquaredLogError", measured, launches=32)
     yield from each(
         "MedianAbsoluteError MedianAbsolutePercentageError MedianRelativeAbsoluteError "
         "GeometricMeanRelativeAbsoluteError SpearmanRankCorrelation",

@@ -122,6 +122,13 @@ class DEVMETRICS_API MeanNormalizedBias final
   explicit MeanNormalizedBias(const Options& options = {});
 };
 
+/// The mean of (log(1 + y) - log(1 + y_pred))² over all elements.
+class DEVMETRICS_API MeanSquaredLogError final
+    : public MetricOf<MeanSquaredLogError, PlainOptions, detail::Defined<Metric>> {
+ public:
+  explicit MeanSquaredLogError(const Options& options = {});
+};
+
 /// The mean over samples of the p-norm of y - y_pred.
 class DEVMETRICS_API MeanPairwiseDistance final
     : public MetricOf<MeanPairwiseDistance, DistanceOptions, detail::Defined<Metric>> {
