@@ -8,9 +8,14 @@ function(devmetrics_families unit)
 endfunction()
 
 devmetrics_families(labels classes curves detection fairness order retrieval text)
-devmetrics_families(numbers aggregates clustering common distributions errors fit generative)
-devmetrics_families(images images images/functional)
+devmetrics_families(numbers aggregates clustering common distributions errors fit generative images)
 devmetrics_unit(devmetrics_metrics numbers typed_classes.cpp)
+
+# These need torch's headers for modules, process groups and autograd, each of which includes all of
+# ATen. That takes ten seconds, so they share a unit although two belong to lower layers.
+devmetrics_families(all_of_aten images/functional)
+devmetrics_unit(devmetrics_metrics all_of_aten
+  ../src/core/collectives.cpp ../src/placement/modules.cpp)
 
 find_package(Eigen3 QUIET NO_MODULE)
 if(TARGET Eigen3::Eigen)

@@ -11,7 +11,9 @@ from pathlib import Path
 
 CONFIG = Path(__file__).resolve().parent.parent / ".clang-tidy"
 # clang-tidy knows neither GCC's tuning flags nor its headers for OpenMP and ASan.
-GCC_ONLY_FLAGS = re.compile(r" -mno-avx256-split-unaligned-\w+| -fopenmp| -fsanitize=\w+")
+GCC_ONLY_FLAGS = re.compile(
+    r" --param=\S+| -mno-avx256-split-unaligned-\w+| -fopenmp| -fsanitize=\w+"
+)
 
 
 def commands_by_file(build: Path) -> dict[str, dict[str, str]]:

@@ -35,7 +35,7 @@ at::Tensor filter_along(const at::Tensor& signal, int64_t dim, const kernels::Ax
   return sum;
 }
 
-at::Tensor centre_of(const at::Tensor& y) {
+at::Tensor mean_pixel(const at::Tensor& y) {
   return y.dim() == 5 ? y.mean({-3, -2, -1}, /*keepdim=*/true) : y.mean({-2, -1}, /*keepdim=*/true);
 }
 
@@ -44,7 +44,7 @@ at::Tensor centre_of(const at::Tensor& y) {
 SsimAten::SsimAten(const at::Tensor& y_pred, const at::Tensor& y,
                    const kernels::SsimProblem& problem)
     : problem_(problem),
-      centre_(centre_of(y)),
+      centre_(mean_pixel(y)),
       pixels_(kernels::PixelPair<at::Tensor>::of(y_pred, y, centre_, problem.scale)) {}
 
 std::vector<double> SsimAten::taps(int first, int count) const {

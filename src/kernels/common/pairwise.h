@@ -52,7 +52,12 @@ DEVMETRICS_INLINE V pair_term(PairFormula formula, const V& x, const V& y) {
 struct PlainMath {
   template <class V>
   DEVMETRICS_INLINE static V abs(V value) {
-    return value < V{} ? -value : value;
+    if constexpr (sizeof(V) == sizeof(double)) {
+      return value < 0 ? -value : value;
+    } else {
+      using Bits = decltype(value < V{});
+      return reinterpret_cast<V>(reinterpret_cast<Bits>(value) & INT64_MAX);
+    }
   }
 
   template <class V>

@@ -68,34 +68,53 @@ auto run_function(PairFormula formula) -> decltype(&see_run<T, PairFormula::kSqu
 constexpr PairFormula kUsual[]{PairFormula::kSquared, PairFormula::kAbsolute, PairFormula::kMoments,
                                PairFormula::kResidualMoments};
 
-/// What see_run does for each of kUsual, to the same bits, for a whole number of steps. One half of
-/// the lanes at a time fits the registers.
-template <class T>
+/// What see_run does for the first `kCount` of kUsual, to the same bits, for a whole number of
+/// steps.
+template <class T, int kCount>
 void see_usual(Running* const (&own)[4], const T* x, const T* y, int64_t count) {
-  const double x_origin = own[2]->a_origin;
-  const double error_origin = own[3]->a_origin;
-  const double y_origin = own[3]->b_origin;
-  for (int half = 0; half < 2; ++half) {
-    Lanes squared = own[0]->lanes[half];
-    Lanes absolute = own[1]->lanes[half];
-    Lanes of_x = own[2]->lanes[half];
-    Lanes of_error = own[3]->lanes[half];
-    for (int64_t i = half * DoubleSum::kHalf; i < count; i += kStep) {
-      // The first half fetches this run's later lines, and the second the start of the next run.
-      __builtin_prefetch(x + (i / 2) + ((half + 1) * kRun / 2));
-      __builtin_prefetch(y + (i / 2) + ((half + 1) * kRun / 2));
-      const Vector<double> xs = DoubleSum::load_half(x + i);
-      const Vector<double> ys = DoubleSum::load_half(y + i);
-      squared.see(kUsual[0], xs, ys, 0, 0);
-      absolute.see(kUsual[1], xs, ys, 0, 0);
-      of_x.see(kUsual[2], xs, ys, x_origin, y_origin);
-      of_error.see(kUsual[3], xs, ys, error_origin, y_origin);
+  // With 16 registers, the sums for moments fit for only one half of the lanes at a time.
+  constexpr int kHalves = kCount == 2 || kLevel == Level::kAvx512 ? 2 : 1;
+  for (int first = 0; first < 2; first += kHalves) {
+    Lanes lanes[kCount][kHalves];
+    for (int k = 0; k < kCount; ++k) {
+      for (int half = 0; half < kHalves; ++half) lanes[k][half] = own[k]->lanes[first + half];
     }
-    own[0]->lanes[half].a = squared.a;
-    own[1]->lanes[half].a = absolute.a;
-    own[2]->lanes[half] = {of_x.a, of_error.b, of_x.aa, of_x.ab, of_error.bb};
-    own[3]->lanes[half] = of_error;
+    const double origins[]{0, 0, own[kCount - 2]->a_origin, own[kCount - 1]->a_origin};
+    const double y_origin = own[kCount - 1]->b_origin;
+    for (int64_t i = first * DoubleSum::kHalf; i < count; i += kStep) {
+      // In two passes, the first fetches this run's later lines, and the second the next run's
+      // first.
+      const int64_t ahead = kHalves == 2 ? i + (kRun / 2) : (i / 2) + ((first + 1) * kRun / 2);
+      __builtin_prefetch(x + ahead);
+      __builtin_prefetch(y + ahead);
+#pragma GCC unroll 2
+      for (int half = 0; half < kHalves; ++half) {
+        const Vector<double> xs = DoubleSum::load_half(x + i + (half * DoubleSum::kHalf));
+        const Vector<double> ys = DoubleSum::load_half(y + i + (half * DoubleSum::kHalf));
+#pragma GCC unroll 4
+        for (int k = 0; k < kCount; ++k)
+          lanes[k][half].see(kUsual[k], xs, ys, origins[k], y_origin);
+      }
+    }
+    for (int half = 0; half < kHalves; ++half) {
+      own[0]->lanes[first + half].a = lanes[0][half].a;
+      own[1]->lanes[first + half].a = lanes[1][half].a;
+      if constexpr (kCount == 4) {
+        const Lanes& of_x = lanes[2][half];
+        const Lanes& of_error = lanes[3][half];
+        own[2]->lanes[first + half] = {of_x.a, of_error.b, of_x.aa, of_x.ab, of_error.bb};
+        own[3]->lanes[first + half] = of_error;
+      }
+    }
   }
+}
+
+/// How many of kUsual are cheaper to take together than the wanted ones are apart: 0, 2 or 4.
+int usual_count(const PairProblem& problem) {
+  const auto has = [&](int k) { return problem.index_of(kUsual[k]) < 0 ? 0 : 1; };
+  const int sums = has(0) + has(1);
+  if (sums + (2 * (has(2) + has(3))) >= 4) return 4;
+  return sums == 2 ? 2 : 0;
 }
 
 /// Each run is read from memory once, and from the cache for every further formula.
@@ -111,10 +130,7 @@ void sum_tile(const PairProblem& problem, int64_t series, int64_t begin, int64_t
   const auto of = [&](PairFormula formula) -> Running& {
     return slots[static_cast<int>(formula)].running;
   };
-  int usual_cost = 0;
-  for (const PairFormula formula : kUsual)
-    usual_cost += problem.index_of(formula) < 0 ? 0 : is_moments(formula) ? 2 : 1;
-  const bool joins_usual = usual_cost >= 4;
+  const int usual = problem.formula_count > 1 ? usual_count(problem) : 0;
 
   for (int64_t next = begin; next < end;) {
     const Position at = problem.position(series, next);
@@ -126,14 +142,18 @@ void sum_tile(const PairProblem& problem, int64_t series, int64_t begin, int64_t
         (of(formula) = {}).start(formula, end - begin, x[0], y[0]);
       };
       for (int i = 0; i < problem.formula_count; ++i) start(problem.formulas[i]);
-      for (int i = 0; joins_usual && i < 4; ++i) start(kUsual[i]);
+      for (int i = 0; i < usual; ++i) start(kUsual[i]);
     }
-    const int64_t joined = joins_usual ? count / kStep * kStep : 0;
-    if (joined > 0)
-      see_usual<T>({&of(kUsual[0]), &of(kUsual[1]), &of(kUsual[2]), &of(kUsual[3])}, x, y, joined);
+    const int64_t joined = usual > 0 ? count / kStep * kStep : 0;
+    if (joined > 0) {
+      (usual == 4 ? see_usual<T, 4> : see_usual<T, 2>)({&of(kUsual[0]), &of(kUsual[1]),
+                                                        &of(kUsual[2]), &of(kUsual[3])},
+                                                       x, y, joined);
+    }
     for (int i = 0; i < problem.formula_count; ++i) {
       const PairFormula formula = problem.formulas[i];
-      const bool is_usual = formula <= PairFormula::kAbsolute || is_moments(formula);
+      const bool is_usual =
+          formula <= PairFormula::kAbsolute || (usual == 4 && is_moments(formula));
       const int64_t done = is_usual ? joined : 0;
       if (done < count) run_function<T>(formula)(of(formula), x + done, y + done, count - done);
     }
