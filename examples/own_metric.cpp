@@ -1,6 +1,8 @@
 // A metric of your own. It gets placement, merging, ranks and saving from the base.
 #include <devmetrics/devmetrics.h>
 
+#include <iostream>
+
 namespace {
 
 struct WithinOptions {
@@ -38,8 +40,11 @@ class Within final : public devmetrics::MetricOf<Within, WithinOptions> {
 
 }  // namespace
 
-int main() {
+int main() try {
   Within metric({.tolerance = 0.5});
   metric.update(at::tensor({1.0, 2.0, 3.0, 4.0}), at::tensor({1.2, 2.0, 9.0, 4.4}));
   return Within({.tolerance = 0.5}).load_state_dict(metric.state_dict()).compute() == 0.75 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << "\n";
+  return 1;
 }

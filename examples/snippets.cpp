@@ -2,6 +2,8 @@
 #include <ATen/ops/ones.h>
 #include <devmetrics/devmetrics.h>
 
+#include <iostream>
+
 namespace {
 
 struct Frame {
@@ -39,10 +41,13 @@ bool borrow(const devmetrics::DeviceArbiter& arbiter, const std::shared_ptr<Fram
 
 }  // namespace
 
-int main() {
+int main() try {
   const at::Tensor image = at::ones({1, 1, 16, 16});
   const bool is_right = evaluate({{image, image}}) == 1 &&
                         wrap(at::ones({2}), image, image, image) &&
                         borrow({}, std::make_shared<Frame>(), 2, 3);
   return is_right ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << "\n";
+  return 1;
 }

@@ -96,7 +96,8 @@ def typed_class(metric: Described) -> str:
     lines.append(f"public: explicit {name}(const {released_options(metric)}& options = {{}});")
     if metric["was_plain"]:
         lines += [
-            "/// A template, so that options in braces which suit both constructors are not ambiguous.",
+            "/// A template, so that options in braces which suit both constructors are not "
+            "ambiguous.",
             f'template <class = void> explicit {name}(const Options& options) : MetricOf("{name}", options) {{}}',  # noqa: E501
         ]
     return "\n".join([*lines, "};"])
@@ -133,7 +134,8 @@ def files(families: list[Described]) -> Iterator[tuple[str, str]]:
         source(everywhere, once, ["devmetrics/arbiter.h"], plain),
     )
 
-    written, headers, constructors = {PLAIN}, [], []
+    written, headers = {PLAIN}, []
+    constructors: list[str] = []
     for family in (each for each in families if each["typed"]):
         needed = dict.fromkeys(metric["struct"] for metric in family["typed"])
         includes = ["devmetrics/definition.h", *family["includes"]]

@@ -89,7 +89,7 @@ bool gives_dict(const Metric& metric) {
 py::object value_to_python(const Metric& metric, const at::Tensor& value) {
   if (!gives_dict(metric))
     return value.dim() == 0 ? py::float_(value.item<double>()) : to_python(value);
-  const py::dict named;
+  py::dict named;
   const auto next = [&] { return value[std::ssize(named)]; };
   if (kind_of_value(metric) == Value::kForEachGroup) {
     const py::object groups = to_python(metric.settings())["groups"];

@@ -212,6 +212,7 @@ class MetricOf : public Base {
   friend Derived;
 
   /// The base gets `more` after its usual arguments.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): some bases take the name by value
   MetricOf(std::string name, Options options, const auto&... more)
       : Base(std::move(name), settings_of(options), {options.device, options.arbiter}, more...),
         options_(std::move(options)) {}

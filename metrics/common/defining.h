@@ -37,7 +37,7 @@ Family text();
 /// A definition's statistic. Its constructor gets the arguments after the Setup.
 template <class Kind, class... Arguments>
 auto reads(Arguments... arguments) {
-  return [=](Setup& setup) -> std::shared_ptr<const Statistic> {
+  return [... arguments = std::move(arguments)](Setup& setup) -> std::shared_ptr<const Statistic> {
     return std::make_shared<Kind>(setup, arguments...);
   };
 }

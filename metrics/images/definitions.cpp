@@ -11,7 +11,7 @@ OptionSet fields_of(const char* type) {
   const Options defaults;
   Options::fields(defaults, [&]<class T>(const char* name, const T& value) {
     using Type = Option::Type;
-    const auto is = [&]<class Plain>(Plain /*of this type*/) {
+    const auto is = [&]<class Plain>(const Plain& /*of this type*/) {
       return std::is_same_v<T, Plain> || std::is_same_v<T, std::optional<Plain>>;
     };
     Option& added =

@@ -44,6 +44,7 @@ std::vector<State> Party::reduced(const Collectives& ranks, std::vector<Frozen>*
   return reduce_over_ranks(ranks, [&] {
     std::vector<Frozen> data = freeze(cores);
     std::vector<Snapshot> snapshots;
+    snapshots.reserve(cores.size());
     for (size_t i = 0; i < cores.size(); ++i) {
       snapshots.push_back({labels[i] + c10::str(cores[i]->metric),
                            cores[i]->gathered(data[i], at::kCPU), data[i].shared});
@@ -64,8 +65,9 @@ State concluded(MetricCore& core, State state) {
 at::Tensor value_of(MetricCore& core, const State& state) {
   at::Tensor value = Inside::finish(core.metric, state);
   const std::string& why = core.traits.why_nan;
-  if (!why.empty() && value.isnan().all().item<bool>() && !core.has_warned_of_nan.exchange(true))
+  if (!why.empty() && value.isnan().all().item<bool>() && !core.has_warned_of_nan.exchange(true)) {
     TORCH_WARN(core.name(), " is undefined, and so NaN: ", why);
+  }
   return value;
 }
 

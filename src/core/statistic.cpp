@@ -42,7 +42,8 @@ void Statistic::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
 void Statistic::fail(Slot slot) const { throw_fault(*layout_, slot); }
 
 void Statistic::warn_once(const std::string& message) const {
-  if (!has_warned_.exchange(true)) TORCH_WARN(name(), ": ", message);
+  if (has_warned_.exchange(true)) return;
+  TORCH_WARN(name(), ": ", message);
 }
 
 const Setting& Statistic::setting(std::string_view option) const {

@@ -118,7 +118,7 @@ def test_a_shared_read_gives_each_member_the_state_that_it_gets_alone(maker, dev
     for alone, member in zip(metrics, group.metrics.values(), strict=True):
         states = (metric.state_dict()["state"] for metric in (member, alone))
         torch.testing.assert_close(
-            *states, rtol=1e-12, atol=1e-12, msg=lambda text: f"{alone}: {text}"
+            *states, rtol=1e-12, atol=1e-12, msg=lambda text, alone=alone: f"{alone}: {text}"
         )
 
 

@@ -117,8 +117,9 @@ at::Tensor psnr(const at::Tensor& y_pred, const at::Tensor& y, const metrics::PS
                     "psnr: pooled gives one score for the batch; leave reduction at 'mean'");
   const Inputs inputs(options, op.spec(), {y_pred, y, mask}, ops::check_psnr);
   if (!options.pooled && !y.unsafeGetTensorImpl()->has_symbolic_sizes_strides()) {
-    if (const std::string doubt = ops::doubt_about_images(y.sizes()); !doubt.empty())
+    if (const std::string doubt = ops::doubt_about_images(y.sizes()); !doubt.empty()) {
       TORCH_WARN("psnr: ", doubt);
+    }
   }
   at::Tensor sums = run<Primitive::kSquaredError>({}, inputs.pair());
   if (options.pooled && y.sym_size(0) > 0) sums = sums.sum(0, /*keepdim=*/true);

@@ -161,8 +161,8 @@ __global__ void __launch_bounds__(kThreads, smaller(kBlocks<Reader>, 5))
   sum_row_tiles(problem, sharing, tiles, [&](const Step& step, double* out, TileSums& sums) {
     const bool counts =
         step.own < step.rows &&
-        !(problem.reads_labels() &&
-          ReadAny::channel<double>(problem.y, step.at.in(problem.y)) == problem.ignored);
+        (!problem.reads_labels() ||
+         ReadAny::channel<double>(problem.y, step.at.in(problem.y)) != problem.ignored);
     sums.rows += counts && step.leads;
 #pragma unroll 1
     for (int side = 0; side < (problem.compares() ? 2 : 1); ++side) {
