@@ -77,5 +77,6 @@ PYBIND11_MODULE(_native, module) {
   devmetrics::python::bind_watch(module);
   devmetrics::python::bind_metrics(module);
   devmetrics::python::bind_group(module);
+  devmetrics::python::bind_scripting(module);
   devmetrics::python::bind_functional(module);
 }

@@ -9,6 +9,7 @@ void bind_placement(pybind11::module_& module);
 void bind_watch(pybind11::module_& module);
 void bind_metrics(pybind11::module_& module);
 void bind_group(pybind11::module_& module);
+void bind_scripting(pybind11::module_& module);
 void bind_functional(pybind11::module_& module);
 
 }  // namespace devmetrics::python

@@ -2,10 +2,10 @@
 
 import numpy as np
 import torch
-from photos import photo_pairs
 from PIL import Image
 
 import devmetrics
+from photos import photo_pairs
 
 
 def as_batch(image: Image.Image) -> torch.Tensor:

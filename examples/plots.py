@@ -6,10 +6,10 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import torch
-from photos import photo_pairs
 from sklearn.datasets import load_digits
 
 import devmetrics
+from photos import photo_pairs
 
 pixels, digits = (torch.tensor(x) for x in load_digits(return_X_y=True))
 centres = torch.stack([pixels[:100][digits[:100] == digit].mean(0) for digit in range(10)])

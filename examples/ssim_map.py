@@ -4,10 +4,10 @@ import sys
 
 import numpy as np
 import torch
-from photos import photo_pairs
 from PIL import Image
 
 from devmetrics import functional
+from photos import photo_pairs
 
 _, degraded, original = next(photo_pairs(quality=8))
 pixels = [np.array(image)[:288, 90:378] for image in (original, degraded)]

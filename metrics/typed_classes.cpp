@@ -14,12 +14,16 @@
 
 namespace devmetrics::metrics {
 
-Average::Average(const Options& options) : MetricOf("Average", options) {}
-GeometricAverage::GeometricAverage(const Options& options)
-    : MetricOf("GeometricAverage", options) {}
-Sum::Sum(const Options& options) : MetricOf("Sum", options) {}
-Minimum::Minimum(const Options& options) : MetricOf("Minimum", options) {}
-Maximum::Maximum(const Options& options) : MetricOf("Maximum", options) {}
+Average::Average(const PlainOptions& options)
+    : MetricOf("Average", {.device = options.device, .arbiter = options.arbiter}) {}
+GeometricAverage::GeometricAverage(const PlainOptions& options)
+    : MetricOf("GeometricAverage", {.device = options.device, .arbiter = options.arbiter}) {}
+Sum::Sum(const PlainOptions& options)
+    : MetricOf("Sum", {.device = options.device, .arbiter = options.arbiter}) {}
+Minimum::Minimum(const PlainOptions& options)
+    : MetricOf("Minimum", {.device = options.device, .arbiter = options.arbiter}) {}
+Maximum::Maximum(const PlainOptions& options)
+    : MetricOf("Maximum", {.device = options.device, .arbiter = options.arbiter}) {}
 Accuracy::Accuracy(const Options& options) : MetricOf("Accuracy", options) {}
 TopKCategoricalAccuracy::TopKCategoricalAccuracy(const Options& options)
     : MetricOf("TopKCategoricalAccuracy", options) {}

@@ -1,6 +1,7 @@
 """Writes all that follows from the metrics' definitions, as the built library describes them.
 
-That is the typed C++ classes, the end of the Python stub, the package's names and the reference.
+That is the typed C++ classes, the end of the Python stub, the package's names, the functions
+and the reference.
 """
 
 import re
@@ -10,12 +11,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import generate_cpp
+import generate_functions
 from devmetrics import _native
 from generate_cpp import Described
 
 ROOT = Path(__file__).parents[1]
 STUB = "bindings/devmetrics/_native.pyi"
 STUB_MARK = "# scripts/generate.py writes the rest of this file.\n"
+FUNCTIONS = "bindings/devmetrics/_functions.py"
 PACKAGE = "bindings/devmetrics/__init__.py"
 TYPES = {
     "bool": "bool",
@@ -28,6 +31,7 @@ TYPES = {
     "numbers": "Sequence[float]",
     "integer for each": "int | Sequence[int]",
     "number for each": "float | Sequence[float]",
+    "string or number": "str | float",
 }
 PLOT_MATRIX = "def plot(self, ax: Any = None, *, labels: Sequence[str] | None = None) -> Any: ..."
 PLOT_LINE = "def plot(self, ax: Any = None, **line: Any) -> Any: ..."
@@ -47,10 +51,11 @@ REFERENCE = """# Metric reference
 
 `make generate` writes this page from the metrics' definitions. All metrics have the
 [same methods](metrics.md), and also the options `device` and `arbiter`. `help()` on any of them
-shows an example.
+shows an example. Each is also a [function](metrics.md#functions) in `devmetrics.functional`,
+and the table says which of those are differentiable.
 
-| metric | value | better | options and their defaults |
-|---|---|---|---|"""
+| metric | value | better | options and their defaults | function |
+|---|---|---|---|---|"""
 
 
 def parameter(option: Described) -> str:
@@ -93,7 +98,10 @@ def reference_row(metric: Described) -> str:
         options = [f"{name}={value!r}" for name, value in defaults.items()]
     listed = ", ".join(f"`{option}`" for option in options)
     value = metric["doc"].replace("|", r"\|")
-    return re.sub(r"\s+", " ", f"| `{metric['name']}` | {value} | {metric['better']} | {listed} |")
+    function = f"`{generate_functions.snake_case(metric['name'])}`"
+    function += ", differentiable" if generate_functions.has_gradient(metric["name"]) else ""
+    cells = [f"`{metric['name']}`", value, metric["better"], listed, function]
+    return re.sub(r"\s+", " ", f"| {' | '.join(cells)} |")
 
 
 def piped(text: str, tool: str, *arguments: str) -> str:
@@ -114,6 +122,9 @@ def files() -> Iterator[tuple[str, str]]:
 
     package = package_with([metric["name"] for metric in metrics])
     yield PACKAGE, piped(package, "ruff", "check", "-q", "--fix", f"--stdin-filename={PACKAGE}")
+
+    functions = generate_functions.module(metrics)
+    yield FUNCTIONS, piped(functions, "ruff", "format", f"--stdin-filename={FUNCTIONS}")
 
     rows = map(reference_row, sorted(metrics, key=lambda metric: metric["name"].lower()))
     yield "docs/reference.md", "\n".join([REFERENCE, *rows, ""])

@@ -22,6 +22,7 @@ TYPES = {
     "numbers": "std::vector<double>",
     "integer for each": "PerAxis<int64_t>",
     "number for each": "PerAxis<double>",
+    "string or number": "StringOrNumber",
 }
 VALUES = {"number": "", "tensor": ", at::Tensor", "named": ", NamedValues", "report": ", Report"}
 PLACEMENT = {

@@ -17,11 +17,17 @@ class HeldWarnings : public c10::WarningHandler {
 
   void give() const {
     for (const std::string& message : messages_) {
-      if (PyErr_WarnEx(PyExc_UserWarning, message.c_str(), 1) != 0) throw py::error_already_set();
+      if (PyErr_WarnEx(PyExc_UserWarning, message.c_str(), level_of_user()) != 0)
+        throw py::error_already_set();
     }
   }
 
  private:
+  /// The first frame outside the package.
+  static Py_ssize_t level_of_user() {
+    return py::module_::import("devmetrics._warnings").attr("level_of_user")().cast<Py_ssize_t>();
+  }
+
   std::vector<std::string> messages_;
 };
 

@@ -116,7 +116,9 @@ Signature::Matched Signature::match(PyObject* const* arguments, size_t positiona
   return matched;
 }
 
-Signature::Matched Signature::match(const py::args& positional, const py::kwargs& keywords) const {
+Signature::Matched Signature::match(const py::tuple& positional, const py::dict& keywords) const {
+  if (keywords.empty())
+    return match(PySequence_Fast_ITEMS(positional.ptr()), positional.size(), nullptr);
   std::vector<PyObject*> arguments;
   for (const py::handle each : positional) arguments.push_back(each.ptr());
   for (const auto& [name, value] : keywords) arguments.push_back(value.ptr());

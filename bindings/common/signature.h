@@ -28,7 +28,7 @@ class Signature {
 
   /// The values of `keywords`, which may be null, follow the positional arguments.
   Matched match(PyObject* const* arguments, size_t positional, PyObject* keywords) const;
-  Matched match(const py::args& positional, const py::kwargs& keywords) const;
+  Matched match(const py::tuple& positional, const py::dict& keywords) const;
 
  private:
   struct Parameter {

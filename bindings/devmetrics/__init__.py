@@ -5,7 +5,10 @@ from pathlib import Path as _Path
 from devmetrics import _torch_check  # noqa: F401
 
 # isort: split
-from devmetrics import _plots, functional
+from devmetrics import _compiling, _plots, functional, testing
+from devmetrics._custom import overrides as _overrides
+from devmetrics._custom.mean_of import mean_of
+from devmetrics._moments import Moments
 from devmetrics._native import (
     FID,
     HSIC,
@@ -86,6 +89,7 @@ from devmetrics._native import (
     Rouge,
     RougeL,
     RougeN,
+    RunningWindow,
     SampleMetric,
     SelectionRate,
     SilhouetteScore,
@@ -111,6 +115,8 @@ from devmetrics._watch import Watch, transfer_guard, watch
 __version__: str = build_info()["version"]
 cmake_prefix_path: str = str(_Path(__file__).parent)
 
+_compiling.add_update_methods()
+_overrides.watch_subclasses()
 _plots.add_plot_methods()
 
 __all__ = [
@@ -178,6 +184,7 @@ __all__ = [
     "Metric",
     "MetricGroup",
     "Minimum",
+    "Moments",
     "MultiLabelConfusionMatrix",
     "MutualInformation",
     "NotComputableError",
@@ -195,6 +202,7 @@ __all__ = [
     "Rouge",
     "RougeL",
     "RougeN",
+    "RunningWindow",
     "SampleMetric",
     "Samples",
     "SelectionRate",
@@ -215,6 +223,8 @@ __all__ = [
     "cmake_prefix_path",
     "functional",
     "mIoU",
+    "mean_of",
+    "testing",
     "transfer_guard",
     "watch",
 ]

@@ -17,6 +17,7 @@ class NotComputableError(RuntimeError): ...
 
 def build_info() -> dict[str, Any]: ...
 def _families() -> list[dict[str, Any]]: ...
+def _owner_of(token: torch.Tensor, /) -> Metric | MetricGroup: ...
 def _supports_float64(device: torch.device, /) -> bool: ...
 def call_placed(
     arbiter: DeviceArbiter,
@@ -134,7 +135,28 @@ class DeviceArbiter:
     def policy(self) -> Policy: ...
     def ledger(self) -> Ledger: ...
 
+class _Data:
+    """One metric's data at one moment."""
+
+    device: torch.device  # the accelerator last written to, or else the host
+
 class _Stateful:
+    _script: Any
+    _token: torch.Tensor
+    def _update(self, inputs: tuple[Any, ...], named: dict[str, Any], /) -> Self: ...
+    def _read(self, inputs: tuple[Any, ...], named: dict[str, Any], /) -> Self:
+        """An update that passes over the script."""
+
+    def _placed(self, nest: _Nest, /) -> _Nest:
+        """With all its tensors placed as one batch."""
+
+    def _reduced(self, sync: bool, group: Any, /) -> Any:
+        """The _Data that compute() would use. A group gives one for each member."""
+
+    def _frozen(self) -> Any:
+        """The same for compute_tensor()."""
+
+    @overload
     def update(
         self,
         y_pred: _Array,
@@ -145,6 +167,8 @@ class _Stateful:
         ids: _Array = None,
         weights: _Array = None,
     ) -> Self: ...
+    @overload
+    def update(self, *inputs: Any, **named: Any) -> Self: ...
     def compute(self, *, sync: bool = True, group: Any = None) -> Any: ...
     def reset(self) -> Self: ...
     def merge(self, other: Self) -> Self: ...
@@ -160,11 +184,55 @@ class _Stateful:
     def arbiter(self) -> DeviceArbiter: ...
 
 class Metric(_Stateful):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None, **options: Any
+    ) -> None: ...
     def compute_tensor(self) -> torch.Tensor: ...
     @property
     def options(self) -> dict[str, Any]: ...
     @property
     def _extractor(self) -> _Extractor | None: ...
+    @property
+    def _gives_dict(self) -> bool: ...
+    @property
+    def _takes_groups(self) -> bool: ...
+    @property
+    def _inputs(self) -> str: ...
+    def _construct(
+        self,
+        script: Any,
+        options: dict[str, Any],
+        defaults: dict[str, Any],
+        device: _Device,
+        arbiter: DeviceArbiter | None,
+    ) -> None: ...
+    def _measure(self, inputs: tuple[Any, ...], named: dict[str, Any], /) -> Any:
+        """Calls measure with the arguments placed, and with autograd and autocast off."""
+
+    def _add_rows(self, rows: list[torch.Tensor], samples: int, /) -> None:
+        """The rows are in the order of the states and then of the faults."""
+
+    def _measures(
+        self, sync: bool | None, group: Any, /
+    ) -> tuple[torch.Tensor, list[torch.Tensor], torch.Tensor, torch.device]:
+        """The count of samples and the states, as compute() would find them.
+
+        With a sync of None they are as compute_tensor() would find them. Then the last two say
+        whether there is a fault, and where the value belongs.
+        """
+
+    def _taken(
+        self, device: torch.device, arbiter: DeviceArbiter, work: Callable[[], object], /
+    ) -> _Data:
+        """What `work` adds to this metric, whose own data stays as it was."""
+
+    def _with_data(self, data: _Data, work: Callable[[], _Result], /) -> _Result:
+        """Calls `work`, to which this metric holds `data` and has no other ranks."""
+
+    def _add_parts(self, taken: Sequence[_Data | None], /) -> None:
+        """For a wrapper: adds data of its base metric to each part, such as each group."""
+
+    def _parts(self, data: _Data, /) -> list[_Data]: ...
 
 class SampleMetric(Metric):
     def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
@@ -181,6 +249,10 @@ class MetricGroup(_Stateful):
     def compute_tensor(self) -> dict[str, torch.Tensor]: ...
     @property
     def metrics(self) -> dict[str, Metric]: ...
+    def _add(
+        self, inputs: tuple[Any, ...], named: dict[str, Any], taken: Sequence[_Data | None], /
+    ) -> None:
+        """One commit, in which each member gets its entry of `taken`, or else reads the batch."""
 
 def ssim(
     y_pred: _Array, y: _Array, mask: _Array, reduction: str, /, **options: Any
@@ -192,27 +264,47 @@ ms_ssim = psnr = ssim_map = ssim
 
 class Average(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        nan_strategy: str | float = "error",
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class GeometricAverage(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        nan_strategy: str | float = "error",
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class Sum(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        nan_strategy: str | float = "error",
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class Minimum(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        nan_strategy: str | float = "error",
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class Maximum(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        nan_strategy: str | float = "error",
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class Accuracy(Metric):
@@ -975,4 +1067,15 @@ class CharacterErrorRate(Metric):
 class WordErrorRate(Metric):
     def __init__(
         self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class RunningWindow(Metric):
+    def __init__(
+        self,
+        base_metric: Metric | str,
+        n: int = 10,
+        *,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+        **base_options: Any,
     ) -> None: ...

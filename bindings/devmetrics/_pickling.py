@@ -4,6 +4,8 @@ import warnings
 from typing import Any
 
 from devmetrics import _native
+from devmetrics._custom import declaring
+from devmetrics._custom.measuring import Measuring
 
 
 def reduce(metric: _native.Metric | _native.MetricGroup) -> tuple[Any, ...]:
@@ -13,9 +15,18 @@ def reduce(metric: _native.Metric | _native.MetricGroup) -> tuple[Any, ...]:
     placement, attributes = (str(metric.device), rows), getattr(metric, "__dict__", None)
     if isinstance(metric, _native.MetricGroup):
         return restore_group, (type(metric), metric.metrics, *placement), attributes
+    script, state = metric._script, metric.state_dict()
+    if isinstance(script, Measuring):
+        return (
+            restore_own,
+            (type(metric), state, *placement, script.states, script.faults),
+            attributes,
+        )
+    if script is not None:
+        return restore_wrapper, (type(metric), state, *placement, script.base), attributes
     extractor = metric._extractor
     extras = {} if extractor is None else {"feature_extractor": extractor}
-    return restore, (type(metric), metric.state_dict(), *placement, extras), attributes
+    return restore, (type(metric), state, *placement, extras), attributes
 
 
 def restore(
@@ -29,6 +40,32 @@ def restore(
     native = getattr(_native, state["metric"])
     native.__init__(metric, **state["options"], **(extras or {}), **_placement(kind, device, rows))
     return metric.load_state_dict(state)
+
+
+def restore_own(
+    kind: Any,
+    state: dict[str, Any],
+    device: str,
+    rows: list[tuple[Any, ...]],
+    states: dict[str, str],
+    faults: dict[str, str],
+) -> Any:
+    metric = kind.__new__(kind)
+    declaring.declare(metric, states, faults, state["options"], **_placement(kind, device, rows))
+    return _native.Metric.load_state_dict(metric, state)
+
+
+def restore_wrapper(
+    kind: Any, state: dict[str, Any], device: str, rows: list[tuple[Any, ...]], base: Any
+) -> Any:
+    wrapper = kind.__new__(kind)
+    # A wrapper's options are the name of its base, its own, and then those of its base.
+    options = list(state["options"].items())
+    own = dict(options[1 : len(options) - len(base.options)])
+    getattr(_native, state["metric"]).__init__(
+        wrapper, base, **own, **_placement(kind, device, rows)
+    )
+    return _native.Metric.load_state_dict(wrapper, state)
 
 
 def restore_group(kind: Any, metrics: Any, device: str, rows: list[tuple[Any, ...]]) -> Any:

@@ -1,17 +1,22 @@
-"""Scores of one batch, as tensors on the inputs' device: float64 if an input is, or else float32.
+"""Every metric as a function of one batch, which takes the options of the metric of the same name.
 
-They take the options of the metric of the same name, and are differentiable in both inputs. They
-never wait, so a bad value gives NaN, not an error. `reduction` is over images; one whose mask is
-empty is left out, or with "none" scores NaN.
+The value is a tensor on the inputs' device, and covers this rank alone. A float is float64 if an
+input is, or else float32. A metric whose value is a dict gives that dict. The reference says which
+functions have a gradient.
+
+The functions for images never wait, so a bad value gives NaN, not an error. Their `reduction` is
+over images; one whose mask is empty is left out, or with "none" scores NaN.
 """
 
 from typing import Any, Literal
 
 import torch
 
-from devmetrics import _native
+from devmetrics import _functions, _native
+from devmetrics._functions import *  # noqa: F403
 
 __all__ = ["ms_ssim", "psnr", "ssim", "ssim_map"]
+__all__ += _functions.__all__
 
 _Reduction = Literal["mean", "sum", "none"]
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 
 import devmetrics
+from devmetrics._custom import overrides
 from devmetrics._extras import require
 
 if TYPE_CHECKING:
@@ -47,11 +48,20 @@ class Metric(torchmetrics.Metric):
 
     def forward(self, *inputs: Any, **named_inputs: Any) -> Any:
         """Adds the batch, and gives its own value; NaN if it alone has none."""
-        self.core.merge(self._batch.reset().update(*inputs, **named_inputs))
+        self._batch.reset()
+        self._batch.update(*inputs, **named_inputs)
+        if _update_is_a_merge(self.core):
+            self.core.merge(self._batch)
+        else:
+            self.core.update(*inputs, **named_inputs)
         self._update_count += 1
         self._computed = None
         try:
-            waits = self.dist_sync_on_step or getattr(self.core, "_gives_dict", False)
+            waits = (
+                self.dist_sync_on_step
+                or getattr(self.core, "_gives_dict", False)
+                or overrides.overrides(self.core, "compute")
+            )
             value = (
                 self._computed_by(self._batch, self.dist_sync_on_step)
                 if waits
@@ -79,11 +89,13 @@ class Metric(torchmetrics.Metric):
         return repr(self.core)
 
     def _computed_by(self, metric: Any, sync: bool) -> Any:
-        return metric.compute(sync=sync, group=self.process_group if sync else None)
+        return overrides.computed(metric, sync, self.process_group if sync else None)
 
     def _as_tensors(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {str(name): self._as_tensors(each) for name, each in value.items()}
+        if isinstance(value, tuple | list):
+            return getattr(value, "_make", type(value))(map(self._as_tensors, value))
         tensor = torch.as_tensor(value, device=None if isinstance(value, torch.Tensor) else "cpu")
         dtype = torch.get_default_dtype() if tensor.is_floating_point() else None
         return self.core.arbiter.to(tensor, self.device if tensor.is_cpu else None, dtype)
@@ -93,7 +105,8 @@ class Metric(torchmetrics.Metric):
         super()._apply(fn, *args, **kwargs)
         if self.device != before and self.device.type != "meta":
             self.core.to(self.device)
-            self._batch.reset().to(self.device)
+            self._batch.reset()
+            self._batch.to(self.device)
         return self
 
     def _save_to_state_dict(
@@ -113,6 +126,14 @@ class Metric(torchmetrics.Metric):
             self._update_count = max(self._update_count, 1)
             self._computed = None
         super()._load_from_state_dict(state_dict, prefix, *args)
+
+
+def _update_is_a_merge(core: Any) -> bool:
+    """A window moves on only in update(), and an override may do more there than add the batch."""
+    if overrides.overrides(core, "update") or isinstance(core, devmetrics.RunningWindow):
+        return False
+    is_group = isinstance(core, devmetrics.MetricGroup)
+    return not is_group or all(map(_update_is_a_merge, core.metrics.values()))
 
 
 def _by_name(kind: type) -> type[Metric]:

@@ -38,10 +38,13 @@ void name_positional(const Definition& definition, const py::tuple& positional,
 /// It is given as a metric, or else by its name with its options among the keywords.
 py::object take_base_metric(const Definition& definition, const py::dict& keywords) {
   py::object base = keywords.attr("pop")("base_metric", py::none());
+  if (base.is_none()) base = keywords.attr("pop")("metric", py::none());
   if (py::isinstance<py::str>(base)) {
-    const py::dict theirs = keywords.attr("copy")();
-    for (const std::string& own : option_names(definition)) theirs.attr("pop")(own, py::none());
-    for (const auto& [name, value] : theirs) keywords.attr("pop")(name);
+    const py::dict others = keywords.attr("copy")();
+    for (const std::string& own : option_names(definition)) others.attr("pop")(own, py::none());
+    const py::dict theirs;
+    for (const auto& [name, value] : others)
+      theirs[name.attr("removeprefix")(detail::kBasePrefix)] = keywords.attr("pop")(name);
     base = py::module_::import("devmetrics._native")
                .attr(detail::definition_named(base.cast<std::string>()).name)(**theirs);
   }
@@ -55,10 +58,13 @@ void construct(const Definition& definition, py::handle self, const py::tuple& p
   name_positional(definition, positional, keywords);
   detail::Parts parts;
   py::object extractor;
+  py::object script;
   if (definition.part == Definition::Part::kBaseMetric) {
     const py::object base = take_base_metric(definition, keywords);
     parts.base_metric = Held<Metric>::of(base).value;
     extractor = py::reinterpret_borrow<py::object>(Held<Metric>::of(base).keeps);
+    script = py::module_::import("devmetrics._custom.wrapping")
+                 .attr("script_for")(definition.name, base);
   } else if (definition.part == Definition::Part::kFeatureExtractor) {
     const py::object given = keywords.attr("pop")("feature_extractor", py::none());
     if (!given.is_none()) {
@@ -73,7 +79,7 @@ void construct(const Definition& definition, py::handle self, const py::tuple& p
                             return detail::make_metric(definition, options.settings,
                                                        options.placement, parts);
                           }),
-                          extractor);
+                          extractor, script);
 }
 
 std::string help_for(const detail::Family& family, const Definition& definition) {
@@ -82,13 +88,16 @@ std::string help_for(const detail::Family& family, const Definition& definition)
     defaults.emplace_back(option.name, option.fallback);
   const std::string options = c10::str("Options, by keyword: ", to_string(defaults),
                                        defaults.empty() ? "" : ", ", "device='cpu', arbiter=None.");
-  const bool splits = definition.part == Definition::Part::kBaseMetric;
-  return c10::str(
-      definition.doc, "\n\n",
-      definition.options_help != nullptr ? definition.options_help : options,
-      "\n\n>>> metric = devmetrics.", definition.name,
-      splits ? "(devmetrics.Accuracy(), groups=[0, 1])" : "()", "\n>>> value = metric.update(",
-      definition.example != nullptr ? definition.example : family.example, ").compute()");
+  const bool wraps = definition.part == Definition::Part::kBaseMetric;
+  const char* const arguments = definition.value == Definition::Value::kOfBaseMetric
+                                    ? "(devmetrics.Accuracy(), 10)"
+                                    : "(devmetrics.Accuracy(), groups=[0, 1])";
+  return c10::str(definition.doc, "\n\n",
+                  definition.options_help != nullptr ? definition.options_help : options,
+                  "\n\n>>> metric = devmetrics.", definition.name, wraps ? arguments : "()",
+                  "\n>>> value = metric.update(",
+                  definition.example != nullptr ? definition.example : family.example,
+                  ").compute()");
 }
 
 void bind_reference(py::handle fid) {

@@ -6,15 +6,6 @@
 namespace devmetrics::python {
 namespace {
 
-/// That of its members, if they agree.
-Inputs inputs_of(const MetricGroup& group) {
-  const Inputs inputs = group.members().front().second->inputs();
-  for (const auto& [name, metric] : group.members()) {
-    if (metric->inputs() != inputs) return Inputs::kPair;
-  }
-  return inputs;
-}
-
 py::object construct_group(Given given) {
   const std::string name = MetricGroup::name();
   if (!py::hasattr(given[1], "items"))
@@ -30,7 +21,8 @@ py::object construct_group(Given given) {
   }
   const Placement placement{read_device(given[2], {name, "device"}), read_arbiter(name, given[3])};
   Held<MetricGroup>::construct(
-      given[0], std::make_shared<MetricGroup>(std::move(members), placement), objects);
+      given[0], std::make_shared<MetricGroup>(std::move(members), placement), objects,
+      py::module_::import("devmetrics._custom.grouping").attr("script_for")(objects));
   return py::none();
 }
 
@@ -73,12 +65,15 @@ the members or none. They are reduced over ranks together.)");
   def(type, "__init__(self, metrics, *, device='cpu', arbiter=None)", "See the class.",
       construct_group);
   def(type, "clone(self)", "An independent copy with the same options and data.", clone_group);
-  def(type, "compute_tensor(self)", "Each member's compute_tensor(), by name.", [](Given given) {
-    const auto& self = self_in<MetricGroup>(given);
-    return by_name(
-        self, without_gil([&] { return self.compute_tensor(); }),
-        [](const Metric& /*metric*/, const at::Tensor& value) { return to_python(value); });
-  });
+  def(type, "compute_tensor(self)", "Each member's compute_tensor(), by name.",
+      [](Given given) -> py::object {
+        if (const py::handle script = script_in<MetricGroup>(given))
+          return script.attr("compute_tensor")(given[0]);
+        const auto& self = self_in<MetricGroup>(given);
+        return by_name(
+            self, without_gil([&] { return self.compute_tensor(); }),
+            [](const Metric& /*metric*/, const at::Tensor& value) { return to_python(value); });
+      });
   def_property(type, "metrics", "The members, by name.", [](Given given) {
     return py::handle(Held<MetricGroup>::of(given[0]).keeps).attr("copy")();
   });

@@ -13,6 +13,10 @@ struct Held {
   PyObject head;
   PyObject* weak_references;
   PyObject* keeps;  ///< A metric's feature extractor, a group's dict of members, or null.
+  /// From devmetrics._custom, if update or compute has to run a user's code; or else null.
+  PyObject* script;
+  PyObject* token;  ///< See tokens.h.
+  int64_t serial;
   std::shared_ptr<T> value;
 
   static inline py::handle type;
@@ -29,9 +33,10 @@ struct Held {
 
   /// Gives an object its value. As with any of Python's own types that cannot change, a second
   /// __init__ does nothing.
-  static void construct(py::handle object, std::shared_ptr<T> value, py::handle keeps);
+  static void construct(py::handle object, std::shared_ptr<T> value, py::handle keeps,
+                        py::handle script = {});
 
-  /// A new object of the same class and with the same attributes, around another value.
+  /// A new object of the same class and with copies of the attributes, around another value.
   static py::object like(py::handle object, std::shared_ptr<T> value, py::handle keeps);
 };
 

@@ -9,6 +9,15 @@
 namespace devmetrics::python {
 namespace {
 
+struct GivenArguments {
+  py::object y_pred;
+  py::object y;
+  py::object groups;
+  py::handle mask;
+  py::handle ids;
+  py::handle weights;
+};
+
 at::Tensor read_integers(const DeviceArbiter& arbiter, py::handle given, Argument argument) {
   if (given.is_none()) return {};
   if (has_dlpack(given)) return read_array(arbiter, given, argument);
@@ -40,8 +49,21 @@ void unpack(std::string_view name, Inputs inputs, GivenArguments& given) {
 
 }  // namespace
 
+Inputs inputs_of(const MetricGroup& group) {
+  const Inputs inputs = group.members().front().second->inputs();
+  for (const auto& [name, metric] : group.members()) {
+    if (metric->inputs() != inputs) return Inputs::kPair;
+  }
+  return inputs;
+}
+
+Signature update_signature() {
+  return Signature("update(y_pred, y=None, groups=None, *, mask=None, ids=None, weights=None)");
+}
+
 UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter, Inputs inputs,
-                            GivenArguments given) {
+                            const Signature::Matched& matched) {
+  GivenArguments given{matched[0], matched[1], matched[2], matched[3], matched[4], matched[5]};
   if (!given.weights.is_none()) {
     TORCH_CHECK_TYPE(inputs == Inputs::kWeighted && given.y.is_none(), name,
                      ": weights go with the values of an aggregate such as Average, in place of y");

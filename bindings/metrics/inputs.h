@@ -1,19 +1,11 @@
 #pragma once
 
 #include "common/convert.h"
-#include "devmetrics/metric.h"
+#include "common/signature.h"
+#include "devmetrics/metric_group.h"
 
 // From the arguments of update() to a batch.
 namespace devmetrics::python {
-
-struct GivenArguments {
-  py::object y_pred;
-  py::object y;
-  py::object groups;
-  py::handle mask;
-  py::handle ids;
-  py::handle weights;
-};
 
 struct UpdateArguments {
   at::Tensor y_pred{};
@@ -22,7 +14,14 @@ struct UpdateArguments {
   std::unique_ptr<TypedBatch> typed{};  ///< In place of the others.
 };
 
+/// That of its members, if they agree.
+Inputs inputs_of(const MetricGroup& group);
+
+/// What update() takes for the built-in metrics.
+Signature update_signature();
+
+/// `matched` is from update_signature.
 UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter, Inputs inputs,
-                            GivenArguments given);
+                            const Signature::Matched& matched);
 
 }  // namespace devmetrics::python

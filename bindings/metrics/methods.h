@@ -14,35 +14,48 @@ T& self_in(Given given) {
   return *Held<T>::of(given[0]).value;
 }
 
+/// That of `self`, or null.
+template <class T>
+py::handle script_in(Given given) {
+  return Held<T>::of(given[0]).script;
+}
+
 /// Binds the methods that a Metric and a MetricGroup share. `inputs(self)` is for read_update, and
 /// `values(self, result)` converts that of compute().
 template <class T, class InputsOf, class Values>
 void bind_methods(InputsOf inputs, Values values) {
   const py::handle type = Held<T>::type;
-  def(type, "update(self, y_pred, y=None, groups=None, *, mask=None, ids=None, weights=None)",
-      "Adds a batch, given as arguments or as one tuple. Never waits for queued device work.",
-      [=](Given given) {
-        T& self = self_in<T>(given);
-        const UpdateArguments batch =
-            read_update(self.name(), self.arbiter(), inputs(self),
-                        {given[1], given[2], given[3], given[4], given[5], given[6]});
-        without_gil([&] {
-          batch.typed ? self.update(*batch.typed)
-                      : self.update(batch.y_pred, batch.y, batch.options);
-        });
-        return given[0];
-      });
+  const auto read_batch = [=, signature = update_signature()](Given given) {
+    T& self = self_in<T>(given);
+    const UpdateArguments batch =
+        read_update(self.name(), self.arbiter(), inputs(self), signature.match(given[1], given[2]));
+    without_gil([&] {
+      batch.typed ? self.update(*batch.typed) : self.update(batch.y_pred, batch.y, batch.options);
+    });
+    return given[0];
+  };
+  // update() itself is in devmetrics/_compiling.py.
+  def(type, "_update(self, inputs, named)", "", [=](Given given) {
+    const py::handle script = script_in<T>(given);
+    if (!script) return read_batch(given);
+    script.attr("update")(given[0], given[1], given[2]);
+    return given[0];
+  });
+  def(type, "_read(self, inputs, named)", "An update that passes over the script.", read_batch);
   def(type, "compute(self, *, sync=True, group=None)",
       R"(The value so far, after one wait for each device used. A scalar is a float.
 
 It covers all the ranks of `group`, or of the default group if there is one, unless sync=False.)",
-      [=](Given given) {
+      [=](Given given) -> py::object {
+        if (const py::handle script = script_in<T>(given))
+          return script.attr("compute")(given[0], given[1], given[2]);
         const T& self = self_in<T>(given);
         const Ranks ranks = read_ranks(self.name(), given[1], given[2]).value_or(Ranks());
         return values(self, without_gil([&] { return self.compute(ranks); }));
       });
   def(type, "reset(self)", "Forgets the data.", [](Given given) {
     without_gil([&self = self_in<T>(given)] { self.reset(); });
+    if (const py::handle script = script_in<T>(given)) script.attr("after_reset")(given[0]);
     return given[0];
   });
   def(type, "merge(self, other)", "Adds the data of another of the same kind and options.",
@@ -50,6 +63,8 @@ It covers all the ranks of `group`, or of the default group if there is one, unl
         T& self = self_in<T>(given);
         if (!Held<T>::is_instance(given[1]))
           throw_type_error({self.name(), "other"}, "of the same kind", given[1]);
+        if (const py::handle script = script_in<T>(given))
+          script.attr("check_merges")(given[0], given[1]);
         without_gil([&, &other = *Held<T>::of(given[1]).value] { self.merge(other); });
         return given[0];
       });

@@ -19,15 +19,19 @@ py::object take_samples(Given given, Given ranks, Take take) {
 }
 
 void bind_metric(py::module_& module) {
-  Held<Metric>::bind(module, "devmetrics._native.Metric",
-                     "The base of every metric. Calls may come from several threads, and one that "
-                     "raises changes nothing.");
+  Held<Metric>::bind(
+      module, "devmetrics._native.Metric",
+      R"(The base of every metric. Calls may come from several threads, and one that raises changes nothing.
+
+For a metric of your own, derive from it, declare `states`, and write `measure` and `finish`.)");
   const py::handle type = Held<Metric>::type;
   bind_methods<Metric>([](const Metric& self) { return self.inputs(); }, value_to_python);
-  def(type, "__init__(self, *arguments, **options)", "", [](Given given) -> py::object {
-    throw py::type_error(c10::str(Py_TYPE(given[0].ptr())->tp_name,
-                                  ": this is the base of the metrics; construct one of those"));
-  });
+  def(type, "__init__(self, *arguments, **options)",
+      "For a metric of your own: its options by keyword, and `device` and `arbiter`.",
+      [](Given given) {
+        return py::module_::import("devmetrics._custom.declaring")
+            .attr("construct")(given[0], given[1], given[2]);
+      });
   def(type, "clone(self)", "An independent copy with the same options and data.", [](Given given) {
     const Held<Metric>& held = Held<Metric>::of(given[0]);
     return Held<Metric>::like(given[0], without_gil([&] { return held.value->clone(); }),
@@ -35,7 +39,9 @@ void bind_metric(py::module_& module) {
   });
   def(type, "compute_tensor(self)",
       "This rank's value, left on the accelerator last used. Bad values give NaN.",
-      [](Given given) {
+      [](Given given) -> py::object {
+        if (const py::handle script = script_in<Metric>(given))
+          return script.attr("compute_tensor")(given[0]);
         return to_python(
             without_gil([&self = self_in<Metric>(given)] { return self.compute_tensor(); }));
       });

@@ -31,6 +31,12 @@ std::string read_names(py::handle object, Argument argument) {
   return c10::Join(",", names);
 }
 
+Setting read_string_or_number(py::handle object, Argument argument) {
+  if (py::isinstance<py::str>(object)) return object.cast<std::string>();
+  if (PyNumber_Check(object.ptr()) == 0) throw_type_error(argument, "a string or a number", object);
+  return read_as<double>(object, argument);
+}
+
 Setting read_option(py::handle object, Argument argument, const Option& option) {
   if (option.is_optional && object.is_none()) return {};
   switch (option.type) {
@@ -45,6 +51,7 @@ Setting read_option(py::handle object, Argument argument, const Option& option) 
     case Option::Type::kNumbers: return read_as<std::vector<double>>(object, argument);
     case Option::Type::kIntegerForEach: return read_for_each<int64_t>(object, argument);
     case Option::Type::kNumberForEach: return read_for_each<double>(object, argument);
+    case Option::Type::kStringOrNumber: return read_string_or_number(object, argument);
       // clang-format on
   }
   return {};

@@ -35,6 +35,13 @@ Setting read_setting(py::handle value) {
 
 }  // namespace
 
+Settings read_settings(const py::dict& values) {
+  Settings settings;
+  for (const auto& [name, value] : values)
+    settings.emplace_back(name.cast<std::string>(), read_setting(value));
+  return settings;
+}
+
 std::optional<Ranks> read_ranks(std::string_view name, py::handle sync, py::handle group) {
   bool syncs = false;
   read(sync, {name, "sync"}, syncs);
@@ -63,9 +70,7 @@ StateDict read_state_dict(std::string_view name, const py::object& object) {
       return dict;  // whose other keys may be anything
     dict.metric = given[key = "metric"].cast<std::string>();
     dict.checksum = given[key = "checksum"].cast<int64_t>();
-    for (const auto& [option, value] : py::dict(given[key = "options"])) {
-      dict.options.emplace_back(option.cast<std::string>(), read_setting(value));
-    }
+    dict.options = read_settings(given[key = "options"]);
     for (const auto& [section, tensors] :
          {std::pair("state", &dict.state), {"shared_state", &dict.shared_state}}) {
       for (const auto& [slot, value] : py::dict(given[key = section])) {
@@ -83,10 +88,13 @@ StateDict read_state_dict(std::string_view name, const py::object& object) {
 
 bool gives_dict(const Metric& metric) {
   const Value kind = kind_of_value(metric);
+  if (kind == Value::kOfBaseMetric) return gives_dict(*detail::base_metric_of(metric));
   return kind == Value::kReport || kind == Value::kForEachGroup || !metric.value_names().empty();
 }
 
 py::object value_to_python(const Metric& metric, const at::Tensor& value) {
+  if (kind_of_value(metric) == Value::kOfBaseMetric)
+    return value_to_python(*detail::base_metric_of(metric), value);
   if (!gives_dict(metric))
     return value.dim() == 0 ? py::float_(value.item<double>()) : to_python(value);
   py::dict named;

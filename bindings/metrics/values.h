@@ -9,6 +9,9 @@ namespace devmetrics::python {
 /// With `sync`, the group, or else the default group if there is one. Without, nothing.
 std::optional<Ranks> read_ranks(std::string_view name, py::handle sync, py::handle group);
 
+/// Each value has the type that to_python gives.
+Settings read_settings(const py::dict& values);
+
 py::dict to_python(const StateDict& dict);
 StateDict read_state_dict(std::string_view name, const py::object& object);
 

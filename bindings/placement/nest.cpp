@@ -17,7 +17,8 @@ py::object checked(PyObject* object) {
 
 }  // namespace
 
-Nest::Nest(py::handle root, const detail::Target* target) : root_(root), target_(target) {
+Nest::Nest(py::handle root, const detail::Target* target, Modules modules)
+    : root_(root), target_(target), modules_(modules) {
   tree_ = walk(root, 0);
 }
 
@@ -45,9 +46,11 @@ std::optional<Nest::Node> Nest::walk(py::handle object, int depth) {
     if (!open_) open_ = py::module_::import("devmetrics._nests").attr("open_container");
     const py::object opened = open_(object);
     if (opened.is_none()) return std::nullopt;
+    const bool is_module = opened.attr("is_module").cast<bool>();
+    if (is_module && modules_ == Modules::kPassOver) return std::nullopt;
     node.items = checked(PySequence_List(opened.attr("items").ptr()));
     node.rebuild = opened.attr("rebuild");
-    has_module_ = has_module_ || opened.attr("is_module").cast<bool>();
+    has_module_ = has_module_ || is_module;
   }
   for (Py_ssize_t i = 0; i < PyList_GET_SIZE(node.items.ptr()); ++i) {
     if (std::optional<Node> branch = walk(PyList_GET_ITEM(node.items.ptr(), i), depth + 1)) {

@@ -11,8 +11,10 @@ namespace devmetrics::python {
 /// The tensors of a Python nest that a move has to touch, and the way back to them.
 class Nest {
  public:
+  enum class Modules : uint8_t { kOpen, kPassOver };
+
   /// Without a target it takes every tensor.
-  Nest(py::handle root, const detail::Target* target);
+  Nest(py::handle root, const detail::Target* target, Modules modules = Modules::kOpen);
 
   std::span<at::Tensor> tensors() { return tensors_; }
   int64_t passed_over() const { return passed_over_; }
@@ -34,6 +36,7 @@ class Nest {
 
   py::handle root_;
   const detail::Target* target_;
+  Modules modules_;
   std::vector<at::Tensor> tensors_;
   int64_t passed_over_ = 0;
   bool has_module_ = false;

@@ -24,6 +24,7 @@ struct Option {
     kNumbers,
     kIntegerForEach,  ///< One, or a list.
     kNumberForEach,
+    kStringOrNumber,
   };
 
   const char* name;
@@ -82,7 +83,7 @@ class Readout {
 /// All that is particular to one metric. Its C++ class, its Python class, their stubs and its row
 /// in the reference follow from this.
 struct Definition {
-  enum class Value : uint8_t { kNumber, kTensor, kNamed, kReport, kForEachGroup };
+  enum class Value : uint8_t { kNumber, kTensor, kNamed, kReport, kForEachGroup, kOfBaseMetric };
   enum class Better : uint8_t { kNeither, kHigher, kLower };
   enum class Part : uint8_t { kNone, kFeatureExtractor, kBaseMetric };
 
@@ -128,8 +129,12 @@ DEVMETRICS_API const Definition& definition_named(std::string_view name);
 /// Null for a user's metric.
 DEVMETRICS_API const Definition* definition_of(const Metric& metric);
 
-/// The metric that this one splits, with no data; or null.
+/// The metric that this one wraps, with no data; or null.
 DEVMETRICS_API const Metric* base_metric_of(const Metric& metric);
+
+/// A wrapper's settings include its base metric's. One whose name the wrapper uses itself, or that
+/// starts with this prefix already, gets the prefix.
+inline constexpr std::string_view kBasePrefix = "base_";
 
 /// The metric with the definition of this name. Base is Metric or SampleMetric.
 template <class Base>
@@ -167,6 +172,11 @@ void from_setting(const Setting& setting, PerAxis<T>& out) {
   out = {};
   if (const T* value = std::get_if<T>(&setting)) out = *value;
   if (const auto* values = std::get_if<std::vector<T>>(&setting)) out = PerAxis<T>(*values);
+}
+
+inline void from_setting(const Setting& setting, StringOrNumber& out) {
+  const auto* number = std::get_if<double>(&setting);
+  out = number != nullptr ? StringOrNumber(*number) : std::get<std::string>(setting);
 }
 
 /// The inverse of settings_of.

@@ -25,6 +25,7 @@
 #include "devmetrics/metrics/ssim.h"
 #include "devmetrics/metrics/text.h"
 #include "devmetrics/prefetch.h"
+#include "devmetrics/running_window.h"
 #include "devmetrics/watch.h"
 
 /// Include the narrow headers instead if your program has its own `metrics`.

@@ -38,6 +38,8 @@ class DEVMETRICS_API MetricGroup {
   static std::string name() { return "MetricGroup"; }
 
  private:
+  friend struct detail::Inside;
+
   MetricGroup& add_batch(Batch batch);
   c10::Device home() const;
 

@@ -37,6 +37,8 @@ struct Averaged {
   std::string name;
 };
 
+using StringOrNumber = std::variant<std::string, double>;
+
 /// The options that decide a metric's value, by name. Metrics merge only if these are equal.
 using Setting = std::variant<std::monostate, bool, int64_t, double, std::string,
                              std::vector<int64_t>, std::vector<double>>;
@@ -53,6 +55,10 @@ Setting to_setting(const T& value) {
 }
 
 inline Setting to_setting(const Averaged& value) { return value.name; }
+
+inline Setting to_setting(const StringOrNumber& value) {
+  return std::visit([](const auto& held) { return Setting(held); }, value);
+}
 
 template <class T>
 Setting to_setting(const PerAxis<T>& value) {

@@ -80,6 +80,9 @@ namespace detail {
 struct Layout {
   std::string metric;
   std::vector<StateSpec> specs;
+  /// Whether a reset zeroes a slot that took its shape from a batch, or else drops it. A graph may
+  /// point at it; but in a window, an age that has no data yet would keep the old shape.
+  bool keeps_shapes = true;
 };
 
 class WholeState;

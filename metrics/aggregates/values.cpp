@@ -1,5 +1,7 @@
 #include "metrics/aggregates/values.h"
 
+#include <cmath>
+
 #include "ops/views.h"
 
 namespace devmetrics::builtin {
@@ -10,11 +12,23 @@ Values::Values(Setup& setup, Kept kept)
       values_(setup.declare(kept == Kept::kLeast ? StateSpec::minimum("least")
                             : kept == Kept::kGreatest
                                 ? StateSpec::maximum("greatest")
-                                : StateSpec::sum("total", StateSpec::kFromFirstBatch))) {
-  if (has_weight()) weight_ = setup.declare(StateSpec::sum("weight"));
+                                : StateSpec::sum("total", StateSpec::kFromFirstBatch))),
+      in_place_of_nan_(find_option<double>("nan_strategy")) {
+  TORCH_CHECK_VALUE(std::isfinite(in_place_of_nan_.value_or(0)), name(),
+                    ": nan_strategy must be 'error', 'warn', 'ignore' or a finite number, but is ",
+                    in_place_of_nan_.value_or(0));
+  const std::string strategy = find_option<std::string>("nan_strategy").value_or("");
+  drops_nan_ = strategy == "warn" || strategy == "ignore";
+  // Where NaN is left out, each element of a sample has a weight of its own.
+  if (has_weight())
+    weight_ = setup.declare(
+        StateSpec::sum("weight", drops_nan_ ? StateSpec::kFromFirstBatch : StateSpec::scalar()));
+  if (strategy == "warn")
+    dropped_nan_ = setup.declare(StateSpec::warning(
+        "dropped_nan", "NaN was left out; set nan_strategy='ignore' if that is expected"));
   setup.traits().inputs = Inputs::kWeighted;
   setup.traits().pieces = true;
-  share_as("values");
+  share_as("values", strategy, in_place_of_nan_);
 }
 
 void Values::check(const Batch& batch) const {
@@ -30,15 +44,39 @@ void Values::check(const Batch& batch) const {
       "; give one weight, or one for each sample");
 }
 
-void Values::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
+at::Tensor Values::replace_nan(Batch& batch, std::span<Delta> deltas) const {
+  if (!drops_nan_ && !in_place_of_nan_) return {};
+  at::Tensor missing = batch.y_pred.isnan();
+  batch.y_pred = widened(batch.y_pred).masked_fill(missing, in_place_of_nan_.value_or(1));
+  if (!drops_nan_) return {};
+  at::Tensor any = dropped_nan_ ? missing.any() : at::Tensor();
+  if (batch.y.defined()) {
+    const at::Tensor unweighted = batch.y.isnan();
+    batch.y = widened(batch.y).masked_fill(unweighted, 0);
+    if (dropped_nan_) any = any.bitwise_or(unweighted.any());
+  }
+  for (Delta& delta : deltas) {
+    if (const auto slot = delta.statistic<Values>().dropped_nan_) delta.add(*slot, any);
+  }
+  return missing;
+}
+
+void Values::read_for_all(const Batch& given, std::span<Delta> deltas) const {
+  Batch batch = given;
+  const at::Tensor missing = replace_nan(batch, deltas);
   screen_inputs(batch, deltas);
   at::Tensor values = widened(batch.y_pred);
   if (values.dim() == 0) values = values.unsqueeze(0);
   at::Tensor weights =
       (batch.y.defined() ? widened(batch.y) : values.new_ones({})).expand({values.size(0)});
   if (batch.y.defined()) Delta::screen_all(deltas, kBadValues, weights.lt(0));
-  const at::Tensor samples = weights.gt(0).sum();
   while (weights.dim() < values.dim()) weights = weights.unsqueeze(-1);
+  at::Tensor counted = weights.gt(0);
+  if (missing.defined()) {
+    weights = weights.expand_as(values).masked_fill(missing, 0);
+    counted = weights.gt(0).reshape({values.size(0), -1}).any(1);
+  }
+  const at::Tensor samples = counted.sum();
   for (Delta& delta : deltas) {
     delta.statistic<Values>().add(values, weights, delta);
     delta.add(State::kSamples, samples);
@@ -56,7 +94,7 @@ void Values::add(const at::Tensor& values, const at::Tensor& weights, Delta& del
   } else {
     delta.add(values_, values.mul(weights).sum(0));
   }
-  if (has_weight()) delta.add(weight_, weights.sum());
+  if (has_weight()) delta.add(weight_, drops_nan_ ? weights.sum(0) : weights.sum());
 }
 
 }  // namespace devmetrics::builtin

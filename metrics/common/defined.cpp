@@ -48,6 +48,14 @@ void check_option(const char* metric, const Option& option, const Setting& value
                       *integer);
 }
 
+void append_those_of_base(const Definition& wrapper, const Settings& of_base, Settings& settings) {
+  for (const auto& [name, value] : of_base) {
+    const bool is_taken = name.starts_with(kBasePrefix) ||
+                          std::ranges::count(wrapper.options.all, name, &Option::name) > 0;
+    settings.emplace_back(is_taken ? std::string(kBasePrefix) + name : name, value);
+  }
+}
+
 /// Every option in the definition's order, checked.
 Settings completed(const Definition& definition, const Settings& given, const Parts& parts) {
   refuse_foreign_options(definition, given);
@@ -69,9 +77,9 @@ Settings completed(const Definition& definition, const Settings& given, const Pa
   if (definition.part != Definition::Part::kBaseMetric) return settings;
   const Metric* base = parts.base_metric.get();
   TORCH_CHECK_VALUE(base != nullptr, definition.name,
-                    ": base_metric is missing; pass the metric to compute for each group");
+                    ": base_metric is missing; pass the metric to wrap");
   settings.emplace(settings.begin(), "base_metric", base->name());
-  settings.insert(settings.end(), base->settings().begin(), base->settings().end());
+  append_those_of_base(definition, base->settings(), settings);
   return settings;
 }
 
@@ -86,7 +94,7 @@ const std::vector<Family>& families() {
       family::aggregates(), family::classes(),       family::clustering(), family::curves(),
       family::detection(),  family::distributions(), family::errors(),     family::fairness(),
       family::fit(),        family::generative(),    family::images(),     family::order(),
-      family::retrieval(),  family::text()};
+      family::retrieval(),  family::text(),          family::windows()};
   return *all;
 }
 
@@ -130,7 +138,9 @@ Defined<Base>::Defined(const std::string& name, const Settings& settings,
 template <class Base>
 Settings Defined<Base>::default_settings() const {
   const Metric* base = base_metric_of(*this);
-  Settings defaults = base != nullptr ? Inside::default_settings(*base) : Settings();
+  Settings defaults;
+  if (base != nullptr)
+    append_those_of_base(*definition_of(*this), Inside::default_settings(*base), defaults);
   for (const Option& option : definition_of(*this)->options.all)
     defaults.emplace_back(option.name, option.fallback);
   return defaults;

@@ -32,6 +32,7 @@ Family images();
 Family order();
 Family retrieval();
 Family text();
+Family windows();
 }  // namespace family
 
 /// A definition's statistic. Its constructor gets the arguments after the Setup.

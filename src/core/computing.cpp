@@ -9,9 +9,10 @@
 namespace devmetrics::detail {
 namespace {
 
-void require_samples(const std::string& metric, bool has_samples) {
-  if (has_samples) return;
-  throw NotComputableError(metric + ": there is no data; call update() with at least one sample");
+void refuse_within_update(const MetricCore& core) {
+  TORCH_CHECK(core.use != Use::kTakesBatch, core.name(),
+              ": its update() asked for its value, but in a group or a wrapper a batch counts only "
+              "once all of update() is done; compute the value afterwards");
 }
 
 void throw_faults(const State& on_host) {
@@ -27,8 +28,13 @@ void throw_faults(const State& on_host) {
 
 }  // namespace
 
+void require_samples(const std::string& metric, bool has_samples) {
+  if (has_samples) return;
+  throw NotComputableError(metric + ": there is no data; call update() with at least one sample");
+}
+
 Collectives Party::collectives(const Ranks& ranks) const {
-  return {ranks, arbiter, [&] {
+  return {cores.front()->use == Use::kOwn ? ranks : Ranks(), arbiter, [&] {
             std::vector<c10::Device> devices;
             const Locks locks(cores);
             for (const MetricCore* core : cores) {
@@ -55,10 +61,11 @@ std::vector<State> Party::reduced(const Collectives& ranks, std::vector<Frozen>*
 }
 
 State concluded(MetricCore& core, State state) {
+  refuse_within_update(core);
   throw_faults(state);
   require_samples(core.name(), state[State::kSamples].item<int64_t>() > 0);
   Inside::settle(core.metric, state);
-  give_warnings(core, state);
+  give_warnings(core.own(), state);
   return state;
 }
 
@@ -71,19 +78,30 @@ at::Tensor value_of(MetricCore& core, const State& state) {
   return value;
 }
 
-at::Tensor value_on_device(const MetricCore& core, Frozen& data) {
+State state_on_device(const MetricCore& core, Frozen& data) {
+  refuse_within_update(core);
   require_samples(core.name(), !data.partials.empty() || data.shared);
-  const c10::Device device = data.latest_device;
-  const bool on_host = core.traits.finishes_on_host;
-  State state = core.gathered(data, on_host ? at::kCPU : device);
+  State state = core.gathered(data, core.traits.finishes_on_host ? at::kCPU : data.latest_device);
   if (data.shared) WholeState::merge(state, data.shared->state, core.arbiter);
   Inside::settle(core.metric, state);
+  return state;
+}
+
+at::Tensor is_spoilt(const State& state) {
+  const std::vector<StateSpec>& specs = WholeState::layout(state).specs;
   at::Tensor spoilt = state[State::kSamples].eq(0);
-  for (size_t i = 0; i < core.layout->specs.size(); ++i) {
-    if (core.layout->specs[i].kind == StateKind::kFault) spoilt.bitwise_or_(state[{i}].ne(0));
+  for (size_t i = 0; i < specs.size(); ++i) {
+    if (specs[i].kind == StateKind::kFault) spoilt.bitwise_or_(state[{i}].ne(0));
   }
+  return spoilt;
+}
+
+at::Tensor value_on_device(const MetricCore& core, Frozen& data) {
+  const c10::Device device = data.latest_device;
+  const State state = state_on_device(core, data);
+  const at::Tensor spoilt = is_spoilt(state);
   // Work on the host need not be fit for bad values, or for none.
-  const bool is_hopeless = on_host && spoilt.item<bool>();
+  const bool is_hopeless = core.traits.finishes_on_host && spoilt.item<bool>();
   at::Tensor value = is_hopeless ? spoilt.to(at::kDouble) : Inside::finish(core.metric, state);
   if (value.is_floating_point()) value = value.masked_fill(spoilt, NAN);
   if (value.device() == device) return value;

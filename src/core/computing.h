@@ -21,11 +21,20 @@ struct Party {
   std::vector<State> reduced(const Collectives& ranks, std::vector<Frozen>* taken = nullptr) const;
 };
 
+/// Throws NotComputableError unless it has.
+void require_samples(const std::string& metric, bool has_samples);
+
 /// Throws for faults and for no data, then settles a reduced state and gives its warnings.
 State concluded(MetricCore& core, State state);
 
 /// Of a concluded state, with the warning for NaN.
 at::Tensor value_of(MetricCore& core, const State& state);
+
+/// A merged and settled state, on the accelerator last used unless the metric finishes on the host.
+State state_on_device(const MetricCore& core, Frozen& data);
+
+/// Whether it has a fault or no samples, as a tensor on its device.
+at::Tensor is_spoilt(const State& state);
 
 /// What Metric::compute_tensor gives.
 at::Tensor value_on_device(const MetricCore& core, Frozen& data);

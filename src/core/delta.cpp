@@ -6,6 +6,7 @@
 
 #include "core/statistic.h"
 #include "core/whole_state.h"
+#include "placement/devices.h"
 
 namespace devmetrics::detail {
 
@@ -111,7 +112,14 @@ void Delta::write(std::span<State* const> states) const {
       state.add(each.slot, each.tensor);
     }
   }
-  for (const auto& [slot, amount] : counts_) state[slot].add_(amount);
+  for (const auto& [slot, amount] : counts_) {
+    const at::Tensor& count = state[slot];
+    if (count.is_cpu() && placement::is_plain_memory(count)) {
+      *count.mutable_data_ptr<int64_t>() += amount;
+    } else {
+      count.add_(amount);
+    }
+  }
 }
 
 }  // namespace devmetrics::detail

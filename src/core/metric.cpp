@@ -11,6 +11,7 @@
 namespace devmetrics {
 namespace {
 
+using detail::Inside;
 using detail::MetricCore;
 
 void update_one(MetricCore* core, Batch batch) {
@@ -39,7 +40,7 @@ Metric::Metric(const Metric& other) {
   core_->statistic =
       theirs.definition != nullptr ? theirs.statistic : detail::statistic_of_methods(*core_);
   core_->has_warned_of_nan = theirs.has_warned_of_nan.load();
-  detail::restore(std::array{core_.get()}, detail::freeze(std::array{&theirs}));
+  detail::restore(std::array{core_.get()}, detail::freeze(std::array{&Inside::current(other)}));
   const detail::Locks locks(theirs);
   core_->unwarned = theirs.unwarned;
 }
@@ -64,18 +65,18 @@ void Metric::take(Inputs inputs) {
 
 Metric& Metric::update(const at::Tensor& y_pred, const at::Tensor& y,
                        const UpdateOptions& options) {
-  update_one(core_.get(), {y_pred, y, options.mask, options.ids, options.groups});
+  update_one(&Inside::current(*this), {y_pred, y, options.mask, options.ids, options.groups});
   return *this;
 }
 
 Metric& Metric::update(const TypedBatch& batch) {
-  update_one(core_.get(), {.y_pred = {}, .y = {}, .typed = &batch});
+  update_one(&Inside::current(*this), {.y_pred = {}, .y = {}, .typed = &batch});
   return *this;
 }
 
 State Metric::checked_state(const Ranks& ranks) const {
   const detail::PlainOps plain;
-  MetricCore* const core = core_.get();
+  MetricCore* const core = &Inside::current(*this);
   const auto alone = detail::Party::of(core);
   return detail::concluded(*core, alone.reduced(alone.collectives(ranks)).front());
 }
@@ -89,21 +90,24 @@ at::Tensor Metric::compute(const Ranks& ranks) const {
 at::Tensor Metric::compute_tensor() const {
   const detail::Profiled profiled(name(), "compute_tensor");
   const detail::PlainOps plain;
-  return detail::value_on_device(*core_, detail::freeze(std::array{core_.get()}).front());
+  MetricCore& core = Inside::current(*this);
+  return detail::value_on_device(core, detail::freeze(std::array{&core}).front());
 }
 
 Metric& Metric::reset() {
-  detail::reset(std::array{core_.get()});
+  MetricCore* const current = &Inside::current(*this);
+  detail::reset(std::array{current});
+  if (current != core_.get()) detail::reset(std::array{core_.get()});
   return *this;
 }
 
 Metric& Metric::merge(const Metric& other) {
-  detail::merge(std::array{core_.get()}, std::array{other.core_.get()});
+  detail::merge(std::array{&Inside::current(*this)}, std::array{&Inside::current(other)});
   return *this;
 }
 
 StateDict Metric::state_dict(const std::optional<Ranks>& sync) const {
-  MetricCore* const core = core_.get();
+  MetricCore* const core = &Inside::current(*this);
   StateDict dict = std::move(detail::unsealed_dicts(detail::Party::of(core), sync).front());
   seal(dict);
   return dict;
@@ -133,7 +137,7 @@ Metric& Metric::to(c10::Device device) {
   return *this;
 }
 
-c10::Device Metric::device() const { return DeviceArbiter::resolve(core_->home); }
+c10::Device Metric::device() const { return DeviceArbiter::resolve(Inside::current(*this).home); }
 Inputs Metric::inputs() const { return core_->traits.inputs; }
 const std::vector<std::string>& Metric::value_names() const { return core_->traits.value_names; }
 const std::string& Metric::name() const { return core_->name(); }

@@ -54,19 +54,20 @@ c10::Device checked_home(const std::string& metric, c10::Device device) {
 }
 
 MetricCore::MetricCore(const Metric& owner, std::shared_ptr<Layout> declared, Settings options,
-                       const Placement& placement)
+                       const Placement& placement, Use purpose)
     : metric(owner),
       layout(std::move(declared)),
       settings(std::move(options)),
       arbiter(placement.arbiter.value_or(DeviceArbiter())),
-      partials(layout, arbiter),
+      use(purpose),
+      partials(layout, arbiter, /*is_scratch=*/use == Use::kTakesBatch),
       home(checked_home(name(), placement.device)) {}
 
 Slot MetricCore::declare(StateSpec spec) {
   const auto require = [&](bool condition, const auto&... words) {
     TORCH_CHECK_VALUE(condition, name(), ": the state '", spec.name, "' ", words...);
   };
-  std::vector<StateSpec>& specs = layout->specs;
+  const std::vector<StateSpec>& specs = layout->specs;
   require(partials.is_unused(), "is declared after an update; declare it in the constructor");
   require(std::ranges::count(specs, spec.name, &StateSpec::name) == 0,
           "is declared twice; give it another name. Every metric has 'samples' already");
@@ -77,6 +78,13 @@ Slot MetricCore::declare(StateSpec spec) {
           ops::dtype_name(spec.dtype), ", which its kind cannot hold; use StateSpec's functions");
   require(!spec.shape || std::ranges::all_of(*spec.shape, [](int64_t size) { return size > 0; }),
           "has a size that is not positive; use StateSpec::kFromFirstBatch if it is not known");
+  return append(std::move(spec));
+}
+
+MetricCore& MetricCore::own() const { return Inside::core(metric); }
+
+Slot MetricCore::append(StateSpec spec) {
+  std::vector<StateSpec>& specs = layout->specs;
   if (spec.kind == StateKind::kWarning) unwarned.push_back(specs.size());
   specs.push_back(std::move(spec));
   return {specs.size() - 1};

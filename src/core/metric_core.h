@@ -7,6 +7,7 @@
 #include "core/partials.h"
 #include "core/snapshot.h"
 #include "core/statistic.h"
+#include "devmetrics/scripting.h"
 #include "placement/mutex.h"
 
 namespace devmetrics::detail {
@@ -25,12 +26,17 @@ struct Frozen {
   int64_t version;
 };
 
+/// Whether a core is a metric's own, or else what a StandIn is for.
+enum class Use : uint8_t { kOwn, kTakesBatch, kGivesValue };
+
 /// The inside of a Metric. What stands above `mutex` does not change once it is constructed.
 struct MetricCore {
   MetricCore(const Metric& owner, std::shared_ptr<Layout> declared, Settings options,
-             const Placement& placement);
+             const Placement& placement, Use purpose = Use::kOwn);
 
   Slot declare(StateSpec spec);
+  Slot append(StateSpec spec);  ///< With no checks.
+  MetricCore& own() const;
   const std::string& name() const { return layout->metric; }
 
   /// The partials of `data` as one state on `device`. It waits only if that is the host.
@@ -40,6 +46,7 @@ struct MetricCore {
   const std::shared_ptr<Layout> layout;  // clones share it
   const Settings settings;
   const DeviceArbiter arbiter;
+  const Use use;
   Traits traits;
   const Definition* definition = nullptr;  // a user's metric has none
   std::shared_ptr<const Statistic> statistic;
@@ -56,6 +63,7 @@ struct MetricCore {
 
   std::atomic<c10::Device> home;  // as it was named, so that index -1 follows the current device
   std::atomic<bool> has_warned_of_nan = false;
+  std::atomic<int> stand_ins = 0;  // on all threads
 };
 
 /// Several metrics, or one. A metric may be listed twice.
@@ -77,9 +85,18 @@ class Locks {
   c10::SmallVector<MetricCore*, 8> held_;
 };
 
-/// The core's way to a metric's private and protected members.
+struct Party;
+
+/// The core's way to the private and protected members of a metric or a group.
 struct Inside {
   static MetricCore& core(const Metric& metric) { return *metric.core_; }
+  /// The core with the data that this thread's calls reach.
+  static MetricCore& current(const Metric& metric) {
+    MetricCore& own = *metric.core_;
+    return own.stand_ins.load(std::memory_order_relaxed) == 0 ? own : StandIn::in_place_of(own);
+  }
+  static Party party(const MetricGroup& group);
+  static Cores distinct(const MetricGroup& group) { return group.distinct_; }
   static void check(const Metric& metric, const Batch& batch) { metric.check(batch); }
   static void accumulate(const Metric& metric, const Batch& batch, State& state) {
     metric.accumulate(batch, state);

@@ -36,13 +36,13 @@ Entries take_prefixed(const std::string& prefix, Entries& entries) {
   return result;
 }
 
-detail::Party party_of(const MetricGroup& group, detail::Cores cores, c10::Device home) {
-  detail::Party party{cores, {}, group.arbiter(), home};
+}  // namespace
+
+detail::Party Inside::party(const MetricGroup& group) {
+  Party party{group.cores_, {}, group.arbiter(), group.home()};
   for (const auto& [name, metric] : group.members()) party.labels.push_back(name + "=");
   return party;
 }
-
-}  // namespace
 
 MetricGroup::MetricGroup(Members members, const Placement& placement)
     : members_(std::move(members)),
@@ -92,7 +92,7 @@ MetricGroup& MetricGroup::add_batch(Batch batch) {
 MetricGroup::Values MetricGroup::compute(const Ranks& ranks) const {
   const detail::Profiled profiled(kName, "compute");
   const detail::PlainOps plain;
-  const detail::Party party = party_of(*this, cores_, home());
+  const detail::Party party = Inside::party(*this);
   std::vector<State> states = party.reduced(party.collectives(ranks));
   Values values;
   for (size_t i = 0; i < members_.size(); ++i) {
@@ -163,7 +163,7 @@ MetricGroup& MetricGroup::merge(const MetricGroup& other) {
 }
 
 StateDict MetricGroup::state_dict(const std::optional<Ranks>& sync) const {
-  const std::vector<StateDict> each = detail::unsealed_dicts(party_of(*this, cores_, home()), sync);
+  const std::vector<StateDict> each = detail::unsealed_dicts(Inside::party(*this), sync);
   StateDict all{.metric = kName, .options = {}, .state = {}, .shared_state = {}};
   for (size_t i = 0; i < members_.size(); ++i) {
     const std::string prefix = members_[i].first + "/";

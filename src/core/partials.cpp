@@ -90,6 +90,14 @@ void Partials::merge(const State& other) {
   close(state);
 }
 
+void Partials::age(const detail::Window& window) {
+  for (Partial& partial : partials_) {
+    if (!partial.may_have_samples()) continue;
+    follow_current_stream(partial);
+    WholeState::age(partial.state, window);
+  }
+}
+
 void Partials::reset() {
   for (Partial& partial : partials_) {
     follow_current_stream(partial);
@@ -104,8 +112,8 @@ Partials::Partial& Partials::acquire(c10::Device device) {
     follow_current_stream(partial);
     return partial;
   }
-  return partials_.emplace_back(
-      Partial{WholeState::make(layout_, device), placement::current_stream(device)});
+  State blank = (is_scratch_ ? WholeState::scratch : WholeState::make)(layout_, device);
+  return partials_.emplace_back(Partial{std::move(blank), placement::current_stream(device)});
 }
 
 void Partials::follow_current_stream(Partial& partial) {

@@ -13,8 +13,9 @@ namespace devmetrics {
 /// ordered after the use before, whatever their streams. The caller locks.
 class Partials {
  public:
-  Partials(std::shared_ptr<const detail::Layout> layout, DeviceArbiter arbiter)
-      : layout_(std::move(layout)), arbiter_(std::move(arbiter)) {}
+  /// `is_scratch` is for the partials of one batch, as in WholeState::scratch.
+  Partials(std::shared_ptr<const detail::Layout> layout, DeviceArbiter arbiter, bool is_scratch)
+      : layout_(std::move(layout)), arbiter_(std::move(arbiter)), is_scratch_(is_scratch) {}
 
   /// The device's partial, which is made if need be. Follow it with `close`, or else with
   /// WholeState::roll_back.
@@ -53,6 +54,7 @@ class Partials {
   /// Into the partial on its own device.
   void merge(const State& other);
 
+  void age(const detail::Window& window);
   void reset();
 
  private:
@@ -70,6 +72,7 @@ class Partials {
 
   std::shared_ptr<const detail::Layout> layout_;
   DeviceArbiter arbiter_;
+  bool is_scratch_;
   std::vector<Partial> partials_;
   int64_t writes_ = 0;
 };

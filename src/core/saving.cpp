@@ -25,10 +25,6 @@ StateDict::Tensors tensors_of(const State& state) {
   return tensors;
 }
 
-bool holds_data(StateKind kind) {
-  return kind != StateKind::kFault && kind != StateKind::kWarning && kind != StateKind::kAgreed;
-}
-
 bool fits(const StateSpec& spec, const at::Tensor& tensor) {
   const size_t lead = spec.kind == StateKind::kList ? 1 : 0;
   if (tensor.scalar_type() != spec.dtype || tensor.sizes().size() < lead) return false;

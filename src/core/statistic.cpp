@@ -21,6 +21,13 @@ const Setting& Setup::setting(std::string_view option) const {
 }
 
 Slot Setup::declare(StateSpec spec) { return core_.declare(std::move(spec)); }
+
+void Setup::declare_copy(const std::string& label, StateSpec spec) {
+  spec.name = label + "." + spec.name;
+  core_.append(std::move(spec));
+}
+
+void Setup::forget_shapes_at_reset() { core_.layout->keeps_shapes = false; }
 Traits& Setup::traits() { return core_.traits; }
 
 std::optional<Slot> Setup::slot_named(std::string_view name) const {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/delta.h"
+#include "core/whole_state.h"
 #include "devmetrics/definition.h"
 
 namespace devmetrics::detail {
@@ -19,6 +20,7 @@ struct Traits {
   bool finishes_on_host = false;
   std::vector<std::string> value_names;
   std::string why_nan;
+  std::optional<Window> window;
 
   bool runs_on_host() const { return inputs == Inputs::kTexts || inputs == Inputs::kBoxes; }
 };
@@ -29,6 +31,9 @@ class Setup {
   Setup(MetricCore& core, Parts parts) : core_(core), parts_(std::move(parts)) {}
 
   Slot declare(StateSpec spec);
+  /// Of another metric's slot, as "label.name". The caller keeps the names apart.
+  void declare_copy(const std::string& label, StateSpec spec);
+  void forget_shapes_at_reset();
   /// A slot that the metric's base class has declared, if it has.
   std::optional<Slot> slot_named(std::string_view name) const;
   Traits& traits();
@@ -62,7 +67,7 @@ class Statistic {
   /// get the same delta, so they must have the same slots.
   virtual void read_for_all(const Batch& batch, std::span<Delta> deltas) const;
 
-  /// The metric that it splits, if it does.
+  /// The metric that it wraps, if it does.
   virtual const Metric* base_metric() const { return nullptr; }
 
   /// Metrics with equal keys share a read. An empty one is shared with none.

@@ -6,6 +6,7 @@
 #include "core/pieces.h"
 #include "devmetrics/interrupt.h"
 #include "ops/views.h"
+#include "placement/devices.h"
 
 namespace devmetrics::detail {
 namespace {
@@ -94,8 +95,29 @@ void give(const Warnings& warnings) {
     TORCH_WARN(core->name(), ": ", core->layout->specs[index].message);
 }
 
+void check_can_commit(const MetricCore& core, c10::Device device) {
+  TORCH_CHECK(core.use != Use::kGivesValue, core.name(),
+              ": its compute() called update(), but in a group or a wrapper it works on a copy of "
+              "the data; update it beforehand");
+  if (!core.traits.window) return;
+  const std::optional<c10::Stream> stream = placement::current_stream(device);
+  TORCH_CHECK(!stream || !placement::is_capturing(*stream), core.name(),
+              ": a window cannot be captured in a graph, since a replay would not move it on; "
+              "update it outside the graph");
+}
+
+/// Under the lock. A stand-in leaves this to the commit that adds its data to the metric's own.
+void move_window(MetricCore& core) {
+  if (core.use != Use::kOwn) return;
+  core.partials.age(*core.traits.window);
+  if (!core.shared) return;
+  SharedState older{WholeState::frozen(core.shared->state), core.shared->tokens};
+  WholeState::age(older.state, *core.traits.window);
+  core.shared = std::make_shared<SharedState>(std::move(older));
+}
+
 /// Under the locks. Whatever can go wrong does so before the first value is written.
-void commit(Cores cores, std::span<const Delta> deltas, Warnings& warnings) {
+void write_deltas(Cores cores, std::span<const Delta> deltas, Warnings& warnings) {
   c10::SmallVector<State*, 8> states;
   try {
     for (size_t i = 0; i < cores.size(); ++i) {
@@ -112,6 +134,7 @@ void commit(Cores cores, std::span<const Delta> deltas, Warnings& warnings) {
   for (size_t i = 0; i < cores.size(); ++i) {
     cores[i]->partials.close(*states[i]);
     if (deltas[i].device().is_cpu()) take_warnings(*cores[i], *states[i], warnings);
+    if (cores[i]->traits.window) move_window(*cores[i]);
   }
 }
 
@@ -148,13 +171,17 @@ class Methods final : public Statistic {
 
 }  // namespace
 
-void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device home) {
+void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device home,
+            const Additions* others) {
   bool all_on_host = true;
   for (const MetricCore* core : cores) {
     check_batch(*core, batch);
     all_on_host = all_on_host && core->traits.runs_on_host();
   }
-  if (is_empty(batch)) return;
+  if (is_empty(batch)) {
+    if (others != nullptr) commit(others->cores, others->deltas);
+    return;
+  }
   const PlainOps plain;
   const c10::Device device = all_on_host ? at::kCPU : place(arbiter, home, batch);
   const c10::OptionalDeviceGuard current(device.is_cpu() ? std::nullopt : std::optional(device));
@@ -168,11 +195,19 @@ void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device
     while (end < cores.size() && !key.empty() && cores[end]->statistic->key() == key) ++end;
     read_once(*cores[first], batch, {&deltas[first], end - first});
   }
+  if (others == nullptr) return commit(cores, {deltas.data(), deltas.size()});
+  std::vector<MetricCore*> all(cores.begin(), cores.end());
+  all.insert(all.end(), others->cores.begin(), others->cores.end());
+  for (const Delta& delta : others->deltas) deltas.push_back(delta);
+  commit(all, {deltas.data(), deltas.size()});
+}
 
+void commit(Cores cores, std::span<const Delta> deltas) {
+  for (size_t i = 0; i < cores.size(); ++i) check_can_commit(*cores[i], deltas[i].device());
   Warnings warnings;
   {
     const Locks locks = cores.size() == 1 ? Locks(*cores.front()) : Locks(cores);
-    commit(cores, {deltas.data(), deltas.size()}, warnings);
+    write_deltas(cores, deltas, warnings);
   }
   give(warnings);
 }

@@ -5,9 +5,19 @@
 // From update() to the state: check, place, read, commit.
 namespace devmetrics::detail {
 
+/// Deltas that are made already, one for each of the metrics.
+struct Additions {
+  std::vector<MetricCore*> cores;
+  std::vector<Delta> deltas;
+};
+
 /// Adds the batch to all the metrics or to none. No metric is listed twice, and those with equal
-/// keys are together.
-void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device home);
+/// keys are together. `others` are for other metrics, and are part of the same commit.
+void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device home,
+            const Additions* others = nullptr);
+
+/// The last step of an update: adds each metric's delta under the locks, all or none.
+void commit(Cores cores, std::span<const Delta> deltas);
 
 /// Reads a checked and placed batch straight into a state that is no metric's.
 void add_to_scratch(const Statistic& statistic, const Batch& batch, State& state);

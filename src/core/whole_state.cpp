@@ -12,6 +12,10 @@ at::Scalar blank_value(StateKind kind) {
   return kind == StateKind::kAgreed ? State::kNotAgreed : 0;
 }
 
+bool holds_data(StateKind kind) {
+  return kind != StateKind::kFault && kind != StateKind::kWarning && kind != StateKind::kAgreed;
+}
+
 void throw_fault(const Layout& layout, Slot slot) {
   C10_THROW_ERROR(ValueError, c10::str(layout.metric, ": ", layout.specs[slot.index].message,
                                        ". The batch was not counted"));
@@ -79,17 +83,47 @@ void WholeState::merge(State& state, const State& other, const DeviceArbiter& ar
   });
 }
 
+void WholeState::add_slot(State& state, Slot slot, const State& other, Slot theirs) {
+  if (!other[theirs].defined()) return;
+  const StateKind kind = state.spec(slot).kind;
+  if (kind == StateKind::kAgreed) return state.agree(slot, other.agreed(theirs));
+  state.add(slot, kind == StateKind::kSum ? other.sum(theirs) : other[theirs]);
+}
+
+void WholeState::age(State& state, const Window& window) {
+  for (size_t which = 0; which < window.incoming.size(); ++which) {
+    const Slot incoming{window.incoming[which]};
+    for (size_t age = 0; age < window.ages; ++age) {
+      const size_t index = window.slot(age, which).index;
+      std::swap(state.tensors_[incoming.index], state.tensors_[index]);
+      std::swap(state.room_[incoming.index], state.room_[index]);
+    }
+    clear_slot(state, incoming);
+    // The next batch must have the shape of this one.
+    const auto shape = state.shape_of(window.slot(0, which));
+    if (shape && !state[incoming].defined()) state.shaped(incoming, *shape);
+  }
+  state.undo_.clear();
+}
+
+void WholeState::clear_slot(State& state, Slot slot) {
+  at::Tensor& tensor = state.tensors_[slot.index];
+  const StateSpec& spec = state.spec(slot);
+  if (!tensor.defined()) return;
+  if (spec.kind == StateKind::kList) {
+    tensor = spec.shape ? tensor.slice(0, 0, 0).clone() : at::Tensor();
+    state.room_[slot.index].reset();
+  } else {
+    tensor.fill_(blank_value(spec.kind));
+  }
+}
+
 void WholeState::clear(State& state, bool keeps_agreed) {
   for (size_t i = 0; i < state.tensors_.size(); ++i) {
-    at::Tensor& tensor = state.tensors_[i];
-    const StateKind kind = state.spec({i}).kind;
-    if (!tensor.defined() || (kind == StateKind::kAgreed && keeps_agreed)) continue;
-    if (kind == StateKind::kList) {
-      tensor = state.spec({i}).shape ? tensor.slice(0, 0, 0).clone() : at::Tensor();
-      state.room_[i].reset();
-    } else {
-      tensor.fill_(blank_value(kind));
-    }
+    const StateSpec& spec = state.spec({i});
+    if (!spec.shape && !state.layout_->keeps_shapes && !keeps_agreed) state.tensors_[i].reset();
+    if (!state[{i}].defined()) state.room_[i].reset();
+    if (spec.kind != StateKind::kAgreed || !keeps_agreed) clear_slot(state, {i});
   }
   state.is_blank_ = !keeps_agreed;
 }

@@ -8,8 +8,21 @@ namespace devmetrics::detail {
 /// What a kind holds before any data.
 at::Scalar blank_value(StateKind kind);
 
+/// Whether a blank slot of this kind leaves out samples. Flags and agreed values hold none.
+bool holds_data(StateKind kind);
+
 /// Throws a kFault's message, for a value found on the host.
 [[noreturn]] void throw_fault(const Layout& layout, Slot slot);
+
+/// The slots of a metric that keeps its last batches apart. A batch is added to the incoming slots,
+/// and then moves on to those of age 0.
+struct Window {
+  std::vector<size_t> incoming;
+  size_t first;  ///< From here on, each age has a slot for each incoming one.
+  size_t ages;
+
+  Slot slot(size_t age, size_t which) const { return {first + (age * incoming.size()) + which}; }
+};
 
 /// What only the core does to a State: the work on all its slots at once.
 class WholeState {
@@ -64,9 +77,18 @@ class WholeState {
   /// `other` crosses to the state's device if it is elsewhere.
   static void merge(State& state, const State& other, const DeviceArbiter& arbiter);
 
+  /// Merges a slot of a state with another layout, which is on the same device.
+  static void add_slot(State& state, Slot slot, const State& other, Slot theirs);
+
+  /// Makes every batch one older, and forgets the oldest. No value is copied.
+  static void age(State& state, const Window& window);
+
   /// In place, but lists give their memory back. `keeps_agreed` is for a state that a graph may add
   /// to at any time.
   static void clear(State& state, bool keeps_agreed);
+
+ private:
+  static void clear_slot(State& state, Slot slot);
 };
 
 }  // namespace devmetrics::detail

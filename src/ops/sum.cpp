@@ -1,8 +1,13 @@
 #include "ops/sum.h"
 
+#include <ATen/EmptyTensor.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/zeros.h>
 
+#include <array>
+#include <numeric>
+
+#include "kernels/cpu/threads.h"
 #include "placement/devices.h"
 
 namespace devmetrics::ops {
@@ -11,7 +16,74 @@ namespace {
 // An infinite sum has lost nothing, though the arithmetic says NaN.
 at::Tensor finite_or_zero(const at::Tensor& lost) { return lost.nan_to_num(0.0, 0.0, 0.0); }
 
+bool is_dense_on_host(const at::Tensor& tensor) {
+  return tensor.is_cpu() && tensor.is_contiguous() && placement::is_plain_memory(tensor);
+}
+
+/// Of at most 2^31 values.
+template <class T>
+double sum_of_values(const T* values, int64_t count) {
+  if constexpr (std::is_same_v<T, bool>) {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(values);
+    return std::accumulate(bytes, bytes + count, 0,
+                           [](int sum, uint8_t byte) { return sum + (byte != 0); });
+  } else {
+    constexpr int64_t kLanes = 16;  // independent sums, which the compiler puts in vectors
+    std::array<double, kLanes> lanes{};
+    const int64_t whole = count / kLanes * kLanes;
+    for (int64_t i = 0; i < whole; i += kLanes) {
+      for (int64_t lane = 0; lane < kLanes; ++lane)
+        lanes[lane] += static_cast<double>(values[i + lane]);
+    }
+    for (int64_t i = whole; i < count; ++i) lanes[i - whole] += static_cast<double>(values[i]);
+    return std::accumulate(lanes.begin(), lanes.end(), 0.0);
+  }
+}
+
+template <class T>
+void sum_block(const T* rows, int64_t count, int64_t width, double* sums) {
+  if (width == 1) {
+    *sums = sum_of_values(rows, count);
+    return;
+  }
+  std::fill_n(sums, width, 0.0);
+  for (const T* row = rows; row < rows + (count * width); row += width) {
+    for (int64_t i = 0; i < width; ++i) sums[i] += static_cast<double>(row[i]);
+  }
+}
+
+template <class T>
+void sum_rows(const T* rows, int64_t count, int64_t width, double* sums) {
+  const int64_t block = std::max<int64_t>((1 << 16) / width, 64);
+  if (count <= block) return sum_block(rows, count, width, sums);
+  const int64_t blocks = (count + block - 1) / block;
+  std::vector<double> partial(blocks * width);
+  kernels::cpu::on_threads(blocks, 1, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i)
+      sum_block(rows + (i * block * width), std::min(block, count - (i * block)), width,
+                &partial[i * width]);
+  });
+  sum_block(partial.data(), blocks, width, sums);
+}
+
 }  // namespace
+
+at::Tensor sum_of_rows(const at::Tensor& rows) {
+  const at::ScalarType dtype = rows.scalar_type();
+  const bool is_usual =
+      dtype == at::kBool || dtype == at::kLong || dtype == at::kFloat || dtype == at::kDouble;
+  if (!is_usual || !is_dense_on_host(rows) || rows.numel() == 0)
+    return rows.sum(0, /*keepdim=*/false, widest_float(rows.device()));
+  at::Tensor sums = at::detail::empty_cpu(rows.sizes().slice(1), at::kDouble);
+  const auto sum_as = [&]<class T>(T /*of this type*/) {
+    sum_rows(rows.const_data_ptr<T>(), rows.size(0), sums.numel(), sums.mutable_data_ptr<double>());
+  };
+  dtype == at::kBool    ? sum_as(bool{})
+  : dtype == at::kLong  ? sum_as(int64_t{})
+  : dtype == at::kFloat ? sum_as(float{})
+                        : sum_as(double{});
+  return sums;
+}
 
 at::ScalarType widest_float(c10::Device device) {
   return placement::supports_float64(device) ? at::kDouble : at::kFloat;
@@ -27,6 +99,13 @@ at::Tensor zero_sum(at::IntArrayRef shape, c10::Device device) {
 }
 
 void add_to_sum(const at::Tensor& sum, const at::Tensor& value) {
+  const auto is_host_number = [](const at::Tensor& tensor) {
+    return tensor.dim() == 0 && tensor.scalar_type() == at::kDouble && is_dense_on_host(tensor);
+  };
+  if (is_host_number(sum) && is_host_number(value)) {  // an op costs a hundred times as much
+    *sum.mutable_data_ptr<double>() += *value.const_data_ptr<double>();
+    return;
+  }
   if (!is_compensated(sum)) {
     sum.add_(value);
     return;

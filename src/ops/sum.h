@@ -17,4 +17,8 @@ at::Tensor value_of_sum(const at::Tensor& sum);
 /// The same sum in a form that `device` can hold. It stays where it is.
 at::Tensor sum_fit_for(const at::Tensor& sum, c10::Device device);
 
+/// Over the first dimension, in the widest float. Dense rows on the host are not copied, and give
+/// the same bits with any number of threads.
+at::Tensor sum_of_rows(const at::Tensor& rows);
+
 }  // namespace devmetrics::ops

@@ -279,6 +279,13 @@ def batch_entries():
         launches=105,
     )
     yield BatchEntry(
+        "RunningWindow",
+        {"base_metric": devmetrics.MeanSquaredError(), "n": 4},
+        features,
+        joined(lambda y_pred, y, **_: formula_of("MeanSquaredError")(y_pred, y)),
+        launches=24,
+    )
+    yield BatchEntry(
         "Bleu",
         {"ngram": 2, "average": "micro"},
         translated,
@@ -307,7 +314,7 @@ def of_tensors(entry):
 
 
 def splits_on_host(entry):
-    return "base_metric" in entry.options
+    return {"base_metric", "groups"} <= entry.options.keys()
 
 
 def batch_on(device, entry, seed):

@@ -20,6 +20,7 @@ from torchmetrics import MetricCollection
 
 import devmetrics.ignite
 import devmetrics.lightning as ours
+import own_examples
 from checks import near
 
 RANK, RANKS = int(os.environ.get("RANK", "0")), int(os.environ.get("WORLD_SIZE", "1"))
@@ -135,19 +136,21 @@ def check_logs(logged, count):
         assert near(logged[name.replace("ours", "theirs")]) == logged[name], name
 
 
-def check_lightning(folder):
-    def trainer(epochs):
-        return lightning.Trainer(
-            accelerator="cpu",
-            devices=RANKS,
-            strategy="ddp" if RANKS > 1 else "auto",
-            max_epochs=epochs,
-            logger=False,
-            enable_checkpointing=False,
-            enable_progress_bar=False,
-            enable_model_summary=False,
-        )
+def trainer(epochs, **options):
+    return lightning.Trainer(
+        accelerator="cpu",
+        devices=RANKS,
+        strategy="ddp" if RANKS > 1 else "auto",
+        max_epochs=epochs,
+        logger=False,
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+        **options,
+    )
 
+
+def check_lightning(folder):
     torch.manual_seed(0)
     loader, first = DataLoader(DIGITS, 50), trainer(1)
     with warnings.catch_warnings():
@@ -165,8 +168,45 @@ def check_lightning(folder):
     assert model.our_set(torch.eye(10), torch.arange(10))["ours p"] == 1  # after inference mode
 
 
+class Regressor(lightning.LightningModule):
+    def __init__(self):
+        super().__init__()
+        self.metrics = MetricCollection(
+            {kind.__name__: ours.Metric(kind()) for kind in own_examples.FORMULAS}
+        )
+
+    def validation_step(self, batch):
+        self.metrics(*batch)
+        self.log("within", self.metrics["Within"], batch_size=1)
+
+    def on_validation_epoch_end(self):
+        self.log_dict(self.metrics.compute())
+
+
+def check_python_metrics():
+    data = own_examples.pair(50)
+    mine = [x[[0, 7, 19][RANK] : [7, 19, 50][RANK] if RANK < RANKS - 1 else 50] for x in data]
+    loader = DataLoader(TensorDataset(*mine), 8)
+    engine = Engine(lambda engine, batch: batch)
+    for kind in own_examples.FORMULAS:
+        devmetrics.ignite.Adapted(kind()).attach(engine, kind.__name__)
+    by_ignite = engine.run(loader).metrics
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="lightning")
+        [logged] = trainer(1, use_distributed_sampler=False).validate(
+            Regressor(), loader, verbose=False
+        )
+    assert logged["within"] == logged["Within"]
+    logged["ErrorPercentiles"] = [logged["p50"], logged["p95"]]
+    for kind in own_examples.FORMULAS:
+        whole = near(own_examples.expected(kind, data))
+        assert (whole, whole) == (by_ignite[kind.__name__], logged[kind.__name__])
+
+
 if __name__ == "__main__":
     dist.init_process_group("gloo")
-    check_ignite(Path(sys.argv[1]))
-    check_lightning(Path(sys.argv[1]))
+    if RANKS == 2:
+        check_ignite(Path(sys.argv[1]))
+        check_lightning(Path(sys.argv[1]))
+    check_python_metrics()
     Path(sys.argv[1], f"rank{RANK}.passed").touch()

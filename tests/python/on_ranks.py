@@ -11,6 +11,7 @@ import torch
 import torch.distributed as dist
 
 import devmetrics
+import own_examples
 import reference
 from batch_registry import BATCH_ENTRIES, features, frechet
 from checks import as_array, near, profiled
@@ -75,6 +76,31 @@ def check_batch_contract(entry):
     metric = entry.fed(*[(0, 1), (), (2,)][rank])
     assert whole == same_everywhere(metric.compute())
     assert whole == entry.make().load_state_dict(metric.state_dict(sync=True)).compute()
+
+
+class Doubled(devmetrics.MeanAbsoluteError):
+    def compute(self):
+        return 2 * super().compute()
+
+
+def check_python_metrics():
+    data = own_examples.pair(20)
+    for cuts in [(0, 1, 13, 20), (0, 0, 20, 20)]:
+        mine = part(data, cuts[rank], cuts[rank + 1])
+        members = {kind.__name__: kind() for kind in own_examples.FORMULAS}
+        group = devmetrics.MetricGroup(members | {"doubled": Doubled()}).update(*mine)
+        values = group.compute()
+        assert near(2 * (data[0] - data[1]).abs().mean()) == values["doubled"]
+        for kind in own_examples.FORMULAS:
+            whole, metric = near(own_examples.expected(kind, data)), members[kind.__name__]
+            assert whole == same_everywhere(metric.compute())
+            assert whole == values[kind.__name__]
+            assert whole == kind().load_state_dict(metric.state_dict(sync=True)).compute()
+    window = devmetrics.RunningWindow(own_examples.Concordance(), 1).update(*data)
+    window.update(*part(data, 5 * rank, 5 * rank + 5))
+    assert (
+        near(own_examples.expected(own_examples.Concordance, part(data, 0, 15))) == window.compute()
+    )
 
 
 def check_reference_statistics():
@@ -169,6 +195,7 @@ for entry in ENTRIES:
     check_contract(entry)
 for entry in BATCH_ENTRIES:
     check_batch_contract(entry)
+check_python_metrics()
 check_reference_statistics()
 check_a_constant_output()
 check_faults()

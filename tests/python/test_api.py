@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import inspect
 import re
 import subprocess
 from pathlib import Path
@@ -13,7 +14,21 @@ from devmetrics.cli import _parser
 from header_names import names_in
 
 RECORDS = Path(__file__).parents[1] / "fixtures/api"
-WITHOUT_DEFAULTS = ("Metric", "SampleMetric", "SubgroupMetric", "SubgroupDifference")
+WITHOUT_DEFAULTS = (
+    "Metric",
+    "SampleMetric",
+    "RunningWindow",
+    "SubgroupMetric",
+    "SubgroupDifference",
+)
+MODULES = {
+    "functional": "functional.",
+    "_functions": "functional.",
+    "_moments": "",
+    "_samples": "",
+    "_watch": "",
+    "testing/_contract": "testing.",
+}
 PACKAGE = Path(devmetrics.__file__).parent
 
 
@@ -52,8 +67,9 @@ def python_api():
             )
         elif isinstance(kind, type) or name == "_Stateful":
             yield from functions(name + ".", node.body)
-    for module, prefix in {"functional": "functional.", "_watch": "", "_samples": ""}.items():
+    for module, prefix in MODULES.items():
         yield from functions(prefix, ast.parse((PACKAGE / f"{module}.py").read_text()).body)
+    yield from (f"mean_of {name}" for name in inspect.signature(devmetrics.mean_of).parameters)
     yield from (f"ignite.{name}" for name in importlib.import_module("devmetrics.ignite").__all__)
     yield from (
         f"lightning.{name}" for name in importlib.import_module("devmetrics.lightning").__all__

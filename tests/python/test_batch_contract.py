@@ -31,6 +31,12 @@ def test_batches_add_up_and_computing_changes_nothing(entry, device):
     assert expected(entry, 0, 1) == metric.compute()
 
 
+@each(lambda entry: entry.name not in ("HSIC", "MaximumMeanDiscrepancy", "RunningWindow"))
+def test_it_passes_the_check_that_users_have(entry):
+    """The three that are left out depend on the batches by their definition."""
+    devmetrics.testing.check_metric(entry.make, map(entry.batch, range(3)))
+
+
 @each()
 def test_no_data_is_not_computable(entry):
     for metric in (entry.make().update(*(x[:0] for x in entry.batch(0))), entry.fed(0).reset()):

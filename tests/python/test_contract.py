@@ -35,6 +35,10 @@ def spoilt(batch, which, value=math.nan):
     return tuple(batch)
 
 
+def test_it_passes_the_check_that_users_have(entry):
+    devmetrics.testing.check_metric(entry.make, [entry.data(3, 0), entry.data(2, 1)])
+
+
 @pytest.mark.parametrize("seed", [0, 2, 5])
 def test_any_split_into_batches(entry, device, seed):
     cuts = random.Random(seed).choices(range(8), k=seed)

@@ -80,6 +80,5 @@ def test_links_lead_somewhere(page):
         ]
 
 
-def test_what_follows_from_the_definitions_is_current(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "scripts")
+def test_what_follows_from_the_definitions_is_current():
     assert not list(runpy.run_path(ROOT / "scripts/generate.py")["outdated"]()), "make generate"

@@ -29,6 +29,13 @@ def test_both_on_two_ranks_and_ignites_checkpoint_on_one(tmp_path):
     assert matrix.compute().sum() == 2 * 4 * 30
 
 
+def test_python_metrics_on_one_rank_and_on_three_uneven_ones(tmp_path):
+    frameworks.check_python_metrics()
+    result = torchrun(3, Path(frameworks.__file__), tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert len(list(tmp_path.glob("*.passed"))) == 3
+
+
 @pytest.mark.parametrize(
     ("adapter", "missing"), [("ignite", "ignite"), ("lightning", "torchmetrics")]
 )

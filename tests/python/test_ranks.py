@@ -15,6 +15,11 @@ def torchrun(ranks, script, *arguments):
     launcher = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
     rendezvous = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     environment = {**os.environ, "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
+    paths = [
+        str(HERE.parents[1] / "examples"),
+        *environment.get("PYTHONPATH", "").split(os.pathsep),
+    ]
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     command = [*launcher, *rendezvous, script, *arguments]
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 

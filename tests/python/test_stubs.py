@@ -44,7 +44,7 @@ def test_members_and_options(name):
     if not issubclass(kind, devmetrics.Metric) or name in ("Metric", "SampleMetric"):
         return
     [init] = (each.args for each in CLASSES[name].body if each.name == "__init__")
-    metric = kind(devmetrics.Sum()) if init.kwarg else kind()
+    metric = kind(devmetrics.MeanError()) if init.kwarg else kind()
     extras = {
         "self",
         "device",

@@ -25,6 +25,7 @@ from ignite.metrics import (
 )
 
 from devmetrics.ignite import clustering, fairness, gan, nlp, rec_sys, regression, vision
+from devmetrics.ignite._adapter import Adapted
 from devmetrics.ignite._aggregates import Average, GeometricAverage
 from devmetrics.ignite._classes import (
     Accuracy,
@@ -81,6 +82,7 @@ __all__ = [
     "ROC_AUC",
     "SSIM",
     "Accuracy",
+    "Adapted",
     "Average",
     "AveragePrecision",
     "BatchFiltered",

@@ -45,11 +45,14 @@ class Adapter(ignite.metrics.Metric):
         skip_unrolling: bool = False,
         metrics_result_mode: str = "both",
     ) -> None:
+        self.core = self._make_core()
+        super().__init__(output_transform, device, skip_unrolling, metrics_result_mode)
+
+    def _make_core(self) -> Any:
         try:
-            self.core = self._kind(**self._options)
+            return self._kind(**self._options)
         except TypeError as error:  # ignite has ValueError for any bad option
             raise BadOptionError(*error.args) from None
-        super().__init__(output_transform, device, skip_unrolling, metrics_result_mode)
 
     def reset(self) -> None:
         for core in self._cores():
@@ -107,6 +110,30 @@ class Adapter(ignite.metrics.Metric):
 
     def _result(self, value: Any) -> Any:
         return value
+
+
+class Adapted(Adapter):
+    """Any devmetrics metric or group, your own included, as an ignite metric.
+
+    It keeps its own conventions. An output that is a tuple or a list is the arguments of update().
+    """
+
+    def __init__(
+        self,
+        metric: devmetrics.Metric | devmetrics.MetricGroup,
+        output_transform: Transform = identity,
+        device: Device = "cpu",
+    ) -> None:
+        if not isinstance(metric, devmetrics.Metric | devmetrics.MetricGroup):
+            raise TypeError(f"Adapted: metric must be a devmetrics metric, but is {type(metric)}")
+        self.core = metric
+        super().__init__(output_transform, device, skip_unrolling=True)
+
+    def _make_core(self) -> Any:
+        return self.core
+
+    def _inputs(self, output: Any) -> tuple[Any, ...]:
+        return tuple(output) if isinstance(output, tuple | list) else (output,)
 
 
 class BadOptionError(ValueError, TypeError):

@@ -136,7 +136,7 @@ class CohenKappa(Adapter):
 
 
 class MatthewsCorrCoef(EpochAdapter):
-    _options = {"num_classes": -2 * _LEAST_LABEL}  # noqa: RUF012
+    _options = {"num_classes": -2 * _LEAST_LABEL}
     _undefined = 0.0
 
     def _inputs(self, output: Any) -> tuple[Any, ...]:

@@ -32,7 +32,7 @@ class _Ranking(Adapter):
 class _Area(_Ranking, EpochAdapter):
     """Every kind of input is read as labels, each against the rest."""
 
-    _options = {"is_multilabel": True, "average": None}  # noqa: RUF012
+    _options = {"is_multilabel": True, "average": None}
 
     def _inputs(self, output: Any) -> tuple[Any, ...]:
         y_pred, y = (x.unsqueeze(1) if x.dim() == 1 else x for x in output)

@@ -4,7 +4,7 @@ from devmetrics.ignite._adapter import Adapter, Device, Transform, identity
 
 
 class _SummedError(Adapter):
-    _options = {"sum_outputs": True}  # noqa: RUF012
+    _options = {"sum_outputs": True}
 
     def _inputs(self, output: Any) -> tuple[Any, ...]:
         y_pred, y = output[:2]
