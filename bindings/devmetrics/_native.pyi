@@ -209,7 +209,9 @@ class Metric(_Stateful):
     def _measure(self, inputs: tuple[Any, ...], named: dict[str, Any], /) -> Any:
         """Calls measure with the arguments placed, and with autograd and autocast off."""
 
-    def _add_rows(self, rows: list[torch.Tensor], samples: int, /) -> None:
+    def _add_rows(
+        self, rows: list[torch.Tensor], samples: int, mask: Any = None, weights: Any = None
+    ) -> None:
         """The rows are in the order of the states and then of the faults."""
 
     def _measures(

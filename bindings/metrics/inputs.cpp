@@ -57,6 +57,14 @@ Inputs inputs_of(const MetricGroup& group) {
   return inputs;
 }
 
+at::Tensor read_weights(const DeviceArbiter& arbiter, py::handle given, Argument argument) {
+  if (given.is_none()) return {};
+  if (PyFloat_Check(given.ptr())) return at::full({}, given.cast<double>(), at::kDouble);
+  if (is_tensor(given) || has_dlpack(given)) return read_array(arbiter, given, argument);
+  return unpack_tensor(py::module_::import("devmetrics._masking")
+                           .attr("as_numbers")(argument.function, argument.name, given));
+}
+
 Signature update_signature() {
   return Signature("update(y_pred, y=None, groups=None, *, mask=None, ids=None, weights=None)");
 }
@@ -64,16 +72,19 @@ Signature update_signature() {
 UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter, Inputs inputs,
                             const Signature::Matched& matched) {
   GivenArguments given{matched[0], matched[1], matched[2], matched[3], matched[4], matched[5]};
-  if (!given.weights.is_none()) {
-    TORCH_CHECK_TYPE(inputs == Inputs::kWeighted && given.y.is_none(), name,
-                     ": weights go with the values of an aggregate such as Average, in place of y");
-    given.y = py::reinterpret_borrow<py::object>(given.weights);
-  }
   if (given.y.is_none()) unpack(name, inputs, given);
   if ((inputs == Inputs::kTexts || inputs == Inputs::kBoxes) &&
       !(has_dlpack(given.y_pred) && has_dlpack(given.y))) {
-    TORCH_CHECK_TYPE(given.groups.is_none() && given.mask.is_none() && given.ids.is_none(), name,
-                     " takes no groups, mask or ids");
+    TORCH_CHECK_TYPE(given.groups.is_none() && given.ids.is_none() && given.weights.is_none(), name,
+                     " takes no groups, ids or weights");
+    if (!given.mask.is_none()) {
+      const py::tuple kept =
+          py::module_::import("devmetrics._masking")
+              .attr("kept_entries")(name, given.y_pred, given.y,
+                                    to_python(read_weights(arbiter, given.mask, {name, "mask"})));
+      given.y_pred = kept[0];
+      given.y = kept[1];
+    }
     return {.typed = (inputs == Inputs::kTexts ? read_texts : read_boxes)(name, arbiter,
                                                                           given.y_pred, given.y)};
   }
@@ -85,10 +96,10 @@ UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter,
   };
   return {.y_pred = input(given.y_pred, "y_pred"),
           .y = given.y.is_none() && inputs != Inputs::kPair ? at::Tensor() : input(given.y, "y"),
-          .options = {
-              given.mask.is_none() ? at::Tensor() : read_array(arbiter, given.mask, {name, "mask"}),
-              read_integers(arbiter, given.ids, {name, "ids"}),
-              read_integers(arbiter, given.groups, {name, "groups"})}};
+          .options = {read_weights(arbiter, given.mask, {name, "mask"}),
+                      read_integers(arbiter, given.ids, {name, "ids"}),
+                      read_integers(arbiter, given.groups, {name, "groups"}),
+                      read_weights(arbiter, given.weights, {name, "weights"})}};
 }
 
 }  // namespace devmetrics::python

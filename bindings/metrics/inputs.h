@@ -17,6 +17,9 @@ struct UpdateArguments {
 /// That of its members, if they agree.
 Inputs inputs_of(const MetricGroup& group);
 
+/// A mask or weights: None, a tensor, an array, a number or a list of numbers.
+at::Tensor read_weights(const DeviceArbiter& arbiter, py::handle given, Argument argument);
+
 /// What update() takes for the built-in metrics.
 Signature update_signature();
 

@@ -104,11 +104,15 @@ py::object call_measure(Given given) {
 void bind_measured(py::handle type) {
   def(type, "_construct(self, script, options, defaults, device, arbiter)", "", construct_measured);
   def(type, "_measure(self, inputs, named)", "", call_measure);
-  def(type, "_add_rows(self, rows, samples)", "", [](Given given) {
+  def(type, "_add_rows(self, rows, samples, mask=None, weights=None)", "", [](Given given) {
     c10::SmallVector<at::Tensor, 4> rows;
     for (const py::handle each : given[1]) rows.push_back(unpack_tensor(each));
-    without_gil([&, &self = self_in<Metric>(given), samples = given[2].cast<int64_t>()] {
-      detail::add_rows(self, {rows.data(), rows.size()}, samples);
+    auto& self = self_in<Metric>(given);
+    const UpdateOptions options{
+        .mask = read_weights(self.arbiter(), given[3], {self.name(), "mask"}),
+        .weights = read_weights(self.arbiter(), given[4], {self.name(), "weights"})};
+    without_gil([&, samples = given[2].cast<int64_t>()] {
+      detail::add_rows(self, {rows.data(), rows.size()}, samples, options);
     });
     return py::none();
   });
@@ -168,8 +172,8 @@ void bind_group_commit(py::handle type) {
     UpdateArguments read;
     if (const std::optional<Inputs> inputs = inputs_of_readers(self, taken))
       read = read_update(self.name(), self.arbiter(), *inputs, signature.match(given[1], given[2]));
-    const Batch batch{read.y_pred,         read.y,          read.options.mask, read.options.ids,
-                      read.options.groups, read.typed.get()};
+    const Batch batch{read.y_pred,         read.y,           read.options.mask,   read.options.ids,
+                      read.options.groups, read.typed.get(), read.options.weights};
     without_gil([&] { detail::add_to_members(self, batch, taken); });
     return py::none();
   });

@@ -25,9 +25,11 @@ struct MetricCore;
 
 /// What some metrics take besides the pair. The others refuse them.
 struct UpdateOptions {
-  at::Tensor mask{};    ///< Bool or integer: where it is 0, the pair is left out.
+  at::Tensor mask{};    ///< Bool or integer: where it is 0, the sample or element is left out.
   at::Tensor ids{};     ///< An integer for each sample, on any device.
   at::Tensor groups{};  ///< An integer for each sample. The fairness metrics need it.
+  /// For each sample or element. One with a weight of 2 counts as if it had come twice.
+  at::Tensor weights{};
 };
 
 /// A batch that is not a pair of tensors: Texts or Boxes.
@@ -55,6 +57,7 @@ struct Batch {
   at::Tensor ids{};
   at::Tensor groups{};                ///< Where the caller had it.
   const TypedBatch* typed = nullptr;  ///< In place of the tensors.
+  at::Tensor weights{};
 };
 
 /// The options that every metric has, and that are not settings.

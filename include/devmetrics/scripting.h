@@ -63,8 +63,10 @@ DEVMETRICS_API std::unique_ptr<Metric> make_measured(std::string name, Settings 
                                                      Settings defaults, const Placement& placement,
                                                      const std::vector<StateSpec>& states);
 
-/// The rows are in the order of the states, and there are `samples` of each.
-DEVMETRICS_API void add_rows(Metric& measured, std::span<at::Tensor> rows, int64_t samples);
+/// The rows are in the order of the states, and there are `samples` of each. Of the options it
+/// takes the mask and the weights.
+DEVMETRICS_API void add_rows(Metric& measured, std::span<at::Tensor> rows, int64_t samples,
+                             const UpdateOptions& options);
 
 struct Measures {
   at::Tensor samples;

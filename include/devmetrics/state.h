@@ -37,6 +37,9 @@ struct StateSpec {
   at::ScalarType dtype = at::kLong;  ///< float64 becomes float32 on a device that has none.
   Shape shape = scalar();
   std::string message{};
+  /// For a slot whose shape is kFromFirstBatch: a reset makes it undefined again, and does not
+  /// zero it. A fault may be such a slot.
+  bool is_optional = false;
 
   static Shape scalar() { return std::vector<int64_t>(); }
 
@@ -80,9 +83,6 @@ namespace detail {
 struct Layout {
   std::string metric;
   std::vector<StateSpec> specs;
-  /// Whether a reset zeroes a slot that took its shape from a batch, or else drops it. A graph may
-  /// point at it; but in a window, an age that has no data yet would keep the old shape.
-  bool keeps_shapes = true;
 };
 
 class WholeState;

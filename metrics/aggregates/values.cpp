@@ -27,6 +27,7 @@ Values::Values(Setup& setup, Kept kept)
     dropped_nan_ = setup.declare(StateSpec::warning(
         "dropped_nan", "NaN was left out; set nan_strategy='ignore' if that is expected"));
   setup.traits().inputs = Inputs::kWeighted;
+  setup.traits().weights = true;  // they come as y
   setup.traits().pieces = true;
   share_as("values", strategy, in_place_of_nan_);
 }
@@ -63,6 +64,15 @@ at::Tensor Values::replace_nan(Batch& batch, std::span<Delta> deltas) const {
 
 void Values::read_for_all(const Batch& given, std::span<Delta> deltas) const {
   Batch batch = given;
+  if (batch.mask.defined()) {
+    const at::Tensor kept = Weights(batch, units(batch)).kept;
+    batch.y = batch.y.defined() ? widened(batch.y).where(kept, 0) : kept;
+  }
+  if (batch.y.defined() && batch.y_pred.is_floating_point()) {
+    at::DimVector sizes(batch.y_pred.dim(), 1);
+    if (!sizes.empty()) sizes[0] = -1;
+    batch.y_pred = batch.y_pred.masked_fill(batch.y.eq(0).reshape(sizes), 1);
+  }
   const at::Tensor missing = replace_nan(batch, deltas);
   screen_inputs(batch, deltas);
   at::Tensor values = widened(batch.y_pred);

@@ -12,16 +12,18 @@ Confidences::Confidences(Setup& setup)
       sums_(setup.declare(StateSpec::sum("sums", StateSpec::kFromFirstBatch))) {
   TORCH_CHECK_VALUE(bins_ > 0 && bins_ <= 1000000, name(),
                     ": bins must be from 1 to a million, but is ", bins_);
+  accept_weights(setup, /*keeps_total=*/false);
   setup.traits().pieces = true;
   share_as("confidences", bins_, spec().ignore_index);
 }
 
 void Confidences::read(const Batch& batch, Delta& delta) const {
   const ops::LabelShape shape = agreed_shape(batch, delta);
-  const ops::Targets targets(spec(), batch.y, shape.classes);
+  const Weights weights = weights_of(batch, {&delta, 1});
+  const ops::Targets targets(spec(), batch.y, shape.classes, weights.kept);
   const at::ScalarType real = ops::widest_float(delta.device());
   at::Tensor scores = batch.y_pred.is_floating_point() ? batch.y_pred : batch.y_pred.to(real);
-  if (spec().ignore_index) {
+  if (spec().ignore_index || weights) {
     const at::Tensor ignored = targets.kept.eq(0);
     scores = scores.masked_fill(
         shape.has_scores ? ignored.unsqueeze(1) : ignored.reshape(scores.sizes()), 0);
@@ -30,7 +32,7 @@ void Confidences::read(const Batch& batch, Delta& delta) const {
   const at::Tensor confidence = (shape.has_scores ? scores.amax(1) : scores).flatten().to(real);
   const at::Tensor is_right =
       shape.has_scores ? scores.argmax(1).eq(targets.labels) : targets.labels;
-  const at::Tensor kept = targets.kept.flatten().to(real);
+  const at::Tensor kept = weights.applied(targets.kept.to(real)).flatten();
   const at::Tensor bin = confidence.mul(bins_).to(at::kLong).clamp(0, bins_ - 1);
   const at::Tensor terms = at::stack({kept, confidence.mul(kept), kept.mul(is_right.flatten())});
   delta.add(sums_, terms.new_zeros({3, bins_}).scatter_add_(1, bin.expand_as(terms), terms));

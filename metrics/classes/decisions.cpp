@@ -23,6 +23,8 @@ Decisions::Decisions(Setup& setup, Counter counter, bool always_multilabel)
              always_multilabel),
       counter_(counter) {
   setup.declare(StateSpec::count("counts", StateSpec::kFromFirstBatch));
+  weighted_counts_ = setup.declare(as_optional(StateSpec::sum("weighted_counts")));
+  accept_weights(setup);
   if (counter == Counter::kCorrect) keep_row_scores(setup);
   if (spec().num_classes) check_fits(*spec().num_classes);
   setup.traits().pieces = spec().is_multilabel;
@@ -55,6 +57,7 @@ void Decisions::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
     own.check_fits(classes);
     delta.shape(kCounts, own.table_shape(classes));
   }
+  const Weights weights = weights_of(batch, deltas);
   // Labels do not say how many classes there are, so the metrics may differ on that.
   for (size_t first = 0, end = 1; first < deltas.size(); first = end++) {
     size_t strictest = first;
@@ -63,34 +66,41 @@ void Decisions::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
       if (shapes[strictest].classes == ops::kAnyClasses) strictest = end;
       if (classes != ops::kAnyClasses && classes != shapes[strictest].classes) break;
     }
-    const bool is_fused = ops::can_fuse(batch.y_pred) && ops::can_fuse(batch.y);
+    const bool is_fused =
+        !weights.values.defined() && ops::can_fuse(batch.y_pred) && ops::can_fuse(batch.y);
     const auto read = spec().is_multilabel ? &Decisions::read_multilabel
                       : is_fused           ? &Decisions::read_fused
                                            : &Decisions::read_aten;
-    (deltas[strictest].statistic<Decisions>().*read)(batch, shapes[strictest],
+    (deltas[strictest].statistic<Decisions>().*read)(batch, weights, shapes[strictest],
                                                      deltas.subspan(first, end - first));
   }
 }
 
-void Decisions::read_fused(const Batch& batch, const ops::LabelShape& shape,
+void Decisions::read_fused(const Batch& batch, const Weights& weights, const ops::LabelShape& shape,
                            std::span<Delta> deltas) const {
   const ops::Series predictions(batch.y_pred, shape.has_scores);
-  const ops::Series targets(batch.y, /*has_series=*/false);
+  std::optional<int64_t> ignored = spec().ignore_index;
+  at::Tensor y = batch.y;
+  if (weights) {
+    const ops::MaskedTargets masked(y, weights.kept, ignored);
+    y = masked.labels;
+    ignored = masked.ignored;
+  }
+  const ops::Series targets(y, /*has_series=*/false);
   using Input = kernels::DecisionProblem::Input;
-  kernels::DecisionProblem problem{
-      .y_pred = predictions.view,
-      .y = targets.view,
-      .batch = targets.batch,
-      .columns = targets.columns,
-      .classes = shape.classes,
-      .input = shape.has_scores   ? Input::kScores
-               : spec().threshold ? Input::kThresholded
-                                  : Input::kLabels,
-      .counter = counter_,
-      .in_double = !ops::fits_float(batch.y_pred.scalar_type()),
-      .threshold = spec().threshold.value_or(0),
-      .top_k = 0,
-      .ignored = spec().ignore_index ? static_cast<double>(*spec().ignore_index) : NAN};
+  kernels::DecisionProblem problem{.y_pred = predictions.view,
+                                   .y = targets.view,
+                                   .batch = targets.batch,
+                                   .columns = targets.columns,
+                                   .classes = shape.classes,
+                                   .input = shape.has_scores   ? Input::kScores
+                                            : spec().threshold ? Input::kThresholded
+                                                               : Input::kLabels,
+                                   .counter = counter_,
+                                   .in_double = !ops::fits_float(batch.y_pred.scalar_type()),
+                                   .threshold = spec().threshold.value_or(0),
+                                   .top_k = 0,
+                                   .ignored = ignored ? static_cast<double>(*ignored) : NAN};
   for (const Delta& delta : deltas) {
     const auto& own = delta.statistic<Decisions>();
     problem.counter = std::max(problem.counter, own.counter_);
@@ -109,7 +119,7 @@ void Decisions::read_fused(const Batch& batch, const ops::LabelShape& shape,
   if (!batch.y.is_cpu()) {
     return deltas.front().write_with(
         [=, launch = ops::DeviceLaunch(batch.y.device(), name()),
-         copies = std::pair(predictions.copy, targets.copy)](std::span<State* const> states) {
+         copies = std::tuple(predictions.copy, targets.copy, y)](std::span<State* const> states) {
           DecisionTables tables{.count = static_cast<int>(deltas.size()), .each = {}};
           for (size_t i = 0; i < deltas.size(); ++i) tables.each[i] = table_of(states, i);
           launch.run(&kernels::DeviceKernels::count_decisions, problem, tables);
@@ -122,36 +132,38 @@ void Decisions::read_fused(const Batch& batch, const ops::LabelShape& shape,
   });
 }
 
-void Decisions::read_aten(const Batch& batch, const ops::LabelShape& shape,
+void Decisions::read_aten(const Batch& batch, const Weights& weights, const ops::LabelShape& shape,
                           std::span<Delta> deltas) const {
-  const ops::Decisions decisions(spec(), shape, batch.y_pred, batch.y);
+  const ops::Decisions decisions(spec(), shape, batch.y_pred, batch.y, weights.kept);
   screen(decisions.faults, deltas);
-  const at::Tensor kept = decisions.targets.kept.flatten().to(at::kLong);
+  const at::Tensor& counted = decisions.targets.kept;
+  const at::Tensor kept =
+      (weights.values.defined() ? weights.values.mul(counted) : counted.to(at::kLong)).flatten();
   const at::Tensor actual = decisions.targets.labels.flatten();
   const at::Tensor predicted = decisions.predicted.flatten();
   const at::Tensor hits = kept.mul(predicted.eq(actual));
-  const at::Tensor samples = kept.sum();
   for (Delta& delta : deltas) {
     const auto& own = delta.statistic<Decisions>();
     const at::DimVector sizes = own.table_shape(shape.classes);
+    const Slot table = own.table_for(weights);
     if (own.counter_ == Counter::kRanks) {
-      delta.add(kCounts, kept.mul(predicted.lt(own.spec().top_k)).sum());
+      delta.add(table, kept.mul(predicted.lt(own.spec().top_k)).sum());
     } else if (own.counter_ == Counter::kCorrect) {
-      delta.add(kCounts, hits.sum());
+      delta.add(table, hits.sum());
     } else if (own.counter_ == Counter::kMatrix) {
-      delta.scatter(kCounts, sizes, predicted.add(actual, shape.classes), kept);
+      delta.scatter(table, sizes, predicted.add(actual, shape.classes), kept);
     } else {
-      delta.scatter(kCounts, sizes, actual, hits);
-      delta.scatter(kCounts, sizes, predicted.add(shape.classes), kept);
-      delta.scatter(kCounts, sizes, actual.add(2 * shape.classes), kept);
+      delta.scatter(table, sizes, actual, hits);
+      delta.scatter(table, sizes, predicted.add(shape.classes), kept);
+      delta.scatter(table, sizes, actual.add(2 * shape.classes), kept);
     }
-    delta.add(State::kSamples, samples);
+    own.count(counted, weights.values, delta);
   }
 }
 
-void Decisions::read_multilabel(const Batch& batch, const ops::LabelShape& shape,
-                                std::span<Delta> deltas) const {
-  const ops::Decisions decisions(spec(), shape, batch.y_pred, batch.y);
+void Decisions::read_multilabel(const Batch& batch, const Weights& weights,
+                                const ops::LabelShape& shape, std::span<Delta> deltas) const {
+  const ops::Decisions decisions(spec(), shape, batch.y_pred, batch.y, weights.kept);
   screen(decisions.faults, deltas);
   const at::Tensor& kept = decisions.targets.kept;
   const at::Tensor actual = decisions.targets.labels.ne(0);
@@ -162,18 +174,29 @@ void Decisions::read_multilabel(const Batch& batch, const ops::LabelShape& shape
                              .flatten(1, -2);
   const at::Tensor rows = all.sum(2, /*keepdim=*/false, ops::widest_float(all.device()));
   const at::Tensor has_labels = rows[3].gt(0);
-  const at::Tensor of_labels = all.sum(1);
-  const at::Tensor samples = has_labels.sum();
+  at::Tensor of_labels = all;
+  at::Tensor of_rows;  // a sample weighs what its labels do on average
+  if (weights.values.defined()) {
+    of_labels = all.mul(weights.values.movedim(1, -1).flatten(0, -2));
+    of_rows = of_labels[3].sum(1).div(rows[3].clamp_min(1));
+  }
+  of_labels = of_labels.sum(1);
   for (Delta& delta : deltas) {
-    delta.add(kCounts, of_labels);
-    delta.add(State::kSamples, samples);
     const auto& own = delta.statistic<Decisions>();
+    delta.add(own.table_for(weights), of_labels);
+    own.count(has_labels, of_rows, delta);
     if (!own.row_scores_) continue;
     const at::Tensor scores = own.score_rows({rows[0], rows[1], rows[2], rows[3]});
     const at::Tensor counted = scores.eq(scores).bitwise_and(has_labels);
-    delta.add(*own.row_scores_, at::stack({scores.masked_fill(counted.eq(0), 0).sum(),
-                                           counted.sum(scores.scalar_type())}));
+    const at::Tensor terms =
+        at::stack({scores.masked_fill(counted.eq(0), 0), counted.type_as(scores)});
+    delta.add(*own.row_scores_, (of_rows.defined() ? terms.mul(of_rows) : terms).sum(1));
   }
+}
+
+at::Tensor Decisions::table(const State& state) const {
+  const bool is_plain = !state[weighted_counts_].defined();
+  return is_plain ? state[kCounts] : state.sum(weighted_counts_).add(state[kCounts]);
 }
 
 at::Tensor Decisions::float_table(const State& state) const {
@@ -182,13 +205,13 @@ at::Tensor Decisions::float_table(const State& state) const {
 
 ClassCounts Decisions::class_counts(const State& state) const {
   const at::Tensor counts = float_table(state);
+  // Not total_weight: with a single class, this equals its count to the last bit.
   return {counts[0], counts[1], counts[2],
-          spec().is_multilabel ? counts[3]
-                               : state[State::kSamples].type_as(counts).expand_as(counts[0])};
+          spec().is_multilabel ? counts[3] : counts[2].sum().expand_as(counts[0])};
 }
 
 at::Tensor Decisions::share_right(const State& state) const {
-  return row_scores_ ? mean_row_score(state) : float_table(state).div(state[State::kSamples]);
+  return row_scores_ ? mean_row_score(state) : float_table(state).div(total_weight(state));
 }
 
 at::Tensor Decisions::mean_row_score(const State& state) const {

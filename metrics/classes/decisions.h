@@ -23,7 +23,8 @@ class Decisions : public Fanned<Labelled> {
 
   void read_for_all(const Batch& batch, std::span<Delta> deltas) const override;
 
-  at::Tensor table(const State& state) const { return state[kCounts]; }
+  /// Integers, unless a batch had weights.
+  at::Tensor table(const State& state) const;
   at::Tensor float_table(const State& state) const;
   ClassCounts class_counts(const State& state) const;
 
@@ -45,12 +46,19 @@ class Decisions : public Fanned<Labelled> {
   at::DimVector table_shape(int64_t classes) const;
 
   /// These run on the metric that allows the fewest classes.
-  void read_fused(const Batch& batch, const ops::LabelShape& shape, std::span<Delta> deltas) const;
-  void read_aten(const Batch& batch, const ops::LabelShape& shape, std::span<Delta> deltas) const;
-  void read_multilabel(const Batch& batch, const ops::LabelShape& shape,
+  void read_fused(const Batch& batch, const Weights& weights, const ops::LabelShape& shape,
+                  std::span<Delta> deltas) const;
+  void read_aten(const Batch& batch, const Weights& weights, const ops::LabelShape& shape,
+                 std::span<Delta> deltas) const;
+  void read_multilabel(const Batch& batch, const Weights& weights, const ops::LabelShape& shape,
                        std::span<Delta> deltas) const;
 
+  Slot table_for(const Weights& weights) const {
+    return weights.values.defined() ? weighted_counts_ : kCounts;
+  }
+
   Counter counter_;
+  Slot weighted_counts_{};
   std::optional<Slot> row_scores_;  // their total and their count
 };
 

@@ -60,7 +60,7 @@ at::Tensor cohen_kappa(const Decisions& decisions, const State& state) {
   const auto weights = decisions.find_option<std::string>("weights");
   if (!weights) {
     const auto [hits, predicted, actual, total] = decisions.class_counts(state);
-    return 1 - (total[0] * (actual - hits).sum() / (actual * (total - predicted)).sum());
+    return 1 - (total[0] * (actual - hits).sum() / (actual * (predicted.sum() - predicted)).sum());
   }
   const at::Tensor counts = decisions.float_table(state);
   const at::Tensor classes = at::arange(counts.size(0), counts.options());
@@ -72,8 +72,10 @@ at::Tensor cohen_kappa(const Decisions& decisions, const State& state) {
 at::Tensor matthews(const Decisions& decisions, const State& state) {
   const auto [hits, predicted, actual, total] = decisions.class_counts(state);
   const at::Tensor covariance = ((hits * total) - (predicted * actual)).sum();
-  return covariance /
-         ((predicted * (total - predicted)).sum() * (actual * (total - actual)).sum()).sqrt();
+  const at::Tensor spread =
+      (predicted * (predicted.sum() - predicted)).sum() * (actual * (total - actual)).sum();
+  // With weights, rounding may leave a covariance where there is no spread.
+  return (covariance / spread.sqrt()).masked_fill(spread.eq(0), NAN);
 }
 
 at::Tensor report(const Decisions& decisions, const State& state) {
@@ -93,7 +95,7 @@ at::Tensor report(const Decisions& decisions, const State& state) {
 at::Tensor calibration_error(const Confidences& bins, const State& state) {
   const auto& norm = bins.option<std::string>("norm");
   const at::Tensor sums = bins.sums(state);
-  const at::Tensor gaps = (sums[1] - sums[2]).abs() / sums[0].clamp_min(1);
+  const at::Tensor gaps = (sums[1] - sums[2]).abs() / sums[0].masked_fill(sums[0].eq(0), 1);
   if (norm == "max") return gaps.max();
   return norm == "l1" ? mean_of_defined(gaps, sums[0])
                       : mean_of_defined(gaps.pow(2), sums[0]).sqrt();

@@ -45,6 +45,8 @@ Labelled::Labelled(Setup& setup, Needs needs, bool always_multilabel)
 
 void Labelled::check(const Batch& batch) const { ops::label_shape(spec_, batch.y_pred, batch.y); }
 
+at::DimVector Labelled::units(const Batch& batch) const { return at::DimVector(batch.y.sizes()); }
+
 ops::LabelShape Labelled::agreed_shape(const Batch& batch, Delta& delta) const {
   const ops::LabelShape shape = ops::label_shape(spec_, batch.y_pred, batch.y);
   delta.agree(task_, static_cast<int64_t>(shape.task));

@@ -23,6 +23,8 @@ class Labelled : public Statistic {
 
   void check(const Batch& batch) const override;
 
+  at::DimVector units(const Batch& batch) const override;
+
   const ops::LabelSpec& spec() const { return spec_; }
   bool is_binary(const State& state) const;
 

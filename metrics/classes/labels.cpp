@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "kernels/cpu/launch.h"
+#include "ops/device_launch.h"
 #include "ops/sum.h"
 #include "ops/views.h"
 
@@ -22,6 +24,27 @@ at::Tensor is_not_label(const at::Tensor& values, int64_t classes) {
 /// So that comparing with a number neither wraps nor rounds it.
 at::Tensor comparable(const at::Tensor& values) {
   return values.to(values.is_floating_point() ? widest_float(values.device()) : at::kLong);
+}
+
+at::Tensor predictions_by_kernel(const LabelSpec& spec, const LabelShape& shape,
+                                 const at::Tensor& y_pred, const at::Tensor& labels) {
+  const Series scores(y_pred, /*has_series=*/true);
+  const Series targets(labels, /*has_series=*/false);
+  at::Tensor found = labels.new_empty(labels.sizes(), at::kDouble);
+  kernels::cpu::predict(
+      {.y_pred = scores.view,
+       .y = targets.view,
+       .batch = targets.batch,
+       .columns = targets.columns,
+       .classes = shape.classes,
+       .input = kernels::DecisionProblem::Input::kScores,
+       .counter = spec.top_k > 0 ? kernels::Counter::kRanks : kernels::Counter::kCorrect,
+       .in_double = !fits_float(y_pred.scalar_type()),
+       .threshold = 0,
+       .top_k = spec.top_k > 0 ? shape.classes : 0,
+       .ignored = NAN},
+      found.mutable_data_ptr<double>());
+  return found;
 }
 
 }  // namespace
@@ -84,7 +107,8 @@ LabelShape label_shape(const LabelSpec& spec, const at::Tensor& y_pred, const at
   return {Task::kBinary, is_open ? kAnyClasses : 2, false};
 }
 
-Targets::Targets(const LabelSpec& spec, const at::Tensor& y, int64_t classes) {
+Targets::Targets(const LabelSpec& spec, const at::Tensor& y, int64_t classes,
+                 const at::Tensor& allowed) {
   const at::Tensor values = comparable(y);
   bad = is_not_label(values, classes);
   at::Tensor dropped = bad;
@@ -92,15 +116,28 @@ Targets::Targets(const LabelSpec& spec, const at::Tensor& y, int64_t classes) {
     dropped = bad.bitwise_or(values.eq(*spec.ignore_index));
     bad = bad.bitwise_and(values.ne(*spec.ignore_index));
   }
+  if (allowed.defined()) {
+    dropped = dropped.bitwise_or(allowed.eq(0));
+    bad = bad.bitwise_and(allowed);
+  }
   kept = dropped.eq(0);
   labels = values.masked_fill(dropped, 0).to(at::kLong);
 }
 
+MaskedTargets::MaskedTargets(const at::Tensor& y, const at::Tensor& allowed,
+                             std::optional<int64_t> ignore_index)
+    : ignored(ignore_index.value_or(-kAnyClasses)),
+      labels(comparable(y).masked_fill(allowed.eq(0), ignored)) {}
+
 Decisions::Decisions(const LabelSpec& spec, const LabelShape& shape, const at::Tensor& y_pred,
-                     const at::Tensor& y)
-    : targets(spec, y, shape.task == Task::kMultilabel ? 2 : shape.classes) {
+                     const at::Tensor& y, const at::Tensor& allowed)
+    : targets(spec, y, shape.task == Task::kMultilabel ? 2 : shape.classes, allowed) {
   at::Tensor nans;
-  if (shape.has_scores) {
+  if (shape.has_scores && y.is_cpu() && can_fuse(y_pred) && can_fuse(y)) {
+    const at::Tensor found = predictions_by_kernel(spec, shape, y_pred, targets.labels);
+    nans = found.isnan();
+    predicted = found.nan_to_num().to(at::kLong);
+  } else if (shape.has_scores) {
     const at::Tensor scores = y_pred.is_floating_point() ? y_pred : y_pred.to(at::kLong);
     nans = scores.ne(scores).any(1);
     if (spec.top_k == 0) {

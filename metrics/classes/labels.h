@@ -37,19 +37,30 @@ LabelShape label_shape(const LabelSpec& spec, const at::Tensor& y_pred, const at
 /// Where y_pred is NaN, where y is bad, and where y_pred is otherwise bad. Each may be undefined.
 using Faults = std::array<at::Tensor, 3>;
 
-/// The targets as int64 in y's shape, with 0 in place of those that are bad or ignored.
+/// The targets as int64 in y's shape, with 0 in place of those that are bad or ignored. If
+/// `allowed` is defined, those where it is false are ignored too.
 struct Targets {
-  Targets(const LabelSpec& spec, const at::Tensor& y, int64_t classes);
+  Targets(const LabelSpec& spec, const at::Tensor& y, int64_t classes,
+          const at::Tensor& allowed = {});
 
   at::Tensor kept;
   at::Tensor bad;
   at::Tensor labels;
 };
 
+/// For kernels, which know of no mask: targets that hold `ignored` wherever `allowed` is false.
+struct MaskedTargets {
+  MaskedTargets(const at::Tensor& y, const at::Tensor& allowed,
+                std::optional<int64_t> ignore_index);
+
+  int64_t ignored;
+  at::Tensor labels;
+};
+
 /// The ATen form of the predicted classes, in the targets' shape, and of the faults in both.
 struct Decisions {
   Decisions(const LabelSpec& spec, const LabelShape& shape, const at::Tensor& y_pred,
-            const at::Tensor& y);
+            const at::Tensor& y, const at::Tensor& allowed = {});
 
   Targets targets;
   at::Tensor predicted;

@@ -5,14 +5,17 @@
 // What every family's definitions.cpp is written with.
 namespace devmetrics::builtin {
 
+using detail::as_optional;
 using detail::Definition;
 using detail::Delta;
 using detail::Family;
 using detail::Fanned;
+using detail::is_weighted;
 using detail::Option;
 using detail::OptionSet;
 using detail::Setup;
 using detail::Statistic;
+using detail::Weights;
 using enum Definition::Value;
 using enum Definition::Better;
 

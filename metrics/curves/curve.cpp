@@ -78,22 +78,39 @@ Curve::Curve(const at::Tensor& scores, const at::Tensor& labels) {
   positives_ = static_cast<double>(keys_[1].size());
 }
 
+Curve::Curve(const at::Tensor& scores, const at::Tensor& labels, const at::Tensor& weights) {
+  require_whole(scores.sizes() == labels.sizes() && scores.sizes() == weights.sizes());
+  detail::allow_interrupt();
+  const at::Tensor sorted = scores.argsort(/*stable=*/true, 0, /*descending=*/true);
+  const auto order = sorted.accessor<int64_t, 1>();
+  const auto values = scores.accessor<double, 1>();
+  const auto classes = labels.accessor<int8_t, 1>();
+  const auto amounts = weights.accessor<double, 1>();
+  for (int64_t place = 0; place < order.size(0); ++place) {
+    const int64_t i = order[place];
+    if (classes[i] != 0 && classes[i] != 1) continue;
+    (classes[i] == 1 ? positives_ : negatives_) += amounts[i];
+    if (points_.empty() || points_.back().threshold != values[i]) points_.emplace_back();
+    points_.back() = {values[i], positives_, negatives_};
+  }
+}
+
 Curve::Curve(const at::Tensor& counts, double lowest, double highest) {
-  const auto table = counts.accessor<int64_t, 2>();
+  const auto table = counts.accessor<double, 2>();
   require_whole(table.size(0) == 2);
   const int64_t bins = table.size(1);
   for (int64_t bin = bins - 1; bin >= 0; --bin) {
     if (table[0][bin] + table[1][bin] == 0) continue;
-    negatives_ += static_cast<double>(table[0][bin]);
-    positives_ += static_cast<double>(table[1][bin]);
-    binned_.push_back(
+    negatives_ += table[0][bin];
+    positives_ += table[1][bin];
+    points_.push_back(
         {std::lerp(lowest, highest, static_cast<double>(bin) / static_cast<double>(bins)),
          positives_, negatives_});
   }
 }
 
 void Curve::for_each_point(const std::function<void(const CurvePoint&)>& visit) const {
-  for (const CurvePoint& point : binned_) visit(point);
+  for (const CurvePoint& point : points_) visit(point);
   const auto at = [&](int label, size_t index) {
     return index < keys_[label].size() ? keys_[label][index] : UINT64_MAX;
   };

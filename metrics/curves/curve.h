@@ -20,7 +20,10 @@ class Curve {
   /// A label of 1 is positive, one of 0 is negative, and any other is left out. Labels are int8.
   Curve(const at::Tensor& scores, const at::Tensor& labels);
 
-  /// From (2, bins) int64 counts of negatives and positives, with each bin's lower edge.
+  /// The same with a float64 weight for each score.
+  Curve(const at::Tensor& scores, const at::Tensor& labels, const at::Tensor& weights);
+
+  /// From (2, bins) float64 counts of negatives and positives, with each bin's lower edge.
   Curve(const at::Tensor& counts, double lowest, double highest);
 
   double positives() const { return positives_; }
@@ -35,7 +38,7 @@ class Curve {
 
  private:
   std::array<std::vector<uint64_t>, 2> keys_;  // of negatives and positives, sorted
-  std::vector<CurvePoint> binned_;
+  std::vector<CurvePoint> points_;             // in place of the keys
   double positives_ = 0;
   double negatives_ = 0;
 };

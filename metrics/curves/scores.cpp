@@ -36,7 +36,9 @@ Scores::Scores(Setup& setup)
   const auto list = [&](const char* slot, at::ScalarType dtype) {
     return setup.declare(StateSpec::list(slot, dtype, StateSpec::kFromFirstBatch));
   };
+  accept_weights(setup, /*keeps_total=*/false);
   if (bins_) {
+    weighted_counts_ = setup.declare(as_optional(StateSpec::sum("weighted_counts")));
     counts_ = setup.declare(StateSpec::count("counts", StateSpec::kFromFirstBatch));
     return;
   }
@@ -44,6 +46,9 @@ Scores::Scores(Setup& setup)
   labels_ = list("labels", at::kInt);
   wide_scores_ = list("wide_scores", at::kDouble);
   wide_labels_ = list("wide_labels", at::kInt);
+  weighted_scores_ = list("weighted_scores", at::kDouble);
+  weighted_labels_ = list("weighted_labels", at::kInt);
+  weights_ = list("weights", at::kDouble);
 }
 
 at::Tensor Scores::against_the_rest(const at::Tensor& rows, int64_t first, int64_t count,
@@ -57,7 +62,7 @@ at::Tensor Scores::against_the_rest(const at::Tensor& rows, int64_t first, int64
 
 /// Whatever stood at an ignored position is gone, and logits are on a scale that all rows share.
 at::Tensor Scores::comparable_scores(const at::Tensor& rows, const at::Tensor& labels,
-                                     bool is_multiclass) const {
+                                     bool is_multiclass, bool has_ignored) const {
   at::Tensor scores = rows;
   if (takes_logits_ && is_multiclass) scores = fine_log_softmax(widened(scores));
   if (bins_) {
@@ -65,7 +70,7 @@ at::Tensor Scores::comparable_scores(const at::Tensor& rows, const at::Tensor& l
     if (takes_logits_) scores = is_multiclass ? scores.exp() : scores.sigmoid();
     scores = scores.sub(range_[0]).div(range_[1] - range_[0]);
   }
-  return spec().ignore_index ? scores.masked_fill(labels.lt(0), 0) : scores;
+  return has_ignored ? scores.masked_fill(labels.lt(0), 0) : scores;
 }
 
 void Scores::read(const Batch& batch, Delta& delta) const {
@@ -75,20 +80,29 @@ void Scores::read(const Batch& batch, Delta& delta) const {
   const auto rows_of = [](const at::Tensor& tensor, int64_t width) {
     return (width > 1 ? tensor.movedim(1, -1) : tensor).reshape({-1, width});
   };
-  const ops::Targets targets(spec(), batch.y, is_multilabel ? 2 : shape.classes);
+  const Weights weights = weights_of(batch, {&delta, 1});
+  const bool has_ignored = spec().ignore_index || weights;
+  const ops::Targets targets(spec(), batch.y, is_multilabel ? 2 : shape.classes, weights.kept);
   const at::Tensor labels = rows_of(
       targets.labels.to(at::kInt).masked_fill_(targets.kept.eq(0), -1), is_multilabel ? count : 1);
   const at::Tensor scores =
-      comparable_scores(rows_of(batch.y_pred, count), labels, shape.has_scores);
+      comparable_scores(rows_of(batch.y_pred, count), labels, shape.has_scores, has_ignored);
   screen({scores.is_floating_point() ? scores.isnan() : at::Tensor(), targets.bad,
           bins_ ? scores.lt(0).bitwise_or(scores.gt(1)) : at::Tensor()},
          {&delta, 1});
-  spec().ignore_index ? delta.add(State::kSamples, targets.kept.count_nonzero())
-                      : delta.count(State::kSamples, labels.numel());
+  has_ignored ? delta.add(State::kSamples, targets.kept.count_nonzero())
+              : delta.count(State::kSamples, labels.numel());
+  const at::Tensor amounts =
+      weights.values.defined() ? rows_of(weights.values, labels.size(1)) : at::Tensor();
   if (!bins_) {
     const bool is_wide = may_round(scores);
     delta.shape(scores_, {count});
     delta.shape(labels_, {labels.size(1)});
+    if (amounts.defined()) {
+      delta.add(weighted_scores_, with_remainders(scores));
+      delta.add(weighted_labels_, labels);
+      return delta.add(weights_, amounts);
+    }
     delta.add(is_wide ? wide_scores_ : scores_, is_wide ? with_remainders(scores) : scores);
     delta.add(is_wide ? wide_labels_ : labels_, labels);
     return;
@@ -99,17 +113,34 @@ void Scores::read(const Batch& batch, Delta& delta) const {
   const at::Tensor cells =
       scores.mul(bins).to(at::kLong).clamp_(0, bins - 1).add_(sides.clamp_min(0), bins);
   if (count > 1) cells.add_(at::arange(count, cells.options()), 2 * bins);
-  delta.scatter(counts_, {count, 2, bins}, cells, sides.ge(0).to(at::kLong));
+  if (!amounts.defined())
+    return delta.scatter(counts_, {count, 2, bins}, cells, sides.ge(0).to(at::kLong));
+  delta.shape(counts_, {count, 2, bins});
+  delta.scatter(weighted_counts_, {count, 2, bins}, cells, amounts.mul(sides.ge(0)));
 }
 
 Scores::Kept Scores::kept(const State& state) const {
   if (bins_) return {};
-  if (!state[wide_scores_].defined()) return {state[scores_], state[labels_], {}};
-  const at::Tensor pairs = at::cat({with_remainders(state[scores_]), state[wide_scores_]});
+  const bool has_weights = state[weights_].defined();
+  if (!state[wide_scores_].defined() && !has_weights) return {state[scores_], state[labels_], {}};
+  const auto joined = [&](at::Tensor rows, Slot wide, Slot weighted) {
+    for (const Slot slot : {wide, weighted}) {
+      if (state[slot].defined()) rows = at::cat({rows, state[slot]});
+    }
+    return rows;
+  };
+  const at::Tensor pairs = joined(with_remainders(state[scores_]), wide_scores_, weighted_scores_);
+  Kept all{pairs.select(-1, 0), joined(state[labels_], wide_labels_, weighted_labels_), {}};
+  if (has_weights) {
+    all.weights = pairs.new_ones(all.labels.sizes());
+    all.weights.slice(0, -state[weights_].size(0)).copy_(state[weights_]);
+  }
+  if (pairs.select(-1, 1).eq(0).all().item<bool>()) return all;
   const at::Tensor places = places_of(pairs);
-  return {places, at::cat({state[labels_], state[wide_labels_]}),
-          places.new_zeros({places.numel()})
-              .scatter_(0, places.flatten().to(at::kLong), pairs.select(-1, 0).flatten())};
+  all.given = places.new_zeros({places.numel()})
+                  .scatter_(0, places.flatten().to(at::kLong), all.scores.flatten());
+  all.scores = places;
+  return all;
 }
 
 void Scores::warn_of_logits(const Kept& all) const {
@@ -131,12 +162,23 @@ void Scores::warn_of_logits(const Kept& all) const {
 }
 
 ops::Curve Scores::curve(const State& state, const Kept& all, std::optional<int64_t> column) const {
-  if (bins_)
-    return {column ? state[counts_][*column] : state[counts_].sum(0), range_[0], range_[1]};
+  if (bins_) {
+    const auto chosen = [&](const at::Tensor& table) {
+      return column ? table[*column] : table.sum(0);
+    };
+    at::Tensor counts = chosen(state[counts_]).to(at::kDouble);
+    if (state[weighted_counts_].defined()) counts.add_(chosen(state[weighted_counts_]));
+    return {counts, range_[0], range_[1]};
+  }
   const int64_t count = column ? 1 : all.scores.size(1);
   const bool is_multiclass = !is_binary(state) && !spec().is_multilabel;
-  return {column ? all.scores.select(1, *column) : all.scores.flatten(),
-          against_the_rest(all.labels, column.value_or(0), count, is_multiclass).flatten()};
+  const auto chosen = [&](const at::Tensor& rows) {
+    return column ? rows.select(1, *column) : rows.flatten();
+  };
+  const at::Tensor sides =
+      against_the_rest(all.labels, column.value_or(0), count, is_multiclass).flatten();
+  if (!all.weights.defined()) return {chosen(all.scores), sides};
+  return {chosen(all.scores), sides, chosen(all.weights.expand_as(all.scores))};
 }
 
 void Scores::throw_one_class() const {

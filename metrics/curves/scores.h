@@ -28,11 +28,12 @@ class Scores final : public Labelled {
   struct Kept {
     at::Tensor scores;
     at::Tensor labels;
-    at::Tensor given;  ///< If the scores are only places in an order, the score at each place.
+    at::Tensor given;      ///< If the scores are only places in an order, the score at each place.
+    at::Tensor weights{};  ///< In the shape of the labels, if any batch had some.
   };
 
-  at::Tensor comparable_scores(const at::Tensor& rows, const at::Tensor& labels,
-                               bool is_multiclass) const;
+  at::Tensor comparable_scores(const at::Tensor& rows, const at::Tensor& labels, bool is_multiclass,
+                               bool has_ignored) const;
   Kept kept(const State& state) const;
   void warn_of_logits(const Kept& all) const;
 
@@ -52,6 +53,11 @@ class Scores final : public Labelled {
   Slot labels_{};
   Slot wide_scores_{};  // int64 scores with their remainders, and the labels of those
   Slot wide_labels_{};
+  // For batches that had weights. Their scores have remainders too.
+  Slot weighted_counts_{};
+  Slot weighted_scores_{};
+  Slot weighted_labels_{};
+  Slot weights_{};
 };
 
 }  // namespace devmetrics::builtin

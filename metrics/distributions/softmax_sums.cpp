@@ -13,12 +13,11 @@
 #include "ops/views.h"
 
 namespace devmetrics::ops {
-namespace {
 
 using kernels::SoftmaxStatistic;
 
-at::Tensor softmax_sums_aten(const SoftmaxSpec& spec, const at::Tensor& y_pred,
-                             const at::Tensor& y) {
+at::Tensor softmax_sums_aten(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
+                             const at::Tensor& weights, at::Tensor& kept) {
   const at::ScalarType real = widest_float(y_pred.device());
   const auto log_rows = [&](const at::Tensor& logits) {
     return logits.to(real).movedim(1, -1).flatten(0, -2).log_softmax(1);
@@ -26,41 +25,41 @@ at::Tensor softmax_sums_aten(const SoftmaxSpec& spec, const at::Tensor& y_pred,
   const auto relative = [](const at::Tensor& log_a, const at::Tensor& log_b) {
     const at::Tensor terms =
         (log_a.exp() * (log_a - log_b)).masked_fill(log_b.eq(-HUGE_VAL), HUGE_VAL);
-    return terms.masked_fill(log_a.eq(-HUGE_VAL), 0).sum();
+    return terms.masked_fill(log_a.eq(-HUGE_VAL), 0).sum(1);
   };
-  at::Tensor log_p = log_rows(y_pred);
-  at::Tensor kept = log_p.new_ones({log_p.size(0)}, at::kBool);
-  at::Tensor bad_targets = kept.eq(0);
-  at::Tensor total;
-  if (spec.statistic == SoftmaxStatistic::kEntropy && spec.ignore_index) {
-    kept = y.flatten().to(y.is_floating_point() ? real : at::kLong).ne(*spec.ignore_index);
-    log_p = log_p.masked_fill(kept.eq(0).unsqueeze(1), -HUGE_VAL);
-  }
+  const at::Tensor log_p = log_rows(y_pred);
+  kept = weights.defined() ? weights.gt(0) : log_p.new_ones({log_p.size(0)}, at::kBool);
+  at::Tensor bad_targets = kept.new_zeros({});
+  at::Tensor terms;
   if (spec.statistic == SoftmaxStatistic::kNegativeLog) {
     const Targets targets({.op = spec.op, .ignore_index = spec.ignore_index}, y.flatten(),
-                          y_pred.size(1));
+                          y_pred.size(1), kept);
     kept = targets.kept;
     bad_targets = targets.bad;
-    total =
-        -log_p.gather(1, targets.labels.unsqueeze(1)).squeeze(1).masked_fill(kept.eq(0), 0).sum();
+    terms = -log_p.gather(1, targets.labels.unsqueeze(1)).squeeze(1);
   } else if (spec.statistic == SoftmaxStatistic::kEntropy) {
-    total = -relative(log_p, log_p.new_zeros({}));
+    if (spec.ignore_index)
+      kept = kept & y.flatten().to(y.is_floating_point() ? real : at::kLong).ne(*spec.ignore_index);
+    terms = -relative(log_p, log_p.new_zeros({}));
   } else {
     const at::Tensor log_q = log_rows(y);
-    bad_targets = log_q.isnan().any(1);
+    bad_targets = log_q.isnan().any(1) & kept;
     if (spec.statistic == SoftmaxStatistic::kKullbackLeibler) {
-      total = relative(log_q, log_p);
+      terms = relative(log_q, log_p);
     } else {
       const at::Tensor log_middle = log_p.logaddexp(log_q) - std::log(2.0);
-      total = (relative(log_p, log_middle) + relative(log_q, log_middle)) / 2;
+      terms = (relative(log_p, log_middle) + relative(log_q, log_middle)) / 2;
     }
   }
-  const at::Tensor sums = at::stack(
-      {total, kept.sum(real), (log_p.isnan().any(1) & kept).sum(real), bad_targets.sum(real)});
-  return spec.sums_marginals ? at::cat({sums, log_p.exp().sum(0)}) : sums;
+  const auto total_of = [&](const at::Tensor& rows) {
+    const at::Tensor counted = rows.masked_fill(kept.eq(0).unsqueeze(1), 0);
+    return (weights.defined() ? counted.mul(weights.unsqueeze(1)) : counted).sum(0);
+  };
+  const at::Tensor sums =
+      at::stack({total_of(terms.unsqueeze(1))[0], kept.sum(real),
+                 (log_p.isnan().any(1) & kept).sum(real), bad_targets.sum(real)});
+  return spec.sums_marginals ? at::cat({sums, total_of(log_p.exp())}) : sums;
 }
-
-}  // namespace
 
 void check_logits(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
   check_real(spec.op, "y_pred", y_pred);
@@ -78,7 +77,10 @@ void check_logits(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::T
 
 at::Tensor softmax_sums(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
   const bool uses_y = spec.uses_y();
-  if (!can_fuse(y_pred) || (uses_y && !can_fuse(y))) return softmax_sums_aten(spec, y_pred, y);
+  if (!can_fuse(y_pred) || (uses_y && !can_fuse(y))) {
+    at::Tensor kept;
+    return softmax_sums_aten(spec, y_pred, y, {}, kept);
+  }
   const bool has_labels = !spec.compares();
   const Series logits(y_pred, /*has_series=*/true);
   const Series targets = uses_y ? Series(y, !has_labels) : logits;

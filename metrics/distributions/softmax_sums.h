@@ -24,4 +24,9 @@ void check_logits(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::T
 /// A vector as kernels::SoftmaxSum lays it out, on the inputs' device. It never waits.
 at::Tensor softmax_sums(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y);
 
+/// The same in tensor ops, with a weight for each row, or none. A row whose weight is 0 is never
+/// looked at. It sets `kept` to the rows that count.
+at::Tensor softmax_sums_aten(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
+                             const at::Tensor& weights, at::Tensor& kept);
+
 }  // namespace devmetrics::ops

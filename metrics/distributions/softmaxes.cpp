@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "metrics/classes/labels.h"
+
 namespace devmetrics::builtin {
 
 Softmaxes::Softmaxes(Setup& setup, SoftmaxStatistic statistic, bool sums_marginals)
@@ -23,6 +25,9 @@ Softmaxes::Softmaxes(Setup& setup, SoftmaxStatistic statistic, bool sums_margina
   if (statistic == SoftmaxStatistic::kEntropy) setup.traits().inputs = Inputs::kOptionalY;
   if (sums_marginals)
     marginals_ = setup.declare(StateSpec::sum("marginals", StateSpec::kFromFirstBatch));
+  // The metric without this option scores features, as a measure of a whole set.
+  if (find_option<int64_t>("class_dim")) accept_weights(setup);
+  setup.traits().weighs_in_pieces = true;
   if (!setup.parts().feature_extractor)
     share_as("softmaxes", static_cast<int64_t>(statistic), class_dim_, spec_.ignore_index);
 }
@@ -44,6 +49,13 @@ void Softmaxes::check(const Batch& batch) const {
   ops::check_logits(spec_for(batch), given.y_pred, given.y);
 }
 
+at::DimVector Softmaxes::units(const Batch& batch) const {
+  at::DimVector rows(classes_second(batch).y_pred.sizes());
+  if (!find_option<int64_t>("class_dim")) return {rows[0]};
+  rows.erase(rows.begin() + 1);
+  return rows;
+}
+
 void Softmaxes::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
   if (batch.y_pred.size(0) == 0) return;  // an unused y made the batch look full
   const Batch given = classes_second(batch);
@@ -51,24 +63,37 @@ void Softmaxes::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
   spec.sums_marginals = std::ranges::any_of(deltas, [](const Delta& delta) {
     return delta.statistic<Softmaxes>().marginals_.has_value();
   });
-  const at::Tensor sums = ops::softmax_sums(spec, given.y_pred, given.y);
+  const Weights weights = weights_of(batch, deltas).reshaped({-1});
+  at::Tensor sums;
+  at::Tensor kept;
+  if (!weights) {
+    sums = ops::softmax_sums(spec, given.y_pred, given.y);
+  } else if (weights.values.defined() || spec.compares()) {
+    sums = ops::softmax_sums_aten(spec, given.y_pred, given.y, weights.numbers(), kept);
+  } else {
+    const at::Tensor allowed = weights.kept.reshape(units(batch));
+    const ops::MaskedTargets masked(spec.uses_y() ? given.y : allowed, allowed, spec.ignore_index);
+    spec.ignore_index = masked.ignored;
+    sums = ops::softmax_sums(spec, given.y_pred, masked.labels);
+  }
   Delta::screen_all(deltas, bad_logits_, sums[kernels::kBadLogits].gt(0));
   Delta::screen_all(deltas, bad_targets_, sums[kernels::kBadSoftmaxTargets].gt(0));
   const at::Tensor rows = sums[kernels::kSoftmaxRows].to(at::kLong);
   for (Delta& delta : deltas) {
     delta.add(total_, sums[kernels::kSoftmaxTotal]);
-    delta.add(State::kSamples, rows);
+    kept.defined() ? delta.statistic<Softmaxes>().count(kept, weights.values, delta)
+                   : delta.add(State::kSamples, rows);
     if (const std::optional<Slot> marginals = delta.statistic<Softmaxes>().marginals_)
       delta.add(*marginals, sums.slice(0, kernels::kMarginals));
   }
 }
 
 at::Tensor Softmaxes::mean(const State& state) const {
-  return state.sum(total_).div(state[State::kSamples]).clamp_min(0);
+  return state.sum(total_).div(total_weight(state)).clamp_min(0);
 }
 
 at::Tensor Softmaxes::mutual_information(const State& state) const {
-  const at::Tensor shares = state.sum(*marginals_).div(state[State::kSamples]);
+  const at::Tensor shares = state.sum(*marginals_).div(total_weight(state));
   return shares.xlogy(shares).sum().add(mean(state)).neg().clamp_min(0);
 }
 

@@ -13,6 +13,7 @@ class Softmaxes : public Fanned<> {
   Softmaxes(Setup& setup, SoftmaxStatistic statistic, bool sums_marginals = false);
 
   void check(const Batch& batch) const override;
+  at::DimVector units(const Batch& batch) const override;
   void read_for_all(const Batch& batch, std::span<Delta> deltas) const override;
 
   at::Tensor mean(const State& state) const;

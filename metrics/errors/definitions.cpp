@@ -133,7 +133,8 @@ Family family::errors() {
 
   all.add({.name = "MeanSquaredLogError",
            .doc = "The mean of (log(1 + y) - log(1 + y_pred))² over all elements.",
-           .statistic = reads<Terms>(squared_log_errors, "a value of -1 or less"),
+           .statistic =
+               reads<Terms>(squared_log_errors, "a value of -1 or less", Terms::For::kEachElement),
            .readout = &Terms::mean,
            .better = kLower,
            .example = "torch.rand(16), torch.rand(16)"});

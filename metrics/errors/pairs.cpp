@@ -7,6 +7,7 @@
 
 #include "kernels/cpu/launch.h"
 #include "ops/device_launch.h"
+#include "ops/moments.h"
 #include "ops/views.h"
 
 namespace devmetrics::builtin {
@@ -89,7 +90,13 @@ Pairs::Pairs(Setup& setup, PairFormula formula, const std::string& bad_values)
                             : formula == PairFormula::kLargest ? StateSpec::maximum("largest")
                                                                : StateSpec::sum("total"))),
       sums_outputs_(is_on("sum_outputs")) {
+  accept_weights(setup);
+  setup.traits().weighs_in_pieces = true;
   share_as("pairs");
+}
+
+at::DimVector Pairs::units(const Batch& batch) const {
+  return at::DimVector(batch.y.sizes().slice(0, sums_outputs_ ? 1 : batch.y.dim()));
 }
 
 int64_t Pairs::series_in(const at::Tensor& y) const {
@@ -101,7 +108,7 @@ int64_t Pairs::samples_in(const at::Tensor& y) const {
 }
 
 void Pairs::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
-  if (!ops::can_fuse(batch.y_pred) || !ops::can_fuse(batch.y)) {
+  if (is_weighted(batch) || !ops::can_fuse(batch.y_pred) || !ops::can_fuse(batch.y)) {
     for (Delta& delta : deltas) delta.statistic<Pairs>().read_aten(batch, delta);
     return;
   }
@@ -162,20 +169,34 @@ void Pairs::read_fused(const Batch& batch, int64_t series, std::span<Delta> delt
   });
 }
 
-void Pairs::read_aten(const Batch& batch, Delta& delta) const {
+void Pairs::read_aten(const Batch& given, Delta& delta) const {
+  const Weights of_units = weights_of(given, {&delta, 1});
+  // Every formula is finite for these two.
+  const Batch batch{of_units.cleaned(given.y_pred.reshape_as(given.y), 1),
+                    of_units.cleaned(given.y, 2)};
   const int64_t series = series_in(batch.y);
   const auto rows = [&](const at::Tensor& tensor) {
     return widened(series > 1 ? tensor.transpose(0, 1) : tensor).reshape({series, -1});
   };
   const at::Tensor targets = rows(batch.y);
-  const at::Tensor terms = kernels::pair_term<TensorMath>(formula_, rows(batch.y_pred), targets);
-  const at::Tensor total = is_moments(formula_) ? moments_aten(terms, targets) : terms.sum();
+  at::Tensor terms = kernels::pair_term<TensorMath>(formula_, rows(batch.y_pred), targets);
+  const at::Tensor weights =
+      of_units ? rows(of_units.spread(batch.y.sizes()).numbers()) : at::Tensor();
+  at::Tensor total;
+  if (is_moments(formula_)) {
+    total = of_units ? ops::weighted_moments(at::stack({terms, targets}, -1), weights)
+                     : moments_aten(terms, targets);
+  } else {
+    if (of_units) terms = terms.mul(formula_ == PairFormula::kLargest ? weights.gt(0) : weights);
+    total = terms.sum();
+  }
   const at::Tensor bad =
       (formula_ == PairFormula::kLogAbsolute ? total.lt(HUGE_VAL) : total.isfinite().all()).eq(0);
   if (bad.is_cpu() && bad.item<bool>()) fail_on(batch);
   delta.screen(kBadValues, bad);
   delta.add(values_, formula_ == PairFormula::kLargest ? terms.max() : total);
-  delta.count(State::kSamples, samples_in(batch.y));
+  of_units ? count(of_units.kept, of_units.values, delta)
+           : delta.count(State::kSamples, samples_in(batch.y));
 }
 
 Pairs::Moments Pairs::moments(const State& state) const {

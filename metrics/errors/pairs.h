@@ -19,10 +19,11 @@ class Pairs final : public Fanned<Numeric> {
   Pairs(Setup& setup, PairFormula formula, const std::string& bad_values = kOverflow);
 
   void read_for_all(const Batch& batch, std::span<Delta> deltas) const override;
+  at::DimVector units(const Batch& batch) const override;
   int64_t turn() const override { return is_moments(formula_) ? 1 : 0; }
 
   at::Tensor total(const State& state) const { return state.sum(values_); }
-  at::Tensor mean(const State& state) const { return total(state).div(state[State::kSamples]); }
+  at::Tensor mean(const State& state) const { return total(state).div(total_weight(state)); }
   at::Tensor largest(const State& state) const { return state[values_]; }
   Moments moments(const State& state) const;
 
@@ -30,7 +31,7 @@ class Pairs final : public Fanned<Numeric> {
   /// Moments are kept for each index of dimension 1.
   int64_t series_in(const at::Tensor& y) const;
   int64_t samples_in(const at::Tensor& y) const;
-  void read_aten(const Batch& batch, Delta& delta) const;
+  void read_aten(const Batch& given, Delta& delta) const;
   void read_fused(const Batch& batch, int64_t series, std::span<Delta> deltas) const;
 
   PairFormula formula_;

@@ -2,15 +2,28 @@
 
 namespace devmetrics::builtin {
 
-Terms::Terms(Setup& setup, Function function, const std::string& bad_values)
+Terms::Terms(Setup& setup, Function function, const std::string& bad_values, For unit)
     : Fanned(setup, bad_values),
       function_(function),
+      unit_(unit),
       total_(setup.declare(StateSpec::sum("total"))) {
   setup.traits().pieces = true;
+  accept_weights(setup);
   share_as("terms");
 }
 
-void Terms::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
+at::DimVector Terms::units(const Batch& batch) const {
+  return at::DimVector(batch.y.sizes().slice(0, unit_ == For::kEachSample ? 1 : batch.y.dim()));
+}
+
+void Terms::read_for_all(const Batch& given, std::span<Delta> deltas) const {
+  if (is_weighted(given) && deltas.size() > 1) {  // their units may differ
+    for (Delta& delta : deltas) delta.statistic().read(given, delta);
+    return;
+  }
+  const Weights weights = weights_of(given, deltas);
+  const Batch batch{weights.cleaned(given.y_pred.reshape_as(given.y), 1),
+                    weights.cleaned(given.y, 1)};
   screen_inputs(batch, deltas);
   const auto flat = [](const at::Tensor& tensor) {
     return widened(tensor).reshape({tensor.size(0), -1});
@@ -21,10 +34,11 @@ void Terms::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
   for (Delta& delta : deltas) {
     const auto& own = delta.statistic<Terms>();
     const at::Tensor terms = own.function_(own, rows);
-    const at::Tensor total = terms.sum();
+    const at::Tensor total = weights.reshaped(terms.sizes()).applied(terms).sum();
     delta.screen(kBadValues, is_not_finite(total));
     delta.add(total_, total);
-    delta.count(State::kSamples, terms.numel());
+    weights ? count(weights.kept, weights.values, delta)
+            : delta.count(State::kSamples, terms.numel());
   }
 }
 

@@ -14,19 +14,23 @@ class Terms final : public Fanned<Numeric> {
     bool squares_fit;  ///< Whether no square of a value can overflow or underflow.
   };
 
+  enum class For : uint8_t { kEachSample, kEachElement };
+
   /// Gives a term for each sample, or for each element.
   using Function = at::Tensor (*)(const Terms& self, const Rows& rows);
 
-  Terms(Setup& setup, Function function, const std::string& bad_values = kOverflow);
+  Terms(Setup& setup, Function function, const std::string& bad_values = kOverflow,
+        For unit = For::kEachSample);
 
-  void read_for_all(const Batch& batch, std::span<Delta> deltas) const override;
+  at::DimVector units(const Batch& batch) const override;
 
-  at::Tensor mean(const State& state) const {
-    return state.sum(total_).div(state[State::kSamples]);
-  }
+  void read_for_all(const Batch& given, std::span<Delta> deltas) const override;
+
+  at::Tensor mean(const State& state) const { return state.sum(total_).div(total_weight(state)); }
 
  private:
   Function function_;
+  For unit_;
   Slot total_;
 };
 

@@ -12,6 +12,7 @@ class GroupRates final : public Labelled {
 
   GroupRates(Setup& setup, Needs needs, Tally tally);
 
+  at::DimVector units(const Batch& batch) const override { return {batch.y.size(0)}; }
   void read(const Batch& batch, Delta& delta) const override;
 
   /// Between any two groups, in any of the rates.

@@ -26,6 +26,8 @@ Subgroups::Subgroups(Setup& setup) : Wrapper(setup), groups_(listed_groups(*this
                     base_metric()->name(),
                     ", which cannot be split here; keep one of those for each group");
   setup.traits().inputs = base.inputs;
+  setup.traits().weights = base.weights;
+  setup.traits().masks = base.masks && base.weights;
   setup.traits().groups = true;
   setup.traits().finishes_on_host = true;
   for (const int64_t group : groups_) declare_part(setup, std::to_string(group));
@@ -55,9 +57,13 @@ void Subgroups::read(const Batch& batch, Delta& delta) const {
   for (size_t group = 0; group < groups_.size(); ++group) {
     if (members[group].empty()) continue;
     const auto rows = [&](const at::Tensor& all) {
-      return all.defined() ? all.index_select(0, indices[group]) : all;
+      const bool has_rows = all.defined() && all.dim() > 0 && all.size(0) == labels.size(0);
+      return has_rows ? all.index_select(0, indices[group]) : all;
     };
-    const Batch own{rows(batch.y_pred), rows(batch.y)};
+    const Batch own{.y_pred = rows(batch.y_pred),
+                    .y = rows(batch.y),
+                    .mask = rows(batch.mask),
+                    .weights = rows(batch.weights)};
     Inside::check(*base_metric(), own);
     read_part(group, own, delta);
   }

@@ -6,6 +6,15 @@ namespace devmetrics::builtin {
 
 using detail::options_from;
 
+namespace {
+
+/// A mask of one dimension is for whole images.
+at::Tensor pixel_mask(const Batch& batch) {
+  return batch.mask.defined() && batch.mask.dim() != 1 ? batch.mask : at::Tensor();
+}
+
+}  // namespace
+
 ImageScores::ImageScores(Setup& setup)
     : Statistic(setup),
       slots_{.total = *setup.slot_named("total"),
@@ -17,7 +26,15 @@ ImageScores::ImageScores(Setup& setup)
              .range_exceeded =
                  setup.declare(StateSpec::warning("range_exceeded", ops::kRangeExceeded)),
              .ids = setup.slot_named("ids"),
-             .records = setup.slot_named("records")} {}
+             .records = setup.slot_named("records")} {
+  accept_weights(setup, /*keeps_total=*/false);
+}
+
+ops::ImageTally ImageScores::tally(const Batch& batch, Delta& delta) const {
+  Batch of_images = batch;
+  if (pixel_mask(batch).defined()) of_images.mask.reset();
+  return {slots_, batch.ids, weights_of(of_images, {&delta, 1}), delta};
+}
 
 void ImageScores::warn_of_infinity(Setup& setup) {
   slots_.infinite =
@@ -37,11 +54,11 @@ SsimScores::SsimScores(Setup& setup)
 }
 
 void SsimScores::check(const Batch& batch) const {
-  ops::check_ssim(op_.spec(), batch.y_pred, batch.y, batch.mask);
+  ops::check_ssim(op_.spec(), batch.y_pred, batch.y, pixel_mask(batch));
 }
 
 void SsimScores::read(const Batch& batch, Delta& delta) const {
-  op_.add({op_.spec(), batch.y_pred, batch.y, batch.mask}, tally(batch, delta));
+  op_.add({op_.spec(), batch.y_pred, batch.y, pixel_mask(batch)}, tally(batch, delta));
 }
 
 MsSsimScores::MsSsimScores(Setup& setup)
@@ -50,6 +67,8 @@ MsSsimScores::MsSsimScores(Setup& setup)
 
 void MsSsimScores::check(const Batch& batch) const {
   ops::check_ms_ssim(op_.spec(), batch.y_pred, batch.y);
+  TORCH_CHECK_TYPE(!pixel_mask(batch).defined(), name(),
+                   " takes no mask of pixels; give one entry for each image");
 }
 
 void MsSsimScores::read(const Batch& batch, Delta& delta) const {
@@ -64,11 +83,11 @@ PsnrScores::PsnrScores(Setup& setup)
 }
 
 void PsnrScores::check(const Batch& batch) const {
-  ops::check_psnr(op_.spec(), batch.y_pred, batch.y, batch.mask);
+  ops::check_psnr(op_.spec(), batch.y_pred, batch.y, pixel_mask(batch));
 }
 
 void PsnrScores::read(const Batch& batch, Delta& delta) const {
-  op_.add({op_.spec(), batch.y_pred, batch.y, batch.mask}, tally(batch, delta));
+  op_.add({op_.spec(), batch.y_pred, batch.y, pixel_mask(batch)}, tally(batch, delta));
   if (op_.spec().pooled) return;
   if (const std::string doubt = ops::doubt_about_images(batch.y.sizes()); !doubt.empty())
     warn_once(doubt);

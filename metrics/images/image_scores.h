@@ -15,9 +15,7 @@ class ImageScores : public Statistic {
   at::Tensor mean(const State& state) const;
 
  protected:
-  ops::ImageTally tally(const Batch& batch, Delta& delta) const {
-    return {slots_, batch.ids, delta};
-  }
+  ops::ImageTally tally(const Batch& batch, Delta& delta) const;
   void warn_of_infinity(Setup& setup);
 
  private:

@@ -42,6 +42,7 @@ void ImageTally::write_with(int64_t images, Write write) const {
 
 void ImageTally::add(const ImagePair& pair, const ImageScoring& scoring,
                      std::span<const ImageSum> sums) const {
+  if (weights_) return add(pair, scoring, to_tensor(sums, std::ssize(sums)));
   std::vector<double> records(slots_.records ? 3 * sums.size() : 0);
   kernels::BatchScore batch = kernels::BatchScore::empty();
   for (size_t i = 0; i < sums.size(); ++i)
@@ -56,6 +57,7 @@ void ImageTally::add(const ImagePair& pair, const ImageScoring& scoring,
 void ImageTally::add(const ImagePair& pair, const ImageScoring& scoring,
                      const TileSums& sums) const {
   const int64_t images = pair.y.size(0);
+  if (weights_) return add(pair, scoring, to_tensor(sums, images));
   write_with(images, [=](const kernels::ImageState& state) {
     sums.fold(images, {.scoring = scoring, .state = state});
   });
@@ -63,11 +65,12 @@ void ImageTally::add(const ImagePair& pair, const ImageScoring& scoring,
 
 void ImageTally::add(const ImagePair& pair, const ImageScoring& scoring,
                      const at::Tensor& sums) const {
-  if (!can_fuse(sums)) {
-    if (sums.is_cpu() && !sums.select(1, kSum).isfinite().all().item<bool>()) {
-      throw_not_finite(pair.op, pair.y_pred, pair.y);
+  if (weights_ || !can_fuse(sums)) {
+    const at::Tensor kept = of_kept_images(sums);
+    if (kept.is_cpu() && !kept.select(1, kSum).isfinite().all().item<bool>()) {
+      throw_not_finite(pair.op, weights_.cleaned(pair.y_pred), weights_.cleaned(pair.y));
     }
-    return add_aten(scoring, sums);
+    return add_aten(scoring, kept);
   }
   if (!sums.is_cpu()) return add(pair, scoring, TileSums({sums.device(), pair.op}, sums));
   const at::Tensor dense = sums.contiguous();
@@ -75,13 +78,22 @@ void ImageTally::add(const ImagePair& pair, const ImageScoring& scoring,
       std::span(static_cast<const ImageSum*>(dense.const_data_ptr()), dense.size(0)));
 }
 
+at::Tensor ImageTally::of_kept_images(const at::Tensor& sums) const {
+  if (!weights_) return sums;
+  at::Tensor kept = weights_.cleaned(sums);
+  kept.select(1, kYMin).masked_fill_(weights_.kept.eq(0), HUGE_VAL);
+  kept.select(1, kYMax).masked_fill_(weights_.kept.eq(0), -HUGE_VAL);
+  return kept;
+}
+
 void ImageTally::add_aten(const ImageScoring& scoring, const at::Tensor& sums) const {
   const at::Tensor sum = sums.select(1, kSum);
   const at::Tensor terms = sums.select(1, kTerms);
   const at::Tensor counts = terms.gt(0);
   const at::Tensor scores = scores_of(sums, scoring);
-  const at::Tensor totals = scoring.pooled ? sum : scores;
-  const at::Tensor weights = scoring.pooled ? terms : counts.to(sums.scalar_type());
+  const at::Tensor totals = weights_.applied(scoring.pooled ? sum : scores);
+  const at::Tensor weights =
+      weights_.applied(scoring.pooled ? terms : counts.to(sums.scalar_type()));
   const at::Tensor span = sums.select(1, kYMax).max().sub(sums.select(1, kYMin).min());
   const at::Tensor batch_total = totals.sum();
   delta_.add(State::kSamples, counts.sum());

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "core/delta.h"
+#include "core/weights.h"
 #include "kernels/common/image_score.h"
 #include "metrics/images/image_sums.h"
 
@@ -24,8 +25,9 @@ struct ImageSlots {
 class ImageTally {
  public:
   /// The ids may be undefined.
-  ImageTally(const ImageSlots& slots, const at::Tensor& ids, detail::Delta& delta)
-      : slots_(slots), ids_(ids), delta_(delta) {}
+  ImageTally(const ImageSlots& slots, const at::Tensor& ids, detail::Weights weights,
+             detail::Delta& delta)
+      : slots_(slots), ids_(ids), weights_(std::move(weights)), delta_(delta) {}
 
   void add(const ImagePair& pair, const kernels::ImageScoring& scoring,
            std::span<const kernels::ImageSum> sums) const;
@@ -34,6 +36,8 @@ class ImageTally {
            const at::Tensor& sums) const;
 
  private:
+  /// An image that is left out has no terms, whatever it held.
+  at::Tensor of_kept_images(const at::Tensor& sums) const;
   void add_aten(const kernels::ImageScoring& scoring, const at::Tensor& sums) const;
 
   /// Has the commit call `write(kernels::ImageState)`, with the ids in place.
@@ -42,6 +46,7 @@ class ImageTally {
 
   const ImageSlots& slots_;
   const at::Tensor& ids_;
+  detail::Weights weights_;  // for each image
   detail::Delta& delta_;
 };
 

@@ -11,8 +11,7 @@ at::Tensor relative_to(const at::Tensor& errors, const at::Tensor& scale) {
   return errors.div(scale).abs().masked_fill(errors.eq(0), 0);
 }
 
-at::Tensor errors_over_deviations(const KeptPairs& pairs, const State& state) {
-  const KeptPairs::Errors all = pairs.errors(state);
+at::Tensor errors_over_deviations(const KeptPairs::Errors& all) {
   return relative_to(all.errors, all.deviations());
 }
 
@@ -54,7 +53,8 @@ Family family::order() {
            .statistic = reads<KeptPairs>(),
            .readout =
                [](const KeptPairs& pairs, const State& state) {
-                 return ops::median_of(pairs.errors(state).errors.abs());
+                 const KeptPairs::Errors each = pairs.errors(state);
+                 return each.median(each.errors.abs());
                },
            .better = kLower});
 
@@ -64,7 +64,7 @@ Family family::order() {
            .readout =
                [](const KeptPairs& pairs, const State& state) {
                  const KeptPairs::Errors each = pairs.errors(state);
-                 return ops::median_of(relative_to(each.errors, each.y)).mul(100);
+                 return each.median(relative_to(each.errors, each.y)).mul(100);
                },
            .better = kLower});
 
@@ -73,7 +73,8 @@ Family family::order() {
            .statistic = reads<KeptPairs>(),
            .readout =
                [](const KeptPairs& pairs, const State& state) {
-                 return ops::median_of(errors_over_deviations(pairs, state));
+                 const KeptPairs::Errors each = pairs.errors(state);
+                 return each.median(errors_over_deviations(each));
                },
            .better = kLower});
 
@@ -82,7 +83,8 @@ Family family::order() {
            .statistic = reads<KeptPairs>(),
            .readout =
                [](const KeptPairs& pairs, const State& state) {
-                 return errors_over_deviations(pairs, state).log().mean().exp();
+                 const KeptPairs::Errors each = pairs.errors(state);
+                 return each.mean(errors_over_deviations(each).log()).exp();
                },
            .better = kLower,
            .why_nan = "one prediction is exact, and another y equals the mean of y"});
@@ -91,7 +93,7 @@ Family family::order() {
            .doc = "The correlation of ranks, with ties sharing their mean rank. It pools all the "
                   "outputs unless per_output is set.",
            .options = {.type = "SpearmanOptions", .all = {per_output}, .was_plain = true},
-           .statistic = reads<KeptPairs>(),
+           .statistic = reads<KeptPairs>(KeptPairs::Use::kRanks),
            .readout = spearman,
            .better = kHigher,
            .why_nan = constant});
@@ -101,7 +103,7 @@ Family family::order() {
        .doc =
            "Kendall's tau-b, or Stuart's tau-c. It pools all the outputs unless per_output is set.",
        .options = {"KendallOptions", {option::choice("variant", "b", {"b", "c"}), per_output}},
-       .statistic = reads<KeptPairs>(),
+       .statistic = reads<KeptPairs>(KeptPairs::Use::kRanks),
        .readout = kendall,
        .better = kHigher,
        .why_nan = constant});

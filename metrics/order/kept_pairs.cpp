@@ -3,18 +3,40 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/stack.h>
 
+#include <cfloat>
+
+#include "metrics/order/ranking.h"
+
 namespace devmetrics::builtin {
 
-KeptPairs::KeptPairs(Setup& setup) : Numeric(setup), per_output_(is_on("per_output")) {
+KeptPairs::KeptPairs(Setup& setup, Use use)
+    : Numeric(setup), use_(use), per_output_(is_on("per_output")) {
   const StateSpec::Shape row = per_output_ ? StateSpec::kFromFirstBatch : StateSpec::scalar();
   y_pred_ = setup.declare(StateSpec::list("y_pred", at::kDouble, row));
   y_ = setup.declare(StateSpec::list("y", at::kDouble, row));
   wide_ = setup.declare(StateSpec::list("wide", at::kDouble, StateSpec::kFromFirstBatch));
   setup.traits().finishes_on_host = true;
-  share_as("kept pairs", per_output_);
+  weighted_ = setup.declare(StateSpec::list("weighted", at::kDouble, StateSpec::kFromFirstBatch));
+  if (use == Use::kErrors) accept_weights(setup, /*keeps_total=*/false);
+  share_as("kept pairs", per_output_, use == Use::kErrors);
+}
+
+at::DimVector KeptPairs::units(const Batch& batch) const {
+  return at::DimVector(batch.y.sizes().slice(0, use_ == Use::kRanks ? 1 : batch.y.dim()));
+}
+
+void KeptPairs::read_weighted(const Batch& batch, Delta& delta) const {
+  const Weights weights = weights_of(batch, {&delta, 1});
+  const Batch clean{weights.cleaned(batch.y_pred.reshape_as(batch.y)), weights.cleaned(batch.y)};
+  screen_inputs(clean, {&delta, 1});
+  const at::Tensor y = with_remainders(clean.y.flatten());
+  const at::Tensor errors = y.sub(with_remainders(clean.y_pred.flatten())).sum(1, /*keepdim=*/true);
+  delta.add(weighted_, at::cat({errors, y, weights.numbers().reshape({-1, 1})}, 1));
+  delta.add(State::kSamples, weights.kept.sum());
 }
 
 void KeptPairs::read(const Batch& batch, Delta& delta) const {
+  if (is_weighted(batch)) return read_weighted(batch, delta);
   screen_inputs(batch, {&delta, 1});
   const int64_t outputs = batch.y.dim() > 1 ? batch.y.size(1) : 1;
   const auto rows = [&](const at::Tensor& tensor) {
@@ -46,6 +68,35 @@ KeptPairs::Both KeptPairs::in_order(const State& state) const {
 }
 
 KeptPairs::Errors KeptPairs::errors(const State& state) const {
+  Errors plain = unweighted_errors(state);
+  if (!state[weighted_].defined()) return plain;
+  const at::Tensor zeros = plain.y.new_zeros(plain.y.sizes());
+  const at::Tensor remainders = plain.y_remainders.defined() ? plain.y_remainders : zeros;
+  at::Tensor rows =
+      at::cat({at::stack({plain.errors, plain.y, remainders, zeros.add(1)}, 1), state[weighted_]});
+  rows = rows.index_select(0, rows.select(1, 3).nonzero().flatten());
+  return {rows.select(1, 0), rows.select(1, 1), rows.select(1, 2), rows.select(1, 3)};
+}
+
+at::Tensor KeptPairs::Errors::mean(const at::Tensor& values) const {
+  return weights.defined() ? values.dot(weights).div(weights.sum()) : values.mean();
+}
+
+// Where the weights split evenly between two values, it is their mean, as for an even count.
+at::Tensor KeptPairs::Errors::median(const at::Tensor& values) const {
+  if (!weights.defined()) return ops::median_of(values);
+  const auto [sorted, order] = values.sort();
+  const at::Tensor reached = weights.take(order).cumsum(0);
+  const at::Tensor half = reached[-1].div(2);
+  // Weights such as 0.1 split evenly only to within the rounding of their sum.
+  const at::Tensor slack = half.mul(DBL_EPSILON * 4 * std::sqrt(values.size(0)));
+  const at::Tensor lower = sorted.take(reached.lt(half.sub(slack)).sum());
+  const at::Tensor upper =
+      sorted.take(reached.le(half.add(slack)).sum().clamp_max(values.size(0) - 1));
+  return lower.div(2).add(upper, 0.5).masked_fill(values.isnan().any(), NAN);
+}
+
+KeptPairs::Errors KeptPairs::unweighted_errors(const State& state) const {
   if (!state[wide_].defined()) return {state[y_].sub(state[y_pred_]), state[y_], {}};
   const Both pairs = exactly(state);
   return {pairs.y.sub(pairs.y_pred).sum(-1), pairs.y.select(-1, 0), pairs.y.select(-1, 1)};
@@ -55,7 +106,7 @@ at::Tensor KeptPairs::Errors::deviations() const {
   // The first value comes out before the mean does, so that a constant has no deviation at all.
   const at::Tensor shifted = y.sub(y[0]);
   if (y_remainders.defined()) shifted.add_(y_remainders.sub(y_remainders[0]));
-  return shifted.sub_(shifted.mean());
+  return shifted.sub_(mean(shifted));
 }
 
 }  // namespace devmetrics::builtin

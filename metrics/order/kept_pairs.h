@@ -17,13 +17,22 @@ class KeptPairs final : public Numeric {
     at::Tensor errors;  ///< y - y_pred
     at::Tensor y;
     at::Tensor y_remainders;  ///< What a float64 could not hold of y, or undefined.
+    at::Tensor weights{};     ///< Positive, or undefined.
 
     /// y - mean y.
     at::Tensor deviations() const;
+
+    /// Of values that go with the errors.
+    at::Tensor mean(const at::Tensor& values) const;
+    at::Tensor median(const at::Tensor& values) const;
   };
 
-  explicit KeptPairs(Setup& setup);
+  /// Ranks take no weights.
+  enum class Use : uint8_t { kErrors, kRanks };
 
+  explicit KeptPairs(Setup& setup, Use use = Use::kErrors);
+
+  at::DimVector units(const Batch& batch) const override;
   void read(const Batch& batch, Delta& delta) const override;
 
   /// Numbers that are in the same order as the values, and have the same ties.
@@ -34,10 +43,16 @@ class KeptPairs final : public Numeric {
   /// All of them, as `with_remainders` gives them.
   Both exactly(const State& state) const;
 
+  void read_weighted(const Batch& batch, Delta& delta) const;
+  Errors unweighted_errors(const State& state) const;
+
+  Use use_;
   bool per_output_;
   Slot y_pred_;
   Slot y_;
-  Slot wide_;  // both sides of the batches that have int64 values, with their remainders
+  Slot wide_;      // both sides of the batches that have int64 values, with their remainders
+  Slot weighted_;  // a row of the fields of Errors for each element of a batch with weights or a
+                   // mask
 };
 
 }  // namespace devmetrics::builtin

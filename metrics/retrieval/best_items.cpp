@@ -33,6 +33,7 @@ BestItems::BestItems(Setup& setup, Score score)
                     ": relevance_threshold must be 0 or more, but is ", least_relevant_);
   totals_ = setup.declare(StateSpec::sum("totals", std::vector<int64_t>{std::ssize(top_k_)}));
   setup.traits().pieces = true;
+  accept_weights(setup);
   share_as("best items");
 }
 
@@ -47,7 +48,9 @@ at::Tensor BestItems::is_relevant(const at::Tensor& relevance) const {
   return least_relevant_ > 0 ? relevance.ge(least_relevant_) : relevance.gt(0);
 }
 
-void BestItems::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
+void BestItems::read_for_all(const Batch& given, std::span<Delta> deltas) const {
+  const Weights weights = weights_of(given, deltas);
+  const Batch batch{weights.cleaned(given.y_pred), weights.cleaned(given.y)};
   const at::Tensor scores =
       batch.y_pred.is_floating_point() ? batch.y_pred : batch.y_pred.to(at::kLong);
   // A score of -inf is the usual way to rule an item out.
@@ -58,19 +61,21 @@ void BestItems::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
   const at::Tensor relevance = widened(batch.y);
   const at::Tensor ranked =
       relevance.gather(1, best_indices(scores, std::min(most, scores.size(1))));
-  for (Delta& delta : deltas) delta.statistic<BestItems>().add(ranked, relevance, delta);
+  for (Delta& delta : deltas) delta.statistic<BestItems>().add(ranked, relevance, weights, delta);
 }
 
-void BestItems::add(const at::Tensor& ranked, const at::Tensor& all, Delta& delta) const {
+void BestItems::add(const at::Tensor& ranked, const at::Tensor& all, const Weights& weights,
+                    Delta& delta) const {
   const at::Tensor at_each =
-      score_(*this, ranked.slice(1, 0, std::ranges::max(top_k_)), all).sum(0);
+      weights.applied(score_(*this, ranked.slice(1, 0, std::ranges::max(top_k_)), all)).sum(0);
   std::vector<at::Tensor> totals;
   totals.reserve(top_k_.size());
   for (const int64_t k : top_k_) totals.push_back(at_each[std::min(k, at_each.size(0)) - 1]);
   delta.screen(kBadValues, is_not_finite(at_each));
   delta.add(totals_, at::stack(totals));
-  is_on("ignore_zero_hits") ? delta.add(State::kSamples, is_relevant(all).any(1).sum())
-                            : delta.count(State::kSamples, all.size(0));
+  // A query that is left out has no relevant item any more.
+  const at::Tensor kept = is_on("ignore_zero_hits") ? is_relevant(all).any(1) : weights.kept;
+  kept.defined() ? count(kept, weights.values, delta) : delta.count(State::kSamples, all.size(0));
 }
 
 }  // namespace devmetrics::builtin

@@ -15,17 +15,16 @@ class BestItems final : public Fanned<Numeric> {
   BestItems(Setup& setup, Score score);
 
   void check(const Batch& batch) const override;
-  void read_for_all(const Batch& batch, std::span<Delta> deltas) const override;
+  void read_for_all(const Batch& given, std::span<Delta> deltas) const override;
 
   at::Tensor is_relevant(const at::Tensor& relevance) const;
 
   /// One for each cut-off.
-  at::Tensor means(const State& state) const {
-    return state.sum(totals_).div(state[State::kSamples]);
-  }
+  at::Tensor means(const State& state) const { return state.sum(totals_).div(total_weight(state)); }
 
  private:
-  void add(const at::Tensor& ranked, const at::Tensor& all, Delta& delta) const;
+  void add(const at::Tensor& ranked, const at::Tensor& all, const Weights& weights,
+           Delta& delta) const;
 
   Score score_;
   std::vector<int64_t> top_k_;

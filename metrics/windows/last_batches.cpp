@@ -21,13 +21,13 @@ LastBatches::LastBatches(Setup& setup) : Wrapper(setup) {
     if (detail::holds_data(specs[i].kind)) window_.incoming.push_back(first_slot_of(0).index + i);
   }
   for (int64_t age = 0; age < n; ++age) {
-    for (const StateSpec& spec : specs) {
+    for (StateSpec spec : specs) {
+      spec.is_optional = true;  // so that after a reset, no age keeps an old shape
       if (detail::holds_data(spec.kind)) setup.declare_copy(std::to_string(age), spec);
     }
   }
   setup.traits() = detail::Inside::core(*base_metric()).traits;
   setup.traits().window = window_;
-  setup.forget_shapes_at_reset();
 }
 
 void LastBatches::check(const Batch& batch) const { detail::Inside::check(*base_metric(), batch); }

@@ -2,4 +2,4 @@ devmetrics_layer(core USES devmetrics_ops)
 devmetrics_unit(devmetrics_core all
   computing.cpp delta.cpp encoding.cpp files.cpp measured.cpp metric.cpp metric_core.cpp
   metric_group.cpp options.cpp partials.cpp reduction.cpp sample_metric.cpp saving.cpp scripting.cpp
-  snapshot.cpp state.cpp statistic.cpp updating.cpp whole_state.cpp wrapper.cpp)
+  snapshot.cpp state.cpp statistic.cpp updating.cpp weights.cpp whole_state.cpp wrapper.cpp)

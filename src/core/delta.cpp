@@ -6,6 +6,7 @@
 
 #include "core/statistic.h"
 #include "core/whole_state.h"
+#include "ops/sum.h"
 #include "placement/devices.h"
 
 namespace devmetrics::detail {
@@ -53,7 +54,8 @@ void Delta::screen_all(std::span<Delta> deltas, Slot slot, const at::Tensor& bad
 void Delta::scatter(Slot slot, at::IntArrayRef sizes, const at::Tensor& cells,
                     const at::Tensor& amounts) {
   listed_cells_ += cells.numel();
-  if (!device_.is_cpu() || listed_cells_ < c10::multiply_integers(sizes)) {
+  const bool is_sparse = !device_.is_cpu() || listed_cells_ < c10::multiply_integers(sizes);
+  if (is_sparse && !ops::is_compensated(amounts)) {
     shape(slot, sizes);
     values_.push_back({slot, amounts.flatten(), cells.flatten()});
     return;

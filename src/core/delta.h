@@ -40,7 +40,7 @@ class Delta {
   /// Adds to a single kCount.
   void count(Slot slot, int64_t amount) { counts_.push_back({slot, amount}); }
 
-  /// Adds to some cells of a kCount, which are numbered as if it were flat.
+  /// Adds to some cells of a kCount or a kSum, which are numbered as if it were flat.
   void scatter(Slot slot, at::IntArrayRef sizes, const at::Tensor& cells,
                const at::Tensor& amounts);
 

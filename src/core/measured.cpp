@@ -24,13 +24,16 @@ struct Measure {
   Slot listed{};
 };
 
-at::Tensor reduced_rows(StateKind kind, const at::Tensor& rows) {
+at::Tensor reduced_rows(StateKind kind, const at::Tensor& rows, const Weights& weights) {
+  if (kind == StateKind::kSum) return ops::sum_of_rows(weights.applied(rows));
   const at::ScalarType wide = ops::widest_float(rows.device());
-  if (kind == StateKind::kSum) return ops::sum_of_rows(rows);
-  if (kind == StateKind::kMinimum) return rows.to(wide).amin(0);
-  if (kind == StateKind::kMaximum) return rows.to(wide).amax(0);
-  if (rows.dim() == 1) return ops::CentredRows(rows.unsqueeze(1)).moments();
-  return ops::CentredRows(rows).moments().unsqueeze(0);
+  if (kind == StateKind::kMinimum) return weights.cleaned(rows.to(wide), HUGE_VAL).amin(0);
+  if (kind == StateKind::kMaximum) return weights.cleaned(rows.to(wide), -HUGE_VAL).amax(0);
+  const at::Tensor table = rows.dim() == 1 ? rows.unsqueeze(1) : rows;
+  const at::Tensor moments =
+      weights ? ops::weighted_moments(weights.cleaned(table.to(wide)), weights.numbers())
+              : ops::CentredRows(table).moments();
+  return rows.dim() == 1 ? moments : moments.unsqueeze(0);
 }
 
 void screen_for_nan(Slot slot, const at::Tensor& value, Delta& delta) {
@@ -48,18 +51,22 @@ class Measured final : public Metric {
     for (const StateSpec& each : states) measures_.push_back(declare_measure(each));
   }
 
-  void add(std::span<at::Tensor> rows, int64_t samples) const {
+  void add(std::span<at::Tensor> rows, int64_t samples, const UpdateOptions& options) const {
     MetricCore* const core = &Inside::current(*this);
     for (size_t i = 0; i < rows.size(); ++i) check_rows(measures_[i], rows[i]);
     const PlainOps plain;
     const c10::Device device = arbiter().place_inputs(at::kCPU, rows);
     Delta delta(*core->statistic, device);
+    const Weights weights = weights_in(options, samples, delta);
     // The user's faults come first, since they say more than the NaN that may follow from them.
     for (size_t i = 0; i < rows.size(); ++i) {
-      if (measures_[i].kind == StateKind::kFault) delta.screen(measures_[i].values, rows[i]);
+      if (measures_[i].kind != StateKind::kFault) continue;
+      const bool has_rows = weights && rows[i].dim() > 0 && rows[i].size(0) == samples;
+      delta.screen(measures_[i].values, has_rows ? weights.cleaned(rows[i]).ne(0) : rows[i]);
     }
-    for (size_t i = 0; i < rows.size(); ++i) read(measures_[i], rows[i], delta);
-    delta.count(State::kSamples, samples);
+    for (size_t i = 0; i < rows.size(); ++i) read(measures_[i], rows[i], weights, delta);
+    weights ? weighting_.count(weights.kept, weights.values, delta)
+            : delta.count(State::kSamples, samples);
     commit({&core, 1}, {&delta, 1});
   }
 
@@ -76,8 +83,24 @@ class Measured final : public Metric {
   }
 
  private:
+  Weights weights_in(const UpdateOptions& options, int64_t samples, Delta& delta) const {
+    Batch batch{.y_pred = {}, .y = {}, .mask = options.mask, .weights = options.weights};
+    if (!is_weighted(batch)) return {};
+    for (const auto& [argument, given] :
+         {std::pair("mask", &batch.mask), {"weights", &batch.weights}}) {
+      if (!given->defined()) continue;
+      check_weights(name(), argument, *given, {samples});
+      *given = arbiter().to(
+          given->is_floating_point() ? given->to(ops::widest_float(delta.device())) : *given,
+          delta.device());
+    }
+    Weights weights(batch, {samples});
+    if (weights.bad.defined()) delta.screen(weighting_.bad, weights.bad);
+    return weights;
+  }
+
   Measures measures_in(const State& state) const {
-    Measures all{state[State::kSamples].to(ops::widest_float(state.device())), {}, {}};
+    Measures all{weighting_.total(state).to(ops::widest_float(state.device())), {}, {}};
     for (const Measure& each : measures_) {
       if (each.kind != StateKind::kFault) all.states.push_back(value_in(state, each));
     }
@@ -120,7 +143,8 @@ class Measured final : public Metric {
                       "; moments need (samples,) or (samples, variables)");
   }
 
-  static void read(const Measure& measure, const at::Tensor& rows, Delta& delta) {
+  static void read(const Measure& measure, const at::Tensor& rows, const Weights& weights,
+                   Delta& delta) {
     if (measure.kind == StateKind::kFault) return;
     const bool has_floats = rows.is_floating_point();
     if (measure.kind == StateKind::kList) {
@@ -128,7 +152,7 @@ class Measured final : public Metric {
       delta.agree(measure.listed, has_floats ? kFloats : has_booleans ? kBooleans : kIntegers);
       return delta.add(has_floats ? measure.values : measure.integers, rows);
     }
-    at::Tensor value = reduced_rows(measure.kind, rows);
+    at::Tensor value = reduced_rows(measure.kind, rows, weights);
     if (has_floats) screen_for_nan(measure.nan, value, delta);
     delta.add(measure.values, std::move(value));
   }
@@ -154,6 +178,7 @@ class Measured final : public Metric {
 
   Settings default_settings() const override { return defaults_; }
 
+  WeightSlots weighting_{[this](StateSpec spec) { return declare(std::move(spec)); }};
   Settings defaults_;
   std::vector<Measure> measures_;
 };
@@ -167,8 +192,9 @@ std::unique_ptr<Metric> make_measured(std::string name, Settings settings, Setti
                                     placement, states);
 }
 
-void add_rows(Metric& measured, std::span<at::Tensor> rows, int64_t samples) {
-  dynamic_cast<const Measured&>(measured).add(rows, samples);
+void add_rows(Metric& measured, std::span<at::Tensor> rows, int64_t samples,
+              const UpdateOptions& options) {
+  dynamic_cast<const Measured&>(measured).add(rows, samples, options);
 }
 
 Measures measures_of(const Metric& measured, const std::optional<Ranks>& ranks) {

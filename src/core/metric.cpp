@@ -65,7 +65,8 @@ void Metric::take(Inputs inputs) {
 
 Metric& Metric::update(const at::Tensor& y_pred, const at::Tensor& y,
                        const UpdateOptions& options) {
-  update_one(&Inside::current(*this), {y_pred, y, options.mask, options.ids, options.groups});
+  update_one(&Inside::current(*this),
+             {y_pred, y, options.mask, options.ids, options.groups, nullptr, options.weights});
   return *this;
 }
 

@@ -76,7 +76,8 @@ MetricGroup& MetricGroup::update(const at::Tensor& y_pred, const at::Tensor& y,
   const auto takes_groups = [](const MetricCore* core) { return core->traits.groups; };
   TORCH_CHECK_TYPE(!options.groups.defined() || std::ranges::any_of(distinct_, takes_groups), kName,
                    ": none of its metrics takes groups");
-  return add_batch({y_pred, y, options.mask, options.ids, options.groups});
+  return add_batch(
+      {y_pred, y, options.mask, options.ids, options.groups, nullptr, options.weights});
 }
 
 MetricGroup& MetricGroup::update(const TypedBatch& batch) {

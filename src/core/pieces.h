@@ -10,12 +10,12 @@ namespace devmetrics {
 /// and the allocator can use their memory again.
 class Pieces {
  public:
-  explicit Pieces(const Batch& batch) : batch_(batch) {
+  /// Without `cuts_mask`, the mask may broadcast in ways that only its metric knows.
+  Pieces(const Batch& batch, bool cuts_mask) : batch_(batch) {
     const int64_t elements =
         std::max(batch.y_pred.numel(), batch.y.defined() ? batch.y.numel() : 0);
-    // A mask may broadcast in ways that only its metric knows.
     if (elements < 4 * kElements || batch.y_pred.dim() == 0 || batch.y_pred.numel() == 0 ||
-        batch.mask.defined())
+        !cuts_mask)
       return;
     const int64_t samples = batch.y_pred.size(0);
     step_ = std::max<int64_t>(kElements / (elements / samples), 1);
@@ -30,7 +30,8 @@ class Pieces {
           all.defined() && all.dim() > 0 && all.size(0) == batch_.y_pred.size(0);
       return has_samples ? all.slice(0, index * step_, (index + 1) * step_) : all;
     };
-    return {cut(batch_.y_pred), cut(batch_.y), {}, cut(batch_.ids), cut(batch_.groups)};
+    return {cut(batch_.y_pred), cut(batch_.y), cut(batch_.mask),   cut(batch_.ids),
+            cut(batch_.groups), nullptr,       cut(batch_.weights)};
   }
 
  private:

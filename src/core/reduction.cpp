@@ -33,6 +33,10 @@ struct Piece {
 };
 
 bool is_scalar(const Piece& piece) { return piece.spec->shape == StateSpec::scalar(); }
+/// A flag is a single number even if it is optional.
+bool has_open_shape(const Piece& piece) {
+  return !piece.spec->shape && piece.spec->kind != StateKind::kFault;
+}
 bool is_extreme(const Piece& piece) {
   return piece.spec->kind == StateKind::kMinimum || piece.spec->kind == StateKind::kMaximum;
 }
@@ -137,7 +141,7 @@ class Reduction {
 
   void offer(const Piece& piece, Maxima& maxima) const {
     const State& state = local_[piece.metric];
-    if (!piece.spec->shape) {
+    if (has_open_shape(piece)) {
       const std::optional<at::IntArrayRef> shape = WholeState::shape_of(state, piece.slot);
       maxima.put_agreed(shape ? static_cast<int64_t>(shape->size()) : Maxima::kNone);
       for (size_t dim = 0; dim < kMostDimensions; ++dim) {
@@ -147,7 +151,7 @@ class Reduction {
     const StateKind kind = piece.spec->kind;
     if (kind == StateKind::kAgreed) maxima.put_agreed(state.agreed(piece.slot));
     if (kind == StateKind::kFault || kind == StateKind::kWarning)
-      maxima.put(local(piece).item<int64_t>());
+      maxima.put(local(piece).defined() ? local(piece).item<int64_t>() : 0);
     if (is_extreme(piece) && is_scalar(piece)) offer_extremes(piece, maxima);
   }
 
@@ -162,7 +166,7 @@ class Reduction {
                         "; give every rank data of the same kind and dimensions");
       return found.value;
     };
-    if (!piece.spec->shape) {
+    if (has_open_shape(piece)) {
       const int64_t rank = agreed();
       TORCH_CHECK(rank <= static_cast<int64_t>(kMostDimensions), "state '", piece.spec->name,
                   "' has too many dimensions");
@@ -172,8 +176,10 @@ class Reduction {
     }
     const StateKind kind = piece.spec->kind;
     if (kind == StateKind::kAgreed) result(piece).fill_(agreed());
-    if (kind == StateKind::kFault || kind == StateKind::kWarning)
-      result(piece).fill_(maxima.take());
+    if (kind == StateKind::kFault || kind == StateKind::kWarning) {
+      const int64_t flag = maxima.take();
+      if (flag != 0) state.shaped(piece.slot, {}).fill_(flag);
+    }
     if (is_extreme(piece) && is_scalar(piece)) accept_extremes(piece, maxima);
   }
 

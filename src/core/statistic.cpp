@@ -27,7 +27,6 @@ void Setup::declare_copy(const std::string& label, StateSpec spec) {
   core_.append(std::move(spec));
 }
 
-void Setup::forget_shapes_at_reset() { core_.layout->keeps_shapes = false; }
 Traits& Setup::traits() { return core_.traits; }
 
 std::optional<Slot> Setup::slot_named(std::string_view name) const {
@@ -47,6 +46,25 @@ void Statistic::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
 }
 
 void Statistic::fail(Slot slot) const { throw_fault(*layout_, slot); }
+
+at::DimVector Statistic::units(const Batch& batch) const {
+  return {batch.y_pred.dim() == 0 ? 1 : batch.y_pred.size(0)};
+}
+
+void Statistic::accept_weights(Setup& setup, bool keeps_total) {
+  setup.traits().weights = true;
+  weighting_ =
+      WeightSlots([&](StateSpec spec) { return setup.declare(std::move(spec)); }, keeps_total);
+}
+
+Weights Statistic::weights_of(const Batch& batch, std::span<Delta> deltas) const {
+  if (!is_weighted(batch)) return {};
+  Weights weights(batch, units(batch));
+  for (Delta& delta : deltas) {
+    if (weights.bad.defined()) delta.screen(delta.statistic().weighting_.bad, weights.bad);
+  }
+  return weights;
+}
 
 void Statistic::warn_once(const std::string& message) const {
   if (has_warned_.exchange(true)) return;

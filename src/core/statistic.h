@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/delta.h"
+#include "core/weights.h"
 #include "core/whole_state.h"
 #include "devmetrics/definition.h"
 
@@ -11,11 +12,13 @@ namespace devmetrics::detail {
 
 /// What the core needs to know of a metric's inputs and value.
 struct Traits {
-  bool masks = false;
+  bool masks = false;    ///< In a shape of the metric's own, as for the pixels of an image.
+  bool weights = false;  ///< And masks, both for the units that its statistic names.
   bool ids = false;
   bool groups = false;  ///< Then they are required.
   /// Whether a batch is the sum of its samples. A large one on the host is then read in pieces.
   bool pieces = false;
+  bool weighs_in_pieces = false;  ///< The same, only for a batch with weights or a mask.
   Inputs inputs = Inputs::kPair;
   bool finishes_on_host = false;
   std::vector<std::string> value_names;
@@ -33,7 +36,6 @@ class Setup {
   Slot declare(StateSpec spec);
   /// Of another metric's slot, as "label.name". The caller keeps the names apart.
   void declare_copy(const std::string& label, StateSpec spec);
-  void forget_shapes_at_reset();
   /// A slot that the metric's base class has declared, if it has.
   std::optional<Slot> slot_named(std::string_view name) const;
   Traits& traits();
@@ -66,6 +68,11 @@ class Statistic {
   /// One read for several metrics with this key, of which this is the first. By default they all
   /// get the same delta, so they must have the same slots.
   virtual void read_for_all(const Batch& batch, std::span<Delta> deltas) const;
+
+  /// The shape of what weights and masks are for in a checked batch. By default that is samples.
+  virtual at::DimVector units(const Batch& batch) const;
+
+  at::Tensor total_weight(const State& state) const { return weighting_.total(state); }
 
   /// The metric that it wraps, if it does.
   virtual const Metric* base_metric() const { return nullptr; }
@@ -100,6 +107,17 @@ class Statistic {
   void warn_once(const std::string& message) const;
 
  protected:
+  /// Without `keeps_total`, the statistic must add up the weights itself.
+  void accept_weights(Setup& setup, bool keeps_total = true);
+
+  /// The batch's weights and mask. Bad weights throw, or raise the flag of each delta.
+  Weights weights_of(const Batch& batch, std::span<Delta> deltas) const;
+
+  /// See WeightSlots, as for `total_weight`.
+  void count(const at::Tensor& kept, const at::Tensor& weights, Delta& delta) const {
+    weighting_.count(kept, weights, delta);
+  }
+
   /// Sets the key, from the kind of read and the values that change it.
   template <class... Values>
   void share_as(std::string_view kind, const Values&... values) {
@@ -113,6 +131,7 @@ class Statistic {
   Settings settings_;
   DeviceArbiter arbiter_;
   std::string key_;
+  WeightSlots weighting_;
   mutable std::atomic<bool> has_warned_ = false;
 };
 

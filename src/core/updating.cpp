@@ -5,6 +5,7 @@
 
 #include "core/pieces.h"
 #include "devmetrics/interrupt.h"
+#include "ops/sum.h"
 #include "ops/views.h"
 #include "placement/devices.h"
 
@@ -22,6 +23,34 @@ void check_one_for_each(const std::string& metric, const char* name, const at::T
                     "; give one for each sample");
 }
 
+/// For the pixels of an image, say. One with a single dimension is for samples.
+bool has_own_mask(const Traits& traits, const Batch& batch) {
+  return traits.masks && batch.mask.defined() && (!traits.weights || batch.mask.dim() != 1);
+}
+
+/// Whether the core has to take the masked samples out of the batch for this metric.
+bool needs_selection(const Traits& traits, const Batch& batch) {
+  return batch.mask.defined() && !traits.weights && !traits.masks;
+}
+
+void check_weighting(const MetricCore& core, const Batch& batch) {
+  const std::string& name = core.name();
+  const at::DimVector units = core.statistic->units(batch);
+  if (batch.weights.defined()) {
+    TORCH_CHECK_TYPE(core.traits.weights, name,
+                     " takes no weights; to leave samples out, pass a mask");
+    check_weights(name, "weights", batch.weights, units);
+  }
+  if (!batch.mask.defined() || has_own_mask(core.traits, batch)) return;
+  check_weights(name, "mask", batch.mask, units);
+  if (!needs_selection(core.traits, batch)) return;
+  TORCH_CHECK_VALUE(batch.mask.is_cpu(), name, ": mask is on ", batch.mask.device(),
+                    ", and selecting by it would wait for that device; leave it on the host");
+  TORCH_CHECK_VALUE(selects_samples(batch.mask, batch), name, ": mask has shape ",
+                    batch.mask.sizes(),
+                    ", but must have one entry for each row of y_pred and of y");
+}
+
 void check_batch(const MetricCore& core, const Batch& batch) {
   const std::string& name = core.name();
   const Traits& traits = core.traits;
@@ -32,15 +61,13 @@ void check_batch(const MetricCore& core, const Batch& batch) {
   ops::check_has_values(name, "y_pred", batch.y_pred);
   const bool needs_y = traits.inputs != Inputs::kOptionalY && traits.inputs != Inputs::kWeighted;
   if (batch.y.defined() || needs_y) ops::check_has_values(name, "y", batch.y);
-  if (batch.mask.defined()) {
-    TORCH_CHECK_TYPE(traits.masks, name, " takes no mask; select the inputs first");
-    ops::check_has_values(name, "mask", batch.mask);
-  }
+  if (batch.mask.defined()) ops::check_has_values(name, "mask", batch.mask);
   if (traits.groups) {
     TORCH_CHECK_TYPE(batch.groups.defined(), name, ": groups is missing; give each sample's group");
     check_one_for_each(name, "groups", batch.groups, batch.y_pred, /*takes_bool=*/true);
   }
   core.statistic->check(batch);
+  if (is_weighted(batch)) check_weighting(core, batch);
   if (!batch.ids.defined()) return;
   TORCH_CHECK_VALUE(traits.ids, name,
                     ": ids were given, but no sample's score is kept; construct it with "
@@ -55,11 +82,18 @@ bool is_empty(const Batch& batch) {
 }
 
 c10::Device place(const DeviceArbiter& arbiter, c10::Device home, Batch& batch) {
-  std::array inputs{std::move(batch.y_pred), std::move(batch.y), std::move(batch.mask)};
+  // One weight for a whole batch is often a number, which has no say in where the work runs.
+  const bool is_number =
+      batch.weights.defined() && batch.weights.dim() == 0 && batch.weights.is_cpu();
+  std::array inputs{std::move(batch.y_pred), std::move(batch.y), std::move(batch.mask),
+                    is_number ? at::Tensor() : std::move(batch.weights)};
   const c10::Device device = arbiter.place_inputs(home, inputs);
   batch.y_pred = std::move(inputs[0]);
   batch.y = std::move(inputs[1]);
   batch.mask = std::move(inputs[2]);
+  batch.weights =
+      is_number ? batch.y_pred.new_full({}, batch.weights.item<double>(), ops::widest_float(device))
+                : std::move(inputs[3]);
   // Ids follow the work: they have no say in where it runs.
   if (batch.ids.defined()) batch.ids = arbiter.to(batch.ids, device);
   return batch.y_pred.device();
@@ -67,8 +101,11 @@ c10::Device place(const DeviceArbiter& arbiter, c10::Device home, Batch& batch) 
 
 void read_once(const MetricCore& first, const Batch& batch, std::span<Delta> deltas) {
   const Statistic& statistic = *first.statistic;
-  if (first.traits.pieces && deltas.front().device().is_cpu() && batch.typed == nullptr) {
-    const Pieces pieces(batch);
+  // Weights take tensor ops where a plain batch may have a kernel.
+  const bool in_pieces =
+      first.traits.pieces || (first.traits.weighs_in_pieces && is_weighted(batch));
+  if (in_pieces && deltas.front().device().is_cpu() && batch.typed == nullptr) {
+    const Pieces pieces(batch, /*cuts_mask=*/!has_own_mask(first.traits, batch));
     for (int64_t i = 0; pieces.count() > 1 && i < pieces.count(); ++i) {
       allow_interrupt();
       statistic.read_for_all(pieces[i], deltas);
@@ -174,9 +211,21 @@ class Methods final : public Statistic {
 void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device home,
             const Additions* others) {
   bool all_on_host = true;
+  bool selects = false;
   for (const MetricCore* core : cores) {
+    if (core->traits.inputs == Inputs::kWeighted && batch.weights.defined()) {
+      TORCH_CHECK_TYPE(!batch.y.defined(), core->name(),
+                       ": the weights were given twice, as y and as weights");
+      batch.y = std::exchange(batch.weights, {});
+    }
     check_batch(*core, batch);
     all_on_host = all_on_host && core->traits.runs_on_host();
+    selects = selects || needs_selection(core->traits, batch);
+  }
+  if (selects) {
+    const PlainOps plain;
+    batch = without_masked(batch, arbiter);
+    for (const MetricCore* core : cores) check_batch(*core, batch);
   }
   if (is_empty(batch)) {
     if (others != nullptr) commit(others->cores, others->deltas);

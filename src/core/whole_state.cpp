@@ -121,7 +121,7 @@ void WholeState::clear_slot(State& state, Slot slot) {
 void WholeState::clear(State& state, bool keeps_agreed) {
   for (size_t i = 0; i < state.tensors_.size(); ++i) {
     const StateSpec& spec = state.spec({i});
-    if (!spec.shape && !state.layout_->keeps_shapes && !keeps_agreed) state.tensors_[i].reset();
+    if (!spec.shape && spec.is_optional && !keeps_agreed) state.tensors_[i].reset();
     if (!state[{i}].defined()) state.room_[i].reset();
     if (spec.kind != StateKind::kAgreed || !keeps_agreed) clear_slot(state, {i});
   }

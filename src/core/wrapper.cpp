@@ -12,6 +12,10 @@ Wrapper::Wrapper(Setup& setup) : Statistic(setup) {
                     base_->name(), ", which cannot be wrapped; put the window around the rest");
 }
 
+at::DimVector Wrapper::units(const Batch& batch) const {
+  return Inside::core(*base_).statistic->units(batch);
+}
+
 const Layout& Wrapper::base_layout() const { return *Inside::core(*base_).layout; }
 
 void Wrapper::declare_part(Setup& setup, const std::string& label) const {

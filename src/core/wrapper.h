@@ -11,6 +11,8 @@ class Wrapper : public Statistic {
 
   const Metric* base_metric() const final { return base_.get(); }
 
+  at::DimVector units(const Batch& batch) const override;
+
   /// Adds a state of the base metric.
   void add_part(size_t part, const State& state, Delta& delta) const;
 

@@ -1,6 +1,9 @@
 #include "ops/moments.h"
 
 #include <ATen/ops/cat.h>
+#include <ATen/ops/zeros_like.h>
+
+#include <cfloat>
 
 #include "ops/sum.h"
 
@@ -12,13 +15,18 @@ at::Tensor rest_of(const at::Tensor& first_row) { return first_row.slice(-1, 1);
 at::Tensor first_row_of(const at::Tensor& moments) { return moments.select(-2, 0); }
 at::Tensor products_of(const at::Tensor& moments) { return moments.slice(-2, 1).slice(-1, 1); }
 
+/// To divide by. A count may be a small weight.
+at::Tensor nonzero(const at::Tensor& count) {
+  return count.clamp_min(count.scalar_type() == at::kDouble ? DBL_MIN : FLT_MIN);
+}
+
 /// Weighted first, so that a weight of 0 gives 0 however large the shift.
 at::Tensor outer_square(const at::Tensor& shift, const at::Tensor& weight) {
   return shift.mul(weight).unsqueeze(-1).mul(shift.unsqueeze(-2));
 }
 
 at::Tensor means_of_totals(const at::Tensor& overall) {
-  return rest_of(overall).div(count_of(overall).clamp_min(1));
+  return rest_of(overall).div(nonzero(count_of(overall)));
 }
 
 }  // namespace
@@ -26,7 +34,7 @@ at::Tensor means_of_totals(const at::Tensor& overall) {
 void merge_moments(const at::Tensor& moments, const at::Tensor& other) {
   const at::Tensor ours = first_row_of(moments);
   const at::Tensor theirs = first_row_of(other);
-  const at::Tensor share = count_of(theirs).div(count_of(ours).add(count_of(theirs)).clamp_min(1));
+  const at::Tensor share = count_of(theirs).div(nonzero(count_of(ours).add(count_of(theirs))));
   const at::Tensor shift = rest_of(theirs).sub(rest_of(ours));
   const at::Tensor weighted = shift.mul(count_of(ours).mul(share));
   products_of(moments)
@@ -61,6 +69,23 @@ at::Tensor CentredRows::moments() const {
   return alone;
 }
 
+at::Tensor weighted_moments(const at::Tensor& rows, const at::Tensor& weights) {
+  const at::Tensor column = weights.unsqueeze(-1);
+  const at::Tensor count = column.sum(-2, /*keepdim=*/true);
+  // A row that counts comes out before the mean does, so that a constant has exactly no variance.
+  const at::Tensor origin = rows.take_along_dim(column.argmax(-2, /*keepdim=*/true), -2);
+  const at::Tensor shifted = rows.sub(origin);
+  const at::Tensor shift = shifted.mul(column).sum(-2, /*keepdim=*/true).div(nonzero(count));
+  const at::Tensor deviations = shifted.sub(shift);
+  const at::Tensor weighted = deviations.mul(column);
+  // Several sets come with few variables, for which a GEMM is no gain.
+  const at::Tensor products = rows.dim() == 2
+                                  ? weighted.t().mm(deviations)
+                                  : weighted.unsqueeze(-1).mul(deviations.unsqueeze(-2)).sum(-3);
+  const at::Tensor below = at::cat({at::zeros_like(products.slice(-1, 0, 1)), products}, -1);
+  return at::cat({at::cat({count, origin.add(shift)}, -1), below}, -2);
+}
+
 at::Tensor count_and_totals(const at::Tensor& moments) {
   const at::Tensor row = first_row_of(moments);
   return at::cat({count_of(row), rest_of(row).mul(count_of(row))}, -1);
@@ -78,7 +103,7 @@ at::Tensor deviations_from(const at::Tensor& moments, const at::Tensor& overall)
 // correction a constant would get a variance.
 void set_moments(const at::Tensor& moments, const at::Tensor& overall,
                  const at::Tensor& deviations) {
-  const at::Tensor error = first_row_of(deviations).div(count_of(overall).clamp_min(1));
+  const at::Tensor error = first_row_of(deviations).div(nonzero(count_of(overall)));
   first_row_of(moments).copy_(
       at::cat({count_of(overall), means_of_totals(overall).add(error)}, -1));
   products_of(moments).copy_(deviations.slice(-2, 1).sub(outer_square(error, count_of(overall))));

@@ -24,6 +24,9 @@ class CentredRows {
   at::Tensor mean_;
 };
 
+/// Of (..., N, D) rows with (..., N) weights, all finite and in the widest float.
+at::Tensor weighted_moments(const at::Tensor& rows, const at::Tensor& weights);
+
 // Many sets of moments merge in two sums: first of count_and_totals, and then of deviations_from.
 
 /// The first row, with totals in place of means.

@@ -114,7 +114,7 @@ TEST_P(OnRanks, SsimTakesThree) {
                 EXPECT_EQ(metrics::SSIM().update(image, image).compute(group), 1);
               }),
               Each(""));
-  EXPECT_THAT(meeting.bytes, ElementsAre(24, 48, 24));
+  EXPECT_THAT(meeting.bytes, ElementsAre(24, 32 + (3 * 8), 24));
 }
 
 TEST_P(OnRanks, CollectivesRunWhereTheStateIsAndNotOnTheCurrentDevice) {

@@ -15,7 +15,7 @@ import own_examples
 import reference
 from batch_registry import BATCH_ENTRIES, features, frechet
 from checks import as_array, near, profiled
-from registry import ENTRIES, classified, image_pair
+from registry import ENTRIES, WEIGHED, classified, image_pair
 
 folder = Path(sys.argv[1])
 dist.init_process_group("gloo", timeout=timedelta(seconds=30))
@@ -101,6 +101,13 @@ def check_python_metrics():
     assert (
         near(own_examples.expected(own_examples.Concordance, part(data, 0, 15))) == window.compute()
     )
+
+
+def check_weights(entry):
+    """Only one rank has any."""
+    data = entry.data(3)
+    metric = entry.make().update(*part(data, rank, rank + 1), weights=2 if rank == 1 else None)
+    assert near(entry.expected(*(x[[0, 1, 1, 2]] for x in data))) == metric.compute()
 
 
 def check_reference_statistics():
@@ -195,6 +202,8 @@ for entry in ENTRIES:
     check_contract(entry)
 for entry in BATCH_ENTRIES:
     check_batch_contract(entry)
+for entry in WEIGHED:
+    check_weights(entry)
 check_python_metrics()
 check_reference_statistics()
 check_a_constant_output()

@@ -214,3 +214,7 @@ def tensor_entries():
 
 IMAGE_ENTRIES = list(ENTRIES)
 ENTRIES += tensor_entries()
+
+RANKS = ("SpearmanRankCorrelation", "KendallRankCorrelation")
+# Those that take `weights=` besides their pair.
+WEIGHED = [entry for entry in ENTRIES if entry.data is not weighted and entry.name not in RANKS]

@@ -268,7 +268,7 @@ def test_a_group_takes_a_batch_whole_or_not_at_all():
         (ZeroDivisionError, (ones, ones), {"scale": 0}),
         (ValueError, (0 * ones + 0.01, 0 * ones), {}),
         (TypeError, (ones, ones), {"scales": 2}),
-        (TypeError, (ones, ones), {"mask": ones > 0}),
+        (TypeError, (ones, ones), {"mask": ones}),
         (TypeError, (ones, ones, 2), {}),
     ]:
         with pytest.raises(error):

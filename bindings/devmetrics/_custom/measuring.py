@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 
 import torch
 
+from devmetrics import _masking
 from devmetrics._custom import arguments, values
 from devmetrics._custom.script import Inputs, Named, Script
 from devmetrics._moments import Moments
@@ -29,6 +30,7 @@ class Measuring(Script):
         self._parameters: arguments.Parameters | None = None
 
     def update(self, owner: Any, inputs: Inputs, named: Named) -> None:
+        weighting = self._weighting(owner, named) if named else {}
         if not named and set(map(type, inputs)) == _ONLY_TENSORS:  # the usual case, kept short
             lengths = {shape[0] for each in inputs if (shape := each.shape)}
         else:
@@ -40,7 +42,11 @@ class Measuring(Script):
         if not lengths:  # the arguments are single values
             rows = [torch.atleast_1d(each) for each in rows]
         if samples := self._samples_in(owner, rows, lengths):
-            owner._add_rows(rows, samples)
+            if weighting and "list" in self.states.values():
+                rows, samples = _selected(owner, rows, samples, **weighting)
+                weighting = {}
+            if samples:
+                owner._add_rows(rows, samples, **weighting)
 
     def compute(self, owner: Any, sync: bool, group: Any) -> Any:
         samples, states, _, _ = owner._measures(sync or False, group)
@@ -74,6 +80,12 @@ class Measuring(Script):
     def takes(self, owner: Any, keyword: str) -> bool:
         parameters = self._parameters_of(owner)
         return parameters.takes_any_name or keyword in parameters.names
+
+    def _weighting(self, owner: Any, named: Named) -> Named:
+        """Takes the mask and the weights out of `named`, unless measure names them itself."""
+        own = self._parameters_of(owner).names
+        taken = {name: named.pop(name, None) for name in ("mask", "weights") if name not in own}
+        return {name: each for name, each in taken.items() if each is not None}
 
     def _spread(self, owner: Any, inputs: Inputs, named: Named) -> Inputs:
         """One tuple is the whole batch, unless measure could take it as its one argument."""
@@ -154,6 +166,21 @@ def _as_rows(owner: Any, name: str, rows: Any) -> torch.Tensor:
             "table of numbers; give a tensor, an array or a list of numbers"
         ) from error
     return tensor
+
+
+def _selected(
+    owner: Any, rows: list[torch.Tensor], samples: int, mask: Any = None, weights: Any = None
+) -> tuple[list[torch.Tensor], int]:
+    """The rows of a list reach finish as they are, so masked ones must go first."""
+    name = type(owner).__name__
+    if weights is not None:
+        raise TypeError(
+            f"{name} keeps a list, and so takes no weights; to use them, give measure a parameter "
+            "named weights, and keep them in a list too"
+        )
+    flags = _masking.kept_flags(name, _masking.as_numbers(name, "mask", mask), samples)
+    kept = [index for index, flag in enumerate(flags) if flag]
+    return [arguments.rows_at(each, samples, kept, owner.arbiter) for each in rows], len(kept)
 
 
 def _moments_in(table: torch.Tensor) -> Moments:

@@ -53,13 +53,12 @@ auto block_tally_for(const DecisionProblem& problem)
                         : tally_block<Counter::kMatrix, false>;
 }
 
-template <class T, bool kLists>
-DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end, int64_t* out) {
+/// Calls `use(predictions, targets, count)` for each block of samples in turn.
+template <class T, class Use>
+void for_each_block(const DecisionProblem& problem, int64_t begin, int64_t end, Use use) {
   Predictor<T> predictor(problem);
   alignas(kCacheLine) double scratch[kBlock];
   alignas(kCacheLine) double predictions[kBlock];
-  const auto tally = kLists ? nullptr : block_tally_for(problem);
-  DecisionChunk chunk{};
   while (begin < end) {
     const Position start{begin / problem.columns, 0, 0, 0, begin % problem.columns};
     const int count = static_cast<int>(
@@ -67,23 +66,33 @@ DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end,
     const double* targets = read_run(problem.y, start.in(problem.y), count, scratch);
     predictor.predict(start, count, targets, predictions);
     begin += count;
-    if (tally != nullptr && tally(problem, predictions, targets, count, chunk.samples, out))
-      continue;
-    const DecisionProblem own = problem;  // so that the counts cannot alias it
-    for (int i = 0; i < count; ++i) {
-      chunk.faults |=
-          own.decide(predictions[i], targets[i], [&](int64_t predicted, int64_t actual) {
-            ++chunk.samples;
-            own.tally(own.counter, predicted, actual, [&](int64_t cell) {
-              if constexpr (kLists) {
-                out[chunk.listed++] = cell;
-              } else {
-                ++out[cell];
-              }
-            });
-          });
-    }
+    use(predictions, targets, count);
   }
+}
+
+template <class T, bool kLists>
+DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end, int64_t* out) {
+  const auto tally = kLists ? nullptr : block_tally_for(problem);
+  DecisionChunk chunk{};
+  for_each_block<T>(
+      problem, begin, end, [&](const double* predictions, const double* targets, int count) {
+        if (tally != nullptr && tally(problem, predictions, targets, count, chunk.samples, out))
+          return;
+        const DecisionProblem own = problem;  // so that the counts cannot alias it
+        for (int i = 0; i < count; ++i) {
+          chunk.faults |=
+              own.decide(predictions[i], targets[i], [&](int64_t predicted, int64_t actual) {
+                ++chunk.samples;
+                own.tally(own.counter, predicted, actual, [&](int64_t cell) {
+                  if constexpr (kLists) {
+                    out[chunk.listed++] = cell;
+                  } else {
+                    ++out[cell];
+                  }
+                });
+              });
+        }
+      });
   return chunk;
 }
 
@@ -98,6 +107,16 @@ DecisionChunk decide_samples<DEVMETRICS_LEVEL::kLevel>(const DecisionProblem& pr
   if (problem.in_double)
     return (lists ? decide<double, true> : decide<double, false>)(problem, begin, end, out);
   return (lists ? decide<float, true> : decide<float, false>)(problem, begin, end, out);
+}
+
+template <>
+void predict_samples<DEVMETRICS_LEVEL::kLevel>(const DecisionProblem& problem, int64_t begin,
+                                               int64_t end, double* out) {
+  const auto keep = [&](const double* predictions, const double* /*targets*/, int count) {
+    for (int i = 0; i < count; ++i) *out++ = predictions[i];
+  };
+  problem.in_double ? DEVMETRICS_LEVEL::for_each_block<double>(problem, begin, end, keep)
+                    : DEVMETRICS_LEVEL::for_each_block<float>(problem, begin, end, keep);
 }
 
 }  // namespace devmetrics::kernels::cpu

@@ -128,6 +128,13 @@ DecisionCounts run(const DecisionProblem& problem) {
   return found;
 }
 
+void predict(const DecisionProblem& problem, double* predictions) {
+  in_parallel(problem.batch * problem.columns, ceil_div(kStreamingGrain, problem.classes),
+              [&](auto tag, int64_t begin, int64_t end) {
+                predict_samples<tag()>(problem, begin, end, predictions + begin);
+              });
+}
+
 void DecisionCounts::add_to(const DecisionTable& table) const {
   *table.samples += samples;
   // Copies, so that the counts cannot alias them.

@@ -39,4 +39,7 @@ struct DecisionCounts {
 
 DecisionCounts run(const DecisionProblem& problem);
 
+/// Writes each sample's prediction from its scores, or NaN if one of those is.
+void predict(const DecisionProblem& problem, double* predictions);
+
 }  // namespace devmetrics::kernels::cpu

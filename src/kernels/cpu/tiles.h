@@ -143,6 +143,9 @@ DecisionChunk decide_samples(const DecisionProblem& problem, int64_t begin, int6
                              int64_t* out);
 
 template <Level kAt>
+void predict_samples(const DecisionProblem& problem, int64_t begin, int64_t end, double* out);
+
+template <Level kAt>
 void ssim_gradient_tiles(const SsimGradientProblem& problem, int64_t begin, int64_t end);
 template <Level kAt>
 void halve_rows(const HalveProblem& problem, int64_t begin, int64_t end);
