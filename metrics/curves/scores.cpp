@@ -133,7 +133,8 @@ Scores::Kept Scores::kept(const State& state) const {
   Kept all{pairs.select(-1, 0), joined(state[labels_], wide_labels_, weighted_labels_), {}};
   if (has_weights) {
     all.weights = pairs.new_ones(all.labels.sizes());
-    all.weights.slice(0, -state[weights_].size(0)).copy_(state[weights_]);
+    // In a window the list may be empty.
+    all.weights.slice(0, pairs.size(0) - state[weights_].size(0)).copy_(state[weights_]);
   }
   if (pairs.select(-1, 1).eq(0).all().item<bool>()) return all;
   const at::Tensor places = places_of(pairs);

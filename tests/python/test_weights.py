@@ -296,3 +296,12 @@ def test_a_mask_that_must_select_stays_on_the_host(entry, accelerator):
     assert wanted == entry.make().update(*batch, mask=mask).compute()
     with pytest.raises(ValueError, match="leave it on the host"):
         entry.make().update(*batch, mask=mask.to(accelerator.device(0)))
+
+
+@each(WEIGHED)
+def test_a_window_outlives_its_weighted_batches(entry):
+    data, window = entry.data(5), dm.RunningWindow(entry.make(), 2)
+    window.update(*data, weights=COUNTS)
+    for _ in range(3):
+        window.update(*data)
+    assert near(entry.expected(*joined(data, data))) == window.compute()
