@@ -11,7 +11,7 @@ from ignite.metrics.regression import R2Score
 
 import devmetrics as dm
 from floors import read_once
-from harness import Work, best_seconds, print_goal, print_table
+from harness import Work, best_seconds, print_goal, print_microseconds
 from peers import import_torcheval
 from workloads import noisy_pair
 
@@ -129,10 +129,9 @@ def run(build: Path) -> None:
         results.append(
             (row, best_seconds({**works, "read floor": read_once(*row.batch)}, rounds=5))
         )
-    table: list[dict[str, str | float]] = [
-        {"work": row.name, **{name: 1e6 * t for name, t in times.items()}} for row, times in results
-    ]
-    print_table("Microseconds an update, float32", table)
+    print_microseconds(
+        "Microseconds an update, float32", {row.name: times for row, times in results}
+    )
     print()
     for row, times in results:
         print_goal(

@@ -13,7 +13,7 @@ from torchmetrics.image import PeakSignalNoiseRatio, StructuralSimilarityIndexMe
 import devmetrics as dm
 from catalogue import scored
 from floors import read_once
-from harness import Work, best_seconds, print_goal, print_table
+from harness import Work, best_seconds, print_goal, print_microseconds
 from workloads import noisy_pair
 
 
@@ -96,11 +96,7 @@ def rows() -> list[Row]:
 
 def run(build: Path) -> None:
     results = {row.name: row.times() for row in rows()}
-    table: list[dict[str, str | float]] = [
-        {"members": name, **{key: 1e6 * seconds for key, seconds in times.items()}}
-        for name, times in results.items()
-    ]
-    print_table("Microseconds for an update of a group, float32", table)
+    print_microseconds("Microseconds for an update of a group, float32", results, "members")
     print()
     for name, times in results.items():
         ratio = times["group"] / times["slowest member"]

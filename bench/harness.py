@@ -50,6 +50,17 @@ def print_table(title: str, rows: Sequence[Mapping[str, str | float]]) -> None:
         print("| " + " | ".join(c.rjust(w) for c, w in zip(line, widths, strict=True)) + " |")
 
 
+def print_microseconds(
+    title: str, seconds: Mapping[str, Mapping[str, float]], first_column: str = "work"
+) -> None:
+    """A row for each entry, and a column for each contender."""
+    rows: list[dict[str, str | float]] = [
+        {first_column: name, **{key: 1e6 * each for key, each in times.items()}}
+        for name, times in seconds.items()
+    ]
+    print_table(title, rows)
+
+
 def print_goal(
     what: str, value: float | None, *, least: float = 0, most: float = math.inf
 ) -> dict[str, str]:

@@ -9,7 +9,7 @@ import torchmetrics
 from torch import Tensor
 
 import devmetrics
-from harness import best_seconds, print_goal, print_table
+from harness import best_seconds, print_goal, print_microseconds
 from workloads import noisy_pair
 
 
@@ -87,11 +87,7 @@ def run(build: Path) -> None:
                 },
                 rounds=5,
             )
-    table: list[dict[str, str | float]] = [
-        {"work": name, **{key: 1e6 * seconds for key, seconds in times.items()}}
-        for name, times in results.items()
-    ]
-    print_table("Microseconds for an update of a metric that is written in Python", table)
+    print_microseconds("Microseconds for an update of a metric that is written in Python", results)
     print()
     for name, times in results.items():
         print_goal(

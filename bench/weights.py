@@ -7,7 +7,7 @@ import torch
 
 import devmetrics as dm
 from catalogue import scored
-from harness import best_seconds, print_goal, print_table
+from harness import best_seconds, print_goal, print_microseconds
 from workloads import noisy_pair
 
 
@@ -30,11 +30,7 @@ def run(build: Path) -> None:
             },
             rounds=5,
         )
-    table: list[dict[str, str | float]] = [
-        {"work": name, **{key: 1e6 * seconds for key, seconds in times.items()}}
-        for name, times in results.items()
-    ]
-    print_table("Microseconds an update, with a mask or a weight for each sample", table)
+    print_microseconds("Microseconds an update, with a mask or a weight for each sample", results)
     print()
     times = results["Accuracy, 4096×1000"]
     print_goal("Accuracy, 4096×1000, weights / plain", times["weights"] / times["plain"], most=1.5)
