@@ -7,7 +7,7 @@ export PATH := $(BIN):$(PATH)
 CXX_FILES = $(shell find bench bindings examples include metrics src tests \
 	-name '*.cpp' -o -name '*.h' -o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: setup demo test lint format generate bench sanitize gpu-check clean
+.PHONY: setup demo test lint format generate bench coverage sanitize gpu-check clean
 
 # The tests start dozens of Pythons, and without cached bytecode each takes seconds more to import torch.
 demo test: export PYTHONDONTWRITEBYTECODE :=
@@ -62,6 +62,10 @@ generate: setup
 bench: setup
 	$(BIN)/python bench/run.py $(BUILD) $(ONLY)
 	$(if $(ONLY),,$(BUILD)/bench/native)
+
+# How often confidence intervals hold the truth.
+coverage: setup
+	$(BIN)/python tests/python/coverage_simulation.py
 
 # $(call sanitized,NAME,SANITIZERS,PROGRAMS). torch is not instrumented, and leaks its singletons.
 sanitized = $(BIN)/cmake -S . -B $(BUILD)-$(1) -G Ninja --compile-no-warning-as-error \

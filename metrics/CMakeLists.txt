@@ -7,7 +7,7 @@ function(devmetrics_families unit)
   devmetrics_unit(devmetrics_metrics ${unit} ${files})
 endfunction()
 
-devmetrics_families(labels classes curves detection fairness order retrieval text windows)
+devmetrics_families(labels classes curves detection fairness intervals order retrieval text windows)
 devmetrics_families(numbers aggregates clustering common distributions errors fit generative images)
 devmetrics_unit(devmetrics_metrics numbers typed_classes.cpp)
 

@@ -32,20 +32,31 @@ TYPES = {
     "integer for each": "int | Sequence[int]",
     "number for each": "float | Sequence[float]",
     "string or number": "str | float",
+    "groups": "Sequence[int | str | tuple[int | str, ...]]",
 }
 PLOT_MATRIX = "def plot(self, ax: Any = None, *, labels: Sequence[str] | None = None) -> Any: ..."
 PLOT_LINE = "def plot(self, ax: Any = None, **line: Any) -> Any: ..."
+OF_TABLE = [
+    "def table(self, *, sync: bool = True, group: Any = None) -> list[dict[str, Any]]: ...",
+    "def plot(self, ax: Any = None) -> Any: ...",
+]
 OWN_METHODS = {
     "CalibrationError": [PLOT_LINE],
     "ConfusionMatrix": [PLOT_MATRIX],
+    "Difference": OF_TABLE,
     "FID": [
         "def update_reference(self, y: _Array) -> Self: ...",
         "def reference(self, *, sync: bool = True, group: Any = None) -> FID: ...",
     ],
+    "Interval": OF_TABLE,
     "MultiLabelConfusionMatrix": [PLOT_MATRIX],
     "PrecisionRecallCurve": [PLOT_LINE],
     "RocCurve": [PLOT_LINE],
     "SSIM": ["def plot(self, y_pred: torch.Tensor, y: torch.Tensor, ax: Any = None) -> Any: ..."],
+    "SubgroupMetric": [
+        "def counts(self, *, sync: bool = True, group: Any = None) -> dict[Any, int]: ...",
+        *OF_TABLE,
+    ],
 }
 REFERENCE = """# Metric reference
 
@@ -69,7 +80,7 @@ def class_stub(metric: Described) -> str:
     last = ['device: _Device = "cpu"', "arbiter: DeviceArbiter | None = None"]
     methods = []
     if metric["part"] == "base_metric":
-        first.insert(0, "base_metric: Metric | str")
+        first.insert(0, "base_metric: Metric | MetricGroup | str")
         last.append("**base_options: Any")
     elif metric["part"] == "feature_extractor":
         last.insert(0, "feature_extractor: _Extractor | None = None")

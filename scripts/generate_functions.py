@@ -29,6 +29,8 @@ def function(metric: Described) -> str:
     first, second = ("values", "weights") if made._inputs == "weighted" else ("y_pred", "y")
     is_optional = made._inputs in ("weighted", "optional y") and not made._takes_groups
     parameters = [f"{first}: Any", f"{second}: Any" + (" = None" if is_optional else "")]
+    if made._takes_two_models:
+        first, parameters[:1] = "y_pred_a, y_pred_b", ["y_pred_a: Any", "y_pred_b: Any"]
     call = [f'"{name}"', f"({first}, {second})", "options"]
     if made._takes_groups:  # `groups` is an option of these already
         parameters.append("sample_groups: Any")

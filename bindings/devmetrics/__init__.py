@@ -5,9 +5,10 @@ from pathlib import Path as _Path
 from devmetrics import _torch_check  # noqa: F401
 
 # isort: split
-from devmetrics import _compiling, _plots, functional, testing
+from devmetrics import _compiling, _nesting, _plots, _tables, functional, testing
 from devmetrics._custom import overrides as _overrides
 from devmetrics._custom.mean_of import mean_of
+from devmetrics._estimates import Comparison, Estimate, Estimates
 from devmetrics._moments import Moments
 from devmetrics._native import (
     FID,
@@ -35,6 +36,7 @@ from devmetrics._native import (
     DemographicParityDifference,
     DeviceArbiter,
     DiceCoefficient,
+    Difference,
     Entropy,
     ExplainedVariance,
     F1Score,
@@ -46,6 +48,7 @@ from devmetrics._native import (
     GeometricMeanRelativeAbsoluteError,
     HitRate,
     InceptionScore,
+    Interval,
     IoU,
     JaccardIndex,
     JSDivergence,
@@ -117,7 +120,9 @@ cmake_prefix_path: str = str(_Path(__file__).parent)
 
 _compiling.add_update_methods()
 _overrides.watch_subclasses()
+_nesting.let_wrappers_nest()
 _plots.add_plot_methods()
+_tables.add_table_methods()
 
 __all__ = [
     "FID",
@@ -138,6 +143,7 @@ __all__ = [
     "ClassificationReport",
     "CohenKappa",
     "CommonObjectDetectionMetrics",
+    "Comparison",
     "ConfusionMatrix",
     "CosineSimilarity",
     "DaviesBouldinScore",
@@ -145,7 +151,10 @@ __all__ = [
     "DemographicParityDifference",
     "DeviceArbiter",
     "DiceCoefficient",
+    "Difference",
     "Entropy",
+    "Estimate",
+    "Estimates",
     "EvaluationSampler",
     "ExplainedVariance",
     "F1Score",
@@ -157,6 +166,7 @@ __all__ = [
     "GeometricMeanRelativeAbsoluteError",
     "HitRate",
     "InceptionScore",
+    "Interval",
     "IoU",
     "JSDivergence",
     "JaccardIndex",

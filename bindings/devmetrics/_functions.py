@@ -20,6 +20,7 @@ __all__ = [
     "davies_bouldin_score",
     "demographic_parity_difference",
     "dice_coefficient",
+    "difference",
     "entropy",
     "explained_variance",
     "f1_score",
@@ -33,6 +34,7 @@ __all__ = [
     "hit_rate",
     "hsic",
     "inception_score",
+    "interval",
     "iou",
     "jaccard_index",
     "js_divergence",
@@ -426,6 +428,16 @@ def fid(y_pred: Any, y: Any = None, num_features: Any = None, **options: Any) ->
 def inception_score(y_pred: Any, y: Any = None, num_features: Any = None, **options: Any) -> Any:
     """devmetrics.InceptionScore of one batch. It is differentiable."""
     return score("InceptionScore", (y_pred, y), {"num_features": num_features, **options})
+
+
+def interval(y_pred: Any, y: Any = None, **options: Any) -> Any:
+    """devmetrics.Interval of one batch. It has no gradient."""
+    return score("Interval", (y_pred, y), options)
+
+
+def difference(y_pred_a: Any, y_pred_b: Any, y: Any = None, **options: Any) -> Any:
+    """devmetrics.Difference of one batch. It has no gradient."""
+    return score("Difference", (y_pred_a, y_pred_b, y), options)
 
 
 def median_absolute_error(y_pred: Any, y: Any, **options: Any) -> Any:

@@ -37,10 +37,8 @@ def kept_flags(metric: str, mask: torch.Tensor, samples: int) -> list[bool]:
     return mask.ne(0).tolist()
 
 
-def kept_entries(metric: str, y_pred: Any, y: Any, mask: torch.Tensor) -> tuple[list[Any], ...]:
-    """Of two sequences of texts, or of images' boxes."""
-    if isinstance(y_pred, str | dict) or isinstance(y, str | dict):
+def kept_entries(metric: str, samples: Any, mask: torch.Tensor) -> list[Any]:
+    """Of a sequence of texts, or of images' boxes."""
+    if isinstance(samples, str | dict):
         raise TypeError(f"{metric}: with a mask, y_pred and y must be lists of samples")
-    return tuple(
-        list(itertools.compress(side, kept_flags(metric, mask, len(side)))) for side in (y_pred, y)
-    )
+    return list(itertools.compress(samples, kept_flags(metric, mask, len(samples))))

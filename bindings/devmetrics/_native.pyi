@@ -197,6 +197,14 @@ class Metric(_Stateful):
     @property
     def _takes_groups(self) -> bool: ...
     @property
+    def _takes_clusters(self) -> bool: ...
+    @property
+    def _takes_two_models(self) -> bool: ...
+    @property
+    def _base(self) -> Metric | None:
+        """The metric that this one wraps, with no data."""
+
+    @property
     def _inputs(self) -> str: ...
     def _construct(
         self,
@@ -206,13 +214,34 @@ class Metric(_Stateful):
         device: _Device,
         arbiter: DeviceArbiter | None,
     ) -> None: ...
-    def _measure(self, inputs: tuple[Any, ...], named: dict[str, Any], /) -> Any:
-        """Calls measure with the arguments placed, and with autograd and autocast off."""
+    def _measure(self, measured: Metric, inputs: tuple[Any, ...], named: dict[str, Any], /) -> Any:
+        """Calls measure with the arguments as self places them, and with autograd and autocast off."""
 
     def _add_rows(
-        self, rows: list[torch.Tensor], samples: int, mask: Any = None, weights: Any = None
+        self,
+        rows: list[torch.Tensor],
+        rows_b: list[torch.Tensor] | None,
+        samples: int,
+        groups: Any = None,
+        mask: Any = None,
+        ids: Any = None,
+        weights: Any = None,
     ) -> None:
-        """The rows are in the order of the states and then of the faults."""
+        """Each model's rows are in the order of the states and then of the faults."""
+
+    def _add_taken(
+        self,
+        take: Callable[[list[int]], _Data],
+        take_b: Callable[[list[int]], _Data] | None,
+        samples: int,
+        groups: Any = None,
+        mask: Any = None,
+        ids: Any = None,
+        weights: Any = None,
+        *,
+        device: _Device,
+    ) -> None:
+        """`take` gives what the samples at some indices add to the innermost metric."""
 
     def _measures(
         self, sync: bool | None, group: Any, /
@@ -231,10 +260,18 @@ class Metric(_Stateful):
     def _with_data(self, data: _Data, work: Callable[[], _Result], /) -> _Result:
         """Calls `work`, to which this metric holds `data` and has no other ranks."""
 
-    def _add_parts(self, taken: Sequence[_Data | None], /) -> None:
-        """For a wrapper: adds data of its base metric to each part, such as each group."""
+    def _add_to_window(self, taken: _Data, /) -> None: ...
+    def _for_each_part(self, data: _Data, work: Callable[[_Data], _Result], /) -> list[_Result]:
+        """For a wrapper: calls `work` on each state of its base that its value is made from."""
 
-    def _parts(self, data: _Data, /) -> list[_Data]: ...
+    def _counts(self, data: _Data, /) -> dict[Any, int]: ...
+    def _estimate(
+        self, data: _Data, values: torch.Tensor, bounds: tuple[float, float] | None, /
+    ) -> torch.Tensor:
+        """The rows of an Interval or a Difference, from a row of values for each part."""
+
+    def _compute(self) -> Any:
+        """This rank's compute(), which passes over the script."""
 
 class SampleMetric(Metric):
     def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
@@ -809,19 +846,22 @@ class SelectionRate(Metric):
 class SubgroupMetric(Metric):
     def __init__(
         self,
-        base_metric: Metric | str,
-        groups: Sequence[int] = (0, 1),
+        base_metric: Metric | MetricGroup | str,
+        groups: Sequence[int | str | tuple[int | str, ...]] | None = (0, 1),
         *,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
         **base_options: Any,
     ) -> None: ...
+    def counts(self, *, sync: bool = True, group: Any = None) -> dict[Any, int]: ...
+    def table(self, *, sync: bool = True, group: Any = None) -> list[dict[str, Any]]: ...
+    def plot(self, ax: Any = None) -> Any: ...
 
 class SubgroupDifference(Metric):
     def __init__(
         self,
-        base_metric: Metric | str,
-        groups: Sequence[int] = (0, 1),
+        base_metric: Metric | MetricGroup | str,
+        groups: Sequence[int | str | tuple[int | str, ...]] | None = (0, 1),
         *,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
@@ -957,6 +997,32 @@ class PSNR(SampleMetric):
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
+class Interval(Metric):
+    def __init__(
+        self,
+        base_metric: Metric | MetricGroup | str,
+        confidence: float = 0.95,
+        *,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+        **base_options: Any,
+    ) -> None: ...
+    def table(self, *, sync: bool = True, group: Any = None) -> list[dict[str, Any]]: ...
+    def plot(self, ax: Any = None) -> Any: ...
+
+class Difference(Metric):
+    def __init__(
+        self,
+        base_metric: Metric | MetricGroup | str,
+        confidence: float = 0.95,
+        *,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+        **base_options: Any,
+    ) -> None: ...
+    def table(self, *, sync: bool = True, group: Any = None) -> list[dict[str, Any]]: ...
+    def plot(self, ax: Any = None) -> Any: ...
+
 class MedianAbsoluteError(Metric):
     def __init__(
         self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
@@ -1074,7 +1140,7 @@ class WordErrorRate(Metric):
 class RunningWindow(Metric):
     def __init__(
         self,
-        base_metric: Metric | str,
+        base_metric: Metric | MetricGroup | str,
         n: int = 10,
         *,
         device: _Device = "cpu",

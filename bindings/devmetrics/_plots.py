@@ -8,6 +8,7 @@ import torch
 
 from devmetrics import _native, functional
 from devmetrics._extras import require
+from devmetrics._nesting import WrappedGroup
 
 MAP_STYLE: dict[str, Any] = {"cmap": "magma", "vmin": 0, "vmax": 1}
 _MOST_ANNOTATED = 20  # classes, beyond which numbers would not fit their cells
@@ -130,13 +131,58 @@ def ssim_map(self: _native.Metric, y_pred: torch.Tensor, y: torch.Tensor, ax: An
     return ax
 
 
+def slices(self: Any, ax: Any = None) -> Any:
+    """Draws each figure of table() as a dot, with its interval as a bar. Returns the axes."""
+    rows = self.table()
+    has_groups = "group" in rows[0]
+    series: dict[str, list[tuple[int, dict[str, Any]]]] = {}
+    places: dict[Any, tuple[int, str]] = {}
+    for row in rows:
+        name = row.get("metric", "")
+        key, text = (
+            (row["group"], f"{row['group']} (n={row['count']})") if has_groups else (name, name)
+        )
+        place, _ = places.setdefault(key, (len(places), text))
+        series.setdefault(name if has_groups else "", []).append((place, row))
+    ax = _axes(ax)
+    dots = [
+        _draw_estimates(ax, entries, shift=0.6 * ((index + 0.5) / len(series) - 0.5))
+        for index, entries in enumerate(series.values())
+    ]
+    # Labels are the user's text, in which a dollar sign starts no formula.
+    ax.set_yticks(range(len(places)), [text for _, text in places.values()], parse_math=False)
+    ax.set(ylim=(len(places) - 0.5, -0.5), xlabel="gap" if "p_value" in rows[0] else "value")
+    if "p_value" in rows[0]:
+        ax.axvline(0, color="grey", linestyle=":")
+    if any(series):
+        for text in ax.legend(dots, list(series)).get_texts():
+            text.set_parse_math(False)
+    return ax
+
+
+def _draw_estimates(ax: Any, entries: list[tuple[int, dict[str, Any]]], shift: float) -> Any:
+    heights = [place + shift for place, _ in entries]
+    [dots] = ax.plot([row["value"] for _, row in entries], heights, "o")
+    for height, (_, row) in zip(heights, entries, strict=True):
+        low, high = row.get("low", math.nan), row.get("high", math.nan)
+        if math.isinf(low) or math.isinf(high):
+            ax.axhline(height, color=dots.get_color(), linestyle=":")
+        elif not math.isnan(low):
+            ax.hlines(height, low, high, color=dots.get_color())
+    return dots
+
+
 def add_plot_methods() -> None:
+    WrappedGroup.plot = slices  # type: ignore[attr-defined]
     for name, plot in {
         "CalibrationError": calibration,
         "ConfusionMatrix": confusion_matrix,
+        "Difference": slices,
+        "Interval": slices,
         "MultiLabelConfusionMatrix": label_matrices,
         "PrecisionRecallCurve": precision_recall_curve,
         "RocCurve": roc_curve,
         "SSIM": ssim_map,
+        "SubgroupMetric": slices,
     }.items():
         getattr(_native, name).plot = plot

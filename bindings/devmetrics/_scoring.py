@@ -28,20 +28,23 @@ class _WithoutGradient(torch.autograd.Function):
     def backward(context: Any, gradient: torch.Tensor) -> NoReturn:
         raise RuntimeError(
             f"{context.metric} has no gradient, but a backward pass reached it; detach its value "
-            "or its inputs, or use a metric that the reference lists as differentiable"
+            "or its inputs, or use a metric that the reference lists as differentiable, with no "
+            "mask or weights"
         )
 
 
 def score(name: str, batch: tuple[Any, ...], options: dict[str, Any], groups: Any = None) -> Any:
-    metric = getattr(_native, name)(**options)
+    named = {key: each for key, each in options.items() if _is_for_update(key, each)}
+    metric = getattr(_native, name)(**{key: x for key, x in options.items() if key not in named})
+    named = {key: each for key, each in (named | {"groups": groups}).items() if each is not None}
     batch = tuple(each for each in batch if each is not None)
     tensors = [leaf for _, leaf in values.leaves(batch) if isinstance(leaf, torch.Tensor)]
     tracked = [each for each in tensors if each.requires_grad and torch.is_grad_enabled()]
-    has_formula = bool(tracked) and name in _gradients.FORMULAS
+    has_formula = bool(tracked) and name in _gradients.FORMULAS and not named
     if has_formula:  # once, for both the core and the formula
         batch = metric._placed(arguments.borrowed(metric, batch, {})[0])
-    metric.update(*batch, **({} if groups is None else {"groups": groups}))
-    if metric._gives_dict:
+    metric.update(*batch, **named)
+    if getattr(metric, "_gives_dict", True):
         return metric.compute(sync=False)
     value = metric.compute_tensor()
     if has_formula:
@@ -52,6 +55,11 @@ def score(name: str, batch: tuple[Any, ...], options: dict[str, Any], groups: An
         dtypes = (str(getattr(leaf, "dtype", "")) for _, leaf in values.leaves(batch))
         return value if any(each.endswith("float64") for each in dtypes) else value.float()
     return value
+
+
+def _is_for_update(keyword: str, value: Any) -> bool:
+    """CohenKappa has an option named weights, which is a string."""
+    return keyword in ("mask", "ids", "weights") and not isinstance(value, str)
 
 
 def _formula_of(

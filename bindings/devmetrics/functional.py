@@ -2,7 +2,8 @@
 
 The value is a tensor on the inputs' device, and covers this rank alone. A float is float64 if an
 input is, or else float32. A metric whose value is a dict gives that dict. The reference says which
-functions have a gradient.
+functions have a gradient. `mask`, `weights` and `ids` are as for update(); apart from the functions
+for images, a value that had any of them has no gradient.
 
 The functions for images never wait, so a bad value gives NaN, not an error. Their `reduction` is
 over images; one whose mask is empty is left out, or with "none" scores NaN.
@@ -36,12 +37,19 @@ def ssim(
 
 
 def ms_ssim(
-    y_pred: torch.Tensor, y: torch.Tensor, *, reduction: _Reduction = "mean", **options: Any
+    y_pred: torch.Tensor,
+    y: torch.Tensor,
+    *,
+    mask: torch.Tensor | None = None,
+    reduction: _Reduction = "mean",
+    **options: Any,
 ) -> torch.Tensor:
     """Multi-scale structural similarity."""
     if torch.compiler.is_compiling():
-        return _traced(torch.ops.devmetrics.ms_ssim, y_pred, y, reduction=reduction, **options)
-    return _native.ms_ssim(y_pred, y, None, reduction, **options)
+        return _traced(
+            torch.ops.devmetrics.ms_ssim, y_pred, y, mask, reduction=reduction, **options
+        )
+    return _native.ms_ssim(y_pred, y, mask, reduction, **options)
 
 
 def psnr(

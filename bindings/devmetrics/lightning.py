@@ -12,6 +12,7 @@ import torch
 
 import devmetrics
 from devmetrics._custom import overrides
+from devmetrics._estimates import gathered
 from devmetrics._extras import require
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ class Metric(torchmetrics.Metric):
 
     def _as_tensors(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return {str(name): self._as_tensors(each) for name, each in value.items()}
+            return gathered({str(name): self._as_tensors(each) for name, each in value.items()})
         if isinstance(value, tuple | list):
             return getattr(value, "_make", type(value))(map(self._as_tensors, value))
         tensor = torch.as_tensor(value, device=None if isinstance(value, torch.Tensor) else "cpu")
@@ -129,11 +130,13 @@ class Metric(torchmetrics.Metric):
 
 
 def _update_is_a_merge(core: Any) -> bool:
-    """A window moves on only in update(), and an override may do more there than add the batch."""
+    """A window moves on only in update(), and so does the position that picks a sample's bucket for
+    an interval. An override may do more there than add the batch."""
     if overrides.overrides(core, "update") or isinstance(core, devmetrics.RunningWindow):
         return False
-    is_group = isinstance(core, devmetrics.MetricGroup)
-    return not is_group or all(map(_update_is_a_merge, core.metrics.values()))
+    if isinstance(core, devmetrics.MetricGroup):
+        return all(map(_update_is_a_merge, core.metrics.values()))
+    return not core._takes_clusters
 
 
 def _by_name(kind: type) -> type[Metric]:

@@ -58,13 +58,11 @@ void construct(const Definition& definition, py::handle self, const py::tuple& p
   name_positional(definition, positional, keywords);
   detail::Parts parts;
   py::object extractor;
-  py::object script;
+  py::object base;
   if (definition.part == Definition::Part::kBaseMetric) {
-    const py::object base = take_base_metric(definition, keywords);
+    base = take_base_metric(definition, keywords);
     parts.base_metric = Held<Metric>::of(base).value;
     extractor = py::reinterpret_borrow<py::object>(Held<Metric>::of(base).keeps);
-    script = py::module_::import("devmetrics._custom.wrapping")
-                 .attr("script_for")(definition.name, base);
   } else if (definition.part == Definition::Part::kFeatureExtractor) {
     const py::object given = keywords.attr("pop")("feature_extractor", py::none());
     if (!given.is_none()) {
@@ -75,6 +73,12 @@ void construct(const Definition& definition, py::handle self, const py::tuple& p
     }
   }
   const GivenOptions options = read_options(definition.name, definition, keywords);
+  parts.groups = options.groups;
+  py::object script;
+  if (base) {
+    script = py::module_::import("devmetrics._custom.wrapping")
+                 .attr("script_for")(definition.name, base, to_python(options.settings));
+  }
   Held<Metric>::construct(self, without_gil([&] {
                             return detail::make_metric(definition, options.settings,
                                                        options.placement, parts);
@@ -89,9 +93,10 @@ std::string help_for(const detail::Family& family, const Definition& definition)
   const std::string options = c10::str("Options, by keyword: ", to_string(defaults),
                                        defaults.empty() ? "" : ", ", "device='cpu', arbiter=None.");
   const bool wraps = definition.part == Definition::Part::kBaseMetric;
-  const char* const arguments = definition.value == Definition::Value::kOfBaseMetric
-                                    ? "(devmetrics.Accuracy(), 10)"
-                                    : "(devmetrics.Accuracy(), groups=[0, 1])";
+  const char* const arguments =
+      definition.value == Definition::Value::kOfBaseMetric ? "(devmetrics.Accuracy(), 10)"
+      : definition.value == Definition::Value::kEstimate ? "(devmetrics.Accuracy())"
+                                                         : "(devmetrics.Accuracy(), groups=[0, 1])";
   return c10::str(definition.doc, "\n\n",
                   definition.options_help != nullptr ? definition.options_help : options,
                   "\n\n>>> metric = devmetrics.", definition.name, wraps ? arguments : "()",
@@ -126,6 +131,17 @@ void bind_reference(py::handle fid) {
 py::object extractor_in(Given given) {
   PyObject* kept = Held<Metric>::of(given[0]).keeps;
   return kept == nullptr ? py::none() : py::reinterpret_borrow<py::object>(kept);
+}
+
+py::object base_in(Given given) {
+  const Held<Metric>& held = Held<Metric>::of(given[0]);
+  const Metric* base = detail::base_metric_of(*held.value);
+  if (base == nullptr) return py::none();
+  if (held.script != nullptr) return py::handle(held.script).attr("base");
+  py::object made = Held<Metric>::type.attr("__new__")(
+      py::module_::import("devmetrics._native").attr(base->name().c_str()));
+  Held<Metric>::construct(made, without_gil([&] { return base->clone(); }), held.keeps);
+  return made;
 }
 
 py::object add_class(py::module_& module, const char* name, py::handle base,

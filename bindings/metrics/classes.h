@@ -14,6 +14,9 @@ void add_defined_classes(py::module_& module);
 /// That of `self`, or None.
 py::object extractor_in(Given given);
 
+/// The metric that `self` wraps, with no data; or None.
+py::object base_in(Given given);
+
 /// The families as plain data, for scripts/generate.py.
 py::list describe_families();
 

@@ -9,10 +9,10 @@ namespace {
 
 // In the order of the enums.
 constexpr std::array kOptionTypes{
-    "bool",     "integer", "number",           "string",          "averaged",        "names",
-    "integers", "numbers", "integer for each", "number for each", "string or number"};
-constexpr std::array kValues{"number", "tensor",         "named",
-                             "report", "for each group", "of base metric"};
+    "bool",     "integer", "number",           "string",          "averaged",         "names",
+    "integers", "numbers", "integer for each", "number for each", "string or number", "groups"};
+constexpr std::array kValues{"number",         "tensor",         "named",   "report",
+                             "for each group", "of base metric", "estimate"};
 constexpr std::array kBetter{"", "higher", "lower"};
 constexpr std::array kParts{"", "feature_extractor", "base_metric"};
 

@@ -41,10 +41,7 @@ void bind_functional(py::module_& module) {
   using functional::Reduction;
   define<metrics::SSIMOptions>(module, "ssim", "SSIM", functional::ssim);
   define<metrics::PSNROptions>(module, "psnr", "PSNR", functional::psnr);
-  define<metrics::MSSSIMOptions>(
-      module, "ms_ssim", "MS_SSIM",
-      [](const Tensor& y_pred, const Tensor& y, const auto& options, Reduction reduction,
-         const Tensor& /*mask*/) { return functional::ms_ssim(y_pred, y, options, reduction); });
+  define<metrics::MSSSIMOptions>(module, "ms_ssim", "MS_SSIM", functional::ms_ssim);
   define<metrics::SSIMOptions>(
       module, "ssim_map", "SSIM",
       [](const Tensor& y_pred, const Tensor& y, const auto& options, Reduction /*reduction*/,

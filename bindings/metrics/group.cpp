@@ -58,10 +58,9 @@ void bind_group(py::module_& module) {
 A batch is placed once, and read once for all the members that need the same of it. It reaches all
 the members or none. They are reduced over ranks together.)");
   const py::handle type = Held<MetricGroup>::type;
-  bind_methods<MetricGroup>(inputs_of,
-                            [](const MetricGroup& self, const MetricGroup::Values& values) {
-                              return by_name(self, values, value_to_python);
-                            });
+  bind_methods<MetricGroup>([](const MetricGroup& self, const MetricGroup::Values& values) {
+    return by_name(self, values, value_to_python);
+  });
   def(type, "__init__(self, metrics, *, device='cpu', arbiter=None)", "See the class.",
       construct_group);
   def(type, "clone(self)", "An independent copy with the same options and data.", clone_group);

@@ -4,6 +4,8 @@
 #include <ATen/ops/tensor.h>
 
 #include "common/foreign.h"
+#include "common/signature.h"
+#include "metrics/labels.h"
 #include "metrics/typed_inputs.h"
 
 namespace devmetrics::python {
@@ -13,12 +15,13 @@ struct GivenArguments {
   py::object y_pred;
   py::object y;
   py::object groups;
-  py::handle mask;
-  py::handle ids;
-  py::handle weights;
+  py::object mask;
+  py::object ids;
+  py::object weights;
+  py::object y_pred_b{};  // null for one model
 };
 
-at::Tensor read_integers(const DeviceArbiter& arbiter, py::handle given, Argument argument) {
+at::Tensor read_ids(const DeviceArbiter& arbiter, py::handle given, Argument argument) {
   if (given.is_none()) return {};
   if (has_dlpack(given)) return read_array(arbiter, given, argument);
   std::vector<int64_t> values;
@@ -29,11 +32,22 @@ at::Tensor read_integers(const DeviceArbiter& arbiter, py::handle given, Argumen
   return at::tensor(values, at::kLong);
 }
 
+/// A mask or weights: None, a tensor, an array, a number or a list of numbers.
+at::Tensor read_weights(const DeviceArbiter& arbiter, py::handle given, Argument argument) {
+  if (given.is_none()) return {};
+  if (PyFloat_Check(given.ptr())) return at::full({}, given.cast<double>(), at::kDouble);
+  if (is_tensor(given) || has_dlpack(given)) return read_array(arbiter, given, argument);
+  return unpack_tensor(py::module_::import("devmetrics._masking")
+                           .attr("as_numbers")(argument.function, argument.name, given));
+}
+
+bool is_list(py::handle given) {
+  return py::isinstance<py::tuple>(given) || py::isinstance<py::list>(given);
+}
+
 /// Spreads a batch that came as one tuple.
 void unpack(std::string_view name, Inputs inputs, GivenArguments& given) {
-  const bool is_list =
-      py::isinstance<py::tuple>(given.y_pred) || py::isinstance<py::list>(given.y_pred);
-  const size_t count = is_list ? py::len(given.y_pred) : 0;
+  const size_t count = is_list(given.y_pred) ? py::len(given.y_pred) : 0;
   const bool may_lack_y = inputs == Inputs::kOptionalY || inputs == Inputs::kWeighted;
   // Two numbers must not pass for a value and its weight.
   const bool is_batch = (count == 2 || (count == 3 && given.groups.is_none())) &&
@@ -47,46 +61,92 @@ void unpack(std::string_view name, Inputs inputs, GivenArguments& given) {
   if (count == 3) given.groups = all[2];
 }
 
+// The signatures are never destroyed, since they hold Python objects.
+
+GivenArguments match_for_one(std::string_view name, Inputs inputs, const py::tuple& positional,
+                             const py::dict& keywords) {
+  static const auto* const signature =
+      new Signature("update(y_pred, y=None, groups=None, *, mask=None, ids=None, weights=None)");
+  const Signature::Matched all = signature->match(positional, keywords);
+  GivenArguments given{all[0], all[1], all[2], all[3], all[4], all[5]};
+  if (given.y.is_none()) unpack(name, inputs, given);
+  return given;
+}
+
+GivenArguments match_for_two(std::string_view name, Inputs inputs, const py::tuple& positional,
+                             const py::dict& keywords) {
+  static const auto* const signature = new Signature(
+      "update(y_pred_a, y_pred_b, y=None, groups=None, *, mask=None, ids=None, weights=None)");
+  const bool is_one_tuple =
+      positional.size() == 1 && is_list(positional[0]) && !keywords.contains("y_pred_b");
+  const Signature::Matched all =
+      signature->match(is_one_tuple ? py::tuple(positional[0]) : positional, keywords);
+  TORCH_CHECK_TYPE(!all[2].is_none() || inputs == Inputs::kOptionalY || inputs == Inputs::kWeighted,
+                   name, ": y is missing; call update(y_pred_a, y_pred_b, y)");
+  return {all[0], all[2], all[3], all[4], all[5], all[6], all[1]};
+}
+
+/// Texts and boxes are lists, so their masked samples are left out before they are read.
+void select_entries(std::string_view name, GivenArguments& given, UpdateOptions& options) {
+  const at::Tensor mask = std::exchange(options.mask, {});
+  const py::object kept_entries = py::module_::import("devmetrics._masking").attr("kept_entries");
+  for (py::object* side : {&given.y_pred, &given.y, &given.y_pred_b}) {
+    if (*side) *side = kept_entries(name, *side, to_python(mask));
+  }
+  for (const auto& [argument, values] :
+       {std::pair("groups", &options.groups), {"ids", &options.ids}}) {
+    if (!values->defined()) continue;
+    TORCH_CHECK_VALUE(values->is_cpu() && values->sizes() == mask.sizes(), name, ": ", argument,
+                      " has shape ", values->sizes(), " and is on ", values->device(),
+                      "; give one for each of the ", mask.numel(), " samples, on the host");
+    *values = values->masked_select(mask.ne(0));
+  }
+}
+
 }  // namespace
 
-Inputs inputs_of(const MetricGroup& group) {
-  const Inputs inputs = group.members().front().second->inputs();
-  for (const auto& [name, metric] : group.members()) {
-    if (metric->inputs() != inputs) return Inputs::kPair;
+Expected expected_by(const Metric& metric) { return {metric.inputs(), detail::takes_of(metric)}; }
+
+Expected expected_by(const MetricGroup& group, std::span<const detail::Data> taken) {
+  std::optional<Expected> all;
+  for (size_t i = 0; i < group.members().size(); ++i) {
+    if (!taken.empty() && taken[i]) continue;
+    const Expected own = expected_by(*group.members()[i].second);
+    if (!all) all = own;
+    if (all->inputs != own.inputs) all->inputs = Inputs::kPair;
+    all->takes.clusters |= own.takes.clusters;
+    all->takes.second_model |= own.takes.second_model;
   }
-  return inputs;
+  return all.value_or(Expected());
 }
 
-at::Tensor read_weights(const DeviceArbiter& arbiter, py::handle given, Argument argument) {
-  if (given.is_none()) return {};
-  if (PyFloat_Check(given.ptr())) return at::full({}, given.cast<double>(), at::kDouble);
-  if (is_tensor(given) || has_dlpack(given)) return read_array(arbiter, given, argument);
-  return unpack_tensor(py::module_::import("devmetrics._masking")
-                           .attr("as_numbers")(argument.function, argument.name, given));
+UpdateOptions read_update_options(std::string_view name, const DeviceArbiter& arbiter,
+                                  const detail::Takes& takes, py::handle groups, py::handle mask,
+                                  py::handle ids, py::handle weights) {
+  Labelled labelled = read_labels(arbiter, groups, {name, "groups"});
+  return {.mask = read_weights(arbiter, mask, {name, "mask"}),
+          .ids = (takes.clusters ? read_clusters : read_ids)(arbiter, ids, {name, "ids"}),
+          .groups = std::move(labelled.numbers),
+          .weights = read_weights(arbiter, weights, {name, "weights"}),
+          .group_labels = std::move(labelled.labels)};
 }
 
-Signature update_signature() {
-  return Signature("update(y_pred, y=None, groups=None, *, mask=None, ids=None, weights=None)");
-}
-
-UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter, Inputs inputs,
-                            const Signature::Matched& matched) {
-  GivenArguments given{matched[0], matched[1], matched[2], matched[3], matched[4], matched[5]};
-  if (given.y.is_none()) unpack(name, inputs, given);
+UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter,
+                            const Expected& expected, const py::tuple& positional,
+                            const py::dict& keywords) {
+  const Inputs inputs = expected.inputs;
+  GivenArguments given = (expected.takes.second_model ? match_for_two : match_for_one)(
+      name, inputs, positional, keywords);
+  UpdateArguments batch{.options = read_update_options(name, arbiter, expected.takes, given.groups,
+                                                       given.mask, given.ids, given.weights)};
   if ((inputs == Inputs::kTexts || inputs == Inputs::kBoxes) &&
       !(has_dlpack(given.y_pred) && has_dlpack(given.y))) {
-    TORCH_CHECK_TYPE(given.groups.is_none() && given.ids.is_none() && given.weights.is_none(), name,
-                     " takes no groups, ids or weights");
-    if (!given.mask.is_none()) {
-      const py::tuple kept =
-          py::module_::import("devmetrics._masking")
-              .attr("kept_entries")(name, given.y_pred, given.y,
-                                    to_python(read_weights(arbiter, given.mask, {name, "mask"})));
-      given.y_pred = kept[0];
-      given.y = kept[1];
-    }
-    return {.typed = (inputs == Inputs::kTexts ? read_texts : read_boxes)(name, arbiter,
-                                                                          given.y_pred, given.y)};
+    if (batch.options.mask.defined()) select_entries(name, given, batch.options);
+    const auto read_typed = inputs == Inputs::kTexts ? read_texts : read_boxes;
+    batch.typed = read_typed(name, arbiter, given.y_pred, given.y);
+    if (given.y_pred_b) batch.typed_b = read_typed(name, arbiter, given.y_pred_b, given.y);
+    batch.options.typed_b = batch.typed_b.get();
+    return batch;
   }
   const auto input = [&](py::handle object, const char* argument) {
     const bool is_number =
@@ -94,12 +154,10 @@ UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter,
     return is_number ? at::full({}, object.cast<double>(), at::kDouble)
                      : read_array(arbiter, object, {name, argument});
   };
-  return {.y_pred = input(given.y_pred, "y_pred"),
-          .y = given.y.is_none() && inputs != Inputs::kPair ? at::Tensor() : input(given.y, "y"),
-          .options = {read_weights(arbiter, given.mask, {name, "mask"}),
-                      read_integers(arbiter, given.ids, {name, "ids"}),
-                      read_integers(arbiter, given.groups, {name, "groups"}),
-                      read_weights(arbiter, given.weights, {name, "weights"})}};
+  batch.y_pred = input(given.y_pred, given.y_pred_b ? "y_pred_a" : "y_pred");
+  if (given.y_pred_b) batch.options.y_pred_b = input(given.y_pred_b, "y_pred_b");
+  if (!given.y.is_none() || inputs == Inputs::kPair) batch.y = input(given.y, "y");
+  return batch;
 }
 
 }  // namespace devmetrics::python

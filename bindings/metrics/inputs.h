@@ -1,8 +1,7 @@
 #pragma once
 
 #include "common/convert.h"
-#include "common/signature.h"
-#include "devmetrics/metric_group.h"
+#include "devmetrics/scripting.h"
 
 // From the arguments of update() to a batch.
 namespace devmetrics::python {
@@ -11,20 +10,28 @@ struct UpdateArguments {
   at::Tensor y_pred{};
   at::Tensor y{};
   UpdateOptions options{};
-  std::unique_ptr<TypedBatch> typed{};  ///< In place of the others.
+  std::unique_ptr<TypedBatch> typed{};    ///< In place of the pair.
+  std::unique_ptr<TypedBatch> typed_b{};  ///< The options point to it.
 };
 
-/// That of its members, if they agree.
-Inputs inputs_of(const MetricGroup& group);
+/// What the arguments of update() stand for.
+struct Expected {
+  Inputs inputs = Inputs::kPair;
+  detail::Takes takes{};
+};
 
-/// A mask or weights: None, a tensor, an array, a number or a list of numbers.
-at::Tensor read_weights(const DeviceArbiter& arbiter, py::handle given, Argument argument);
+Expected expected_by(const Metric& metric);
 
-/// What update() takes for the built-in metrics.
-Signature update_signature();
+/// By its members, apart from any that has an entry in `taken`.
+Expected expected_by(const MetricGroup& group, std::span<const detail::Data> taken = {});
 
-/// `matched` is from update_signature.
-UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter, Inputs inputs,
-                            const Signature::Matched& matched);
+/// Each of the last four may be None.
+UpdateOptions read_update_options(std::string_view name, const DeviceArbiter& arbiter,
+                                  const detail::Takes& takes, py::handle groups, py::handle mask,
+                                  py::handle ids, py::handle weights);
+
+UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter,
+                            const Expected& expected, const py::tuple& positional,
+                            const py::dict& keywords);
 
 }  // namespace devmetrics::python

@@ -20,17 +20,18 @@ py::handle script_in(Given given) {
   return Held<T>::of(given[0]).script;
 }
 
-/// Binds the methods that a Metric and a MetricGroup share. `inputs(self)` is for read_update, and
+/// Binds the methods that a Metric and a MetricGroup share.
 /// `values(self, result)` converts that of compute().
-template <class T, class InputsOf, class Values>
-void bind_methods(InputsOf inputs, Values values) {
+template <class T, class Values>
+void bind_methods(Values values) {
   const py::handle type = Held<T>::type;
-  const auto read_batch = [=, signature = update_signature()](Given given) {
+  const auto read_batch = [](Given given) {
     T& self = self_in<T>(given);
     const UpdateArguments batch =
-        read_update(self.name(), self.arbiter(), inputs(self), signature.match(given[1], given[2]));
+        read_update(self.name(), self.arbiter(), expected_by(self), given[1], given[2]);
     without_gil([&] {
-      batch.typed ? self.update(*batch.typed) : self.update(batch.y_pred, batch.y, batch.options);
+      batch.typed ? self.update(*batch.typed, batch.options)
+                  : self.update(batch.y_pred, batch.y, batch.options);
     });
     return given[0];
   };

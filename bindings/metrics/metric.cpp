@@ -25,7 +25,7 @@ void bind_metric(py::module_& module) {
 
 For a metric of your own, derive from it, declare `states`, and write `measure` and `finish`.)");
   const py::handle type = Held<Metric>::type;
-  bind_methods<Metric>([](const Metric& self) { return self.inputs(); }, value_to_python);
+  bind_methods<Metric>(value_to_python);
   def(type, "__init__(self, *arguments, **options)",
       "For a metric of your own: its options by keyword, and `device` and `arbiter`.",
       [](Given given) {
@@ -53,6 +53,7 @@ For a metric of your own, derive from it, declare `states`, and write `measure` 
                [](Given given) { return py::bool_(gives_dict(self_in<Metric>(given))); });
   def_property(type, "_extractor", "Its own feature extractor, or that of its base metric.",
                extractor_in);
+  def_property(type, "_base", "", base_in);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/signature.h"
+#include "metrics/labels.h"
 
 namespace devmetrics::python {
 namespace {
@@ -37,7 +38,8 @@ Setting read_string_or_number(py::handle object, Argument argument) {
   return read_as<double>(object, argument);
 }
 
-Setting read_option(py::handle object, Argument argument, const Option& option) {
+Setting read_option(py::handle object, Argument argument, const Option& option,
+                    std::vector<GroupLabel>& groups) {
   if (option.is_optional && object.is_none()) return {};
   switch (option.type) {
       // clang-format off
@@ -52,6 +54,7 @@ Setting read_option(py::handle object, Argument argument, const Option& option) 
     case Option::Type::kIntegerForEach: return read_for_each<int64_t>(object, argument);
     case Option::Type::kNumberForEach: return read_for_each<double>(object, argument);
     case Option::Type::kStringOrNumber: return read_string_or_number(object, argument);
+    case Option::Type::kGroups: return read_declared_groups(object, argument, groups);
       // clang-format on
   }
   return {};
@@ -81,7 +84,8 @@ GivenOptions read_options(std::string_view function, const detail::Definition& d
     const auto name = key.cast<std::string>();
     const auto option = std::ranges::find(definition.options.all, name, &Option::name);
     if (option != definition.options.all.end()) {
-      given.settings.emplace_back(name, read_option(value, {function, name}, *option));
+      given.settings.emplace_back(name,
+                                  read_option(value, {function, name}, *option, given.groups));
     } else if (name == "device") {
       given.placement.device = read_device(value, {function, name});
     } else if (name == "arbiter") {

@@ -8,6 +8,7 @@ namespace devmetrics::python {
 struct GivenOptions {
   Settings settings;  ///< Only those that were given.
   Placement placement;
+  std::vector<GroupLabel> groups;  ///< For detail::Parts.
 };
 
 /// Throws for a keyword that is not an option of the definition.

@@ -5,6 +5,9 @@
 #include <c10/core/GradMode.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
 
+#include <algorithm>
+
+#include "metrics/labels.h"
 #include "metrics/methods.h"
 #include "metrics/options.h"
 #include "metrics/tokens.h"
@@ -95,27 +98,66 @@ py::object call_measure(Given given) {
   const c10::AutoGradMode no_grad(false);
   const c10::impl::ExcludeDispatchKeyGuard no_autocast(c10::autocast_dispatch_keyset);
   const auto [arguments, device] =
-      placed(self.arbiter(), self.device(), py::make_tuple(given[1], given[2]));
+      placed(self.arbiter(), self.device(), py::make_tuple(given[2], given[3]));
   const c10::OptionalDeviceGuard current(device.is_cpu() ? std::nullopt : std::optional(device));
   const py::tuple both = arguments;
-  return given[0].attr("measure")(*py::tuple(both[0]), **py::dict(both[1]));
+  return given[1].attr("measure")(*py::tuple(both[0]), **py::dict(both[1]));
+}
+
+using Rows = c10::SmallVector<at::Tensor, 4>;
+
+Rows rows_in(py::handle tensors) {
+  Rows rows;
+  if (tensors.is_none()) return rows;
+  for (const py::handle each : tensors) rows.push_back(unpack_tensor(each));
+  return rows;
+}
+
+auto taker_of(py::handle take) {
+  return [take](const std::vector<int64_t>& indices) {
+    const py::gil_scoped_acquire gil;
+    py::list listed;
+    for (const int64_t index : indices) listed.append(index);
+    return Data(data_in(take(listed)));
+  };
+}
+
+/// `given` has self, each model's batch, and then samples, groups, mask, ids and weights.
+py::object add_batches(Given given, detail::ScriptedBatch& first, detail::ScriptedBatch& second) {
+  auto& self = self_in<Metric>(given);
+  first.samples = second.samples = given[3].cast<int64_t>();
+  const UpdateOptions options = read_update_options(
+      self.name(), self.arbiter(), detail::takes_of(self), given[4], given[5], given[6], given[7]);
+  detail::ScriptedBatch* const other = given[2].is_none() ? nullptr : &second;
+  without_gil([&] { detail::add_scripted(self, first, other, options); });
+  return py::none();
+}
+
+py::object add_rows(Given given) {
+  Rows rows = rows_in(given[1]);
+  Rows rows_b = rows_in(given[2]);
+  detail::ScriptedBatch first;
+  detail::ScriptedBatch second;
+  first.rows = {rows.data(), rows.size()};
+  second.rows = {rows_b.data(), rows_b.size()};
+  return add_batches(given, first, second);
+}
+
+py::object add_taken(Given given) {
+  detail::ScriptedBatch first;
+  detail::ScriptedBatch second;
+  first.take = taker_of(given[1]);
+  second.take = taker_of(given[2]);
+  first.device = read_device(given[8], {"update", "device"});
+  return add_batches(given, first, second);
 }
 
 void bind_measured(py::handle type) {
   def(type, "_construct(self, script, options, defaults, device, arbiter)", "", construct_measured);
-  def(type, "_measure(self, inputs, named)", "", call_measure);
-  def(type, "_add_rows(self, rows, samples, mask=None, weights=None)", "", [](Given given) {
-    c10::SmallVector<at::Tensor, 4> rows;
-    for (const py::handle each : given[1]) rows.push_back(unpack_tensor(each));
-    auto& self = self_in<Metric>(given);
-    const UpdateOptions options{
-        .mask = read_weights(self.arbiter(), given[3], {self.name(), "mask"}),
-        .weights = read_weights(self.arbiter(), given[4], {self.name(), "weights"})};
-    without_gil([&, samples = given[2].cast<int64_t>()] {
-      detail::add_rows(self, {rows.data(), rows.size()}, samples, options);
-    });
-    return py::none();
-  });
+  def(type, "_measure(self, measured, inputs, named)", "", call_measure);
+  const std::string options = "samples, groups=None, mask=None, ids=None, weights=None";
+  def(type, "_add_rows(self, rows, rows_b, " + options + ")", "", add_rows);
+  def(type, "_add_taken(self, take, take_b, " + options + ", *, device)", "", add_taken);
   def(type, "_measures(self, sync, group)", "", [](Given given) {
     const Metric& self = self_in<Metric>(given);
     std::optional<Ranks> ranks;
@@ -142,38 +184,65 @@ void bind_stand_ins(py::handle type) {
     without_gil([&, &data = data_in(given[1])] { stand_in.emplace(self, data); });
     return given[2]();
   });
-  def(type, "_add_parts(self, taken)", "", [](Given given) {
-    without_gil([&self = self_in<Metric>(given), taken = data_in_each(given[1])] {
-      detail::add_to_parts(self, taken);
+}
+
+void bind_wrappers(py::handle type) {
+  def(type, "_add_to_window(self, taken)", "", [](Given given) {
+    without_gil([&self = self_in<Metric>(given), &taken = data_in(given[1])] {
+      detail::add_to_window(self, taken);
     });
     return py::none();
   });
-  def(type, "_parts(self, data)", "", [](Given given) {
-    return as_python(without_gil([&self = self_in<Metric>(given), &data = data_in(given[1])] {
-      return detail::parts_of(self, data);
+  def(type, "_for_each_part(self, data, work)", "", [](Given given) {
+    py::list results;
+    without_gil([&, &self = self_in<Metric>(given), &data = data_in(given[1])] {
+      detail::for_each_part(self, data, [&](Data part) {
+        const py::gil_scoped_acquire gil;
+        results.append(given[2](as_python(std::move(part))));
+      });
+    });
+    return results;
+  });
+  def(type, "_counts(self, data)", "", [](Given given) {
+    const auto [labels, counts] =
+        without_gil([&self = self_in<Metric>(given), &data = data_in(given[1])] {
+          return detail::groups_in(self, data);
+        });
+    const py::list numbers = to_python(counts).attr("tolist")();
+    py::dict by_label;
+    for (size_t i = 0; i < labels.size(); ++i) by_label[to_python(labels[i])] = numbers[i];
+    return by_label;
+  });
+  def(type, "_estimate(self, data, values, bounds)", "", [](Given given) {
+    const auto bounds = given[3].is_none()
+                            ? std::nullopt
+                            : std::optional(given[3].cast<std::pair<double, double>>());
+    return to_python(without_gil([&, &self = self_in<Metric>(given), &data = data_in(given[1]),
+                                  &values = unpack_tensor(given[2])] {
+      return detail::estimate_from(self, data, values, bounds);
     }));
   });
-}
-
-/// Of the members that read the batch themselves, if there are any and they agree.
-std::optional<Inputs> inputs_of_readers(const MetricGroup& group, std::span<const Data> taken) {
-  std::optional<Inputs> inputs;
-  for (size_t i = 0; i < taken.size(); ++i) {
-    const Inputs own = group.members()[i].second->inputs();
-    if (!taken[i]) inputs = inputs.value_or(own) == own ? own : Inputs::kPair;
+  def(type, "_compute(self)", "", [](Given given) {
+    const Metric& self = self_in<Metric>(given);
+    return value_to_python(self, without_gil([&] { return self.compute(); }));
+  });
+  for (const auto& [name, flag] : {std::pair("_takes_groups", &detail::Takes::groups),
+                                   {"_takes_clusters", &detail::Takes::clusters},
+                                   {"_takes_two_models", &detail::Takes::second_model}}) {
+    def_property(type, name, "", [flag](Given given) {
+      return py::bool_(detail::takes_of(self_in<Metric>(given)).*flag);
+    });
   }
-  return inputs;
 }
 
 void bind_group_commit(py::handle type) {
-  def(type, "_add(self, inputs, named, taken)", "", [signature = update_signature()](Given given) {
+  def(type, "_add(self, inputs, named, taken)", "", [](Given given) {
     auto& self = self_in<MetricGroup>(given);
     const std::vector<Data> taken = data_in_each(given[3]);
     UpdateArguments read;
-    if (const std::optional<Inputs> inputs = inputs_of_readers(self, taken))
-      read = read_update(self.name(), self.arbiter(), *inputs, signature.match(given[1], given[2]));
-    const Batch batch{read.y_pred,         read.y,           read.options.mask,   read.options.ids,
-                      read.options.groups, read.typed.get(), read.options.weights};
+    if (std::ranges::count(taken, Data()) > 0)
+      read = read_update(self.name(), self.arbiter(), expected_by(self, taken), given[1], given[2]);
+    const Batch batch = detail::batch_of(read.y_pred, read.y, read.typed.get(), read.options);
     without_gil([&] { detail::add_to_members(self, batch, taken); });
     return py::none();
   });
@@ -192,8 +261,7 @@ void bind_scripting(py::module_& module) {
   const py::handle type = Held<Metric>::type;
   bind_measured(type);
   bind_stand_ins(type);
-  def_property(type, "_takes_groups", "",
-               [](Given given) { return py::bool_(detail::takes_groups(self_in<Metric>(given))); });
+  bind_wrappers(type);
   def_property(type, "_inputs", "", [](Given given) {
     constexpr std::array kNames{"pair", "optional y", "weighted", "texts", "boxes"};
     return py::str(kNames.at(static_cast<size_t>(self_in<Metric>(given).inputs())));

@@ -89,7 +89,8 @@ StateDict read_state_dict(std::string_view name, const py::object& object) {
 bool gives_dict(const Metric& metric) {
   const Value kind = kind_of_value(metric);
   if (kind == Value::kOfBaseMetric) return gives_dict(*detail::base_metric_of(metric));
-  return kind == Value::kReport || kind == Value::kForEachGroup || !metric.value_names().empty();
+  return kind == Value::kReport || kind == Value::kForEachGroup || kind == Value::kEstimate ||
+         !metric.value_names().empty();
 }
 
 py::object value_to_python(const Metric& metric, const at::Tensor& value) {
@@ -97,12 +98,20 @@ py::object value_to_python(const Metric& metric, const at::Tensor& value) {
     return value_to_python(*detail::base_metric_of(metric), value);
   if (!gives_dict(metric))
     return value.dim() == 0 ? py::float_(value.item<double>()) : to_python(value);
+  if (kind_of_value(metric) == Value::kEstimate) {
+    py::list rows;
+    for (const at::Tensor& row : value.unbind())
+      rows.append(value_to_python(*detail::base_metric_of(metric), row));
+    return py::module_::import("devmetrics._estimates").attr("estimate_of")(rows);
+  }
   py::dict named;
   const auto next = [&] { return value[std::ssize(named)]; };
   if (kind_of_value(metric) == Value::kForEachGroup) {
     const py::object groups = to_python(metric.settings())["groups"];
-    for (const py::handle group : groups)
+    const py::object places = py::module_::import("builtins").attr("range")(value.size(0));
+    for (const py::handle group : py::isinstance<py::tuple>(groups) ? groups : places)
       named[group] = value_to_python(*detail::base_metric_of(metric), next());
+    return py::module_::import("devmetrics._estimates").attr("gathered")(named);
   }
   for (const std::string& name : metric.value_names()) named[name.c_str()] = next().item<double>();
   if (!named.empty()) return named;

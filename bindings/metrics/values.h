@@ -15,8 +15,11 @@ Settings read_settings(const py::dict& values);
 py::dict to_python(const StateDict& dict);
 StateDict read_state_dict(std::string_view name, const py::object& object);
 
-/// A float, a dict or a tensor.
+/// A float, a dict, an estimate or a tensor. Groups that are not declared as integers are named by
+/// their places.
 py::object value_to_python(const Metric& metric, const at::Tensor& value);
+
+/// Or an estimate, which has names too.
 bool gives_dict(const Metric& metric);
 
 }  // namespace devmetrics::python

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 
 #include "devmetrics/sample_metric.h"
@@ -25,6 +26,7 @@ struct Option {
     kIntegerForEach,  ///< One, or a list.
     kNumberForEach,
     kStringOrNumber,
+    kGroups,  ///< Integers, or a string with the text of other labels.
   };
 
   const char* name;
@@ -49,6 +51,21 @@ struct OptionSet {
 struct Parts {
   std::function<at::Tensor(const at::Tensor&)> feature_extractor{};
   std::shared_ptr<const Metric> base_metric{};
+  std::vector<GroupLabel> groups{};  ///< If the option of this name is the text of some labels.
+};
+
+/// What a confidence interval has to know of a metric's value.
+struct Sampling {
+  enum class Kind : uint8_t {
+    kSmooth,    ///< A smooth function of sums over the samples.
+    kShare,     ///< The share of the samples that are hits.
+    kQuantile,  ///< It may jump when one sample is left out.
+  };
+
+  double least = -HUGE_VAL;
+  double most = HUGE_VAL;
+  Kind kind = Kind::kSmooth;
+  const char* why_no_interval = nullptr;
 };
 
 /// From a merged copy of a state with samples to the metric's value. It wraps a function of the
@@ -83,7 +100,15 @@ class Readout {
 /// All that is particular to one metric. Its C++ class, its Python class, their stubs and its row
 /// in the reference follow from this.
 struct Definition {
-  enum class Value : uint8_t { kNumber, kTensor, kNamed, kReport, kForEachGroup, kOfBaseMetric };
+  enum class Value : uint8_t {
+    kNumber,
+    kTensor,
+    kNamed,
+    kReport,
+    kForEachGroup,
+    kOfBaseMetric,
+    kEstimate
+  };
   enum class Better : uint8_t { kNeither, kHigher, kLower };
   enum class Part : uint8_t { kNone, kFeatureExtractor, kBaseMetric };
 
@@ -98,6 +123,7 @@ struct Definition {
   Readout readout;
   Value value = Value::kNumber;
   Better better = Better::kNeither;
+  Sampling sampling{};
   const char* why_nan = "";            ///< For the one warning that a value of NaN gets.
   const char* example = nullptr;       ///< Arguments for update(), if the family's do not suit it.
   const char* options_help = nullptr;  ///< What help() says in place of the list of options.

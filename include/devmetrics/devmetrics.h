@@ -7,6 +7,7 @@
 #include "devmetrics/errors.h"
 #include "devmetrics/functional.h"
 #include "devmetrics/interrupt.h"
+#include "devmetrics/intervals.h"
 #include "devmetrics/metric_group.h"
 #include "devmetrics/metrics/aggregates.h"
 #include "devmetrics/metrics/classes.h"

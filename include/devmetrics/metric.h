@@ -6,11 +6,13 @@
 #include <iosfwd>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "devmetrics/arbiter.h"
 #include "devmetrics/errors.h"
 #include "devmetrics/export.h"
+#include "devmetrics/group_label.h"
 #include "devmetrics/options.h"
 #include "devmetrics/ranks.h"
 #include "devmetrics/state.h"
@@ -23,6 +25,12 @@ struct Inside;
 struct MetricCore;
 }  // namespace detail
 
+/// A batch that is not a pair of tensors: Texts or Boxes.
+struct DEVMETRICS_API TypedBatch {
+  virtual ~TypedBatch() = default;
+  virtual int64_t size() const = 0;
+};
+
 /// What some metrics take besides the pair. The others refuse them.
 struct UpdateOptions {
   at::Tensor mask{};    ///< Bool or integer: where it is 0, the sample or element is left out.
@@ -30,13 +38,23 @@ struct UpdateOptions {
   at::Tensor groups{};  ///< An integer for each sample. The fairness metrics need it.
   /// For each sample or element. One with a weight of 2 counts as if it had come twice.
   at::Tensor weights{};
+  /// For groups that are not integers. `groups` then holds indices into these.
+  std::vector<GroupLabel> group_labels{};
+  at::Tensor y_pred_b{};                ///< The second model's predictions, for a Difference.
+  const TypedBatch* typed_b = nullptr;  ///< The same for a batch of texts or boxes.
 };
 
-/// A batch that is not a pair of tensors: Texts or Boxes.
-struct DEVMETRICS_API TypedBatch {
-  virtual ~TypedBatch() = default;
-  virtual int64_t size() const = 0;
+namespace detail {
+
+/// What only the metrics that split a batch need of it.
+struct Splitting {
+  std::span<const GroupLabel> labels{};
+  at::Tensor y_pred_b{};
+  const TypedBatch* typed_b = nullptr;
+  int64_t position = 0;  ///< How many samples came before the batch.
 };
+
+}  // namespace detail
 
 /// What a metric's `update` takes.
 enum class Inputs : uint8_t {
@@ -58,6 +76,7 @@ struct Batch {
   at::Tensor groups{};                ///< Where the caller had it.
   const TypedBatch* typed = nullptr;  ///< In place of the tensors.
   at::Tensor weights{};
+  detail::Splitting splitting{};  ///< For the library's own use.
 };
 
 /// The options that every metric has, and that are not settings.
@@ -78,6 +97,7 @@ class DEVMETRICS_API Metric {
   /// Adds a batch, on the device that the policy picks. Never waits for work queued there.
   Metric& update(const at::Tensor& y_pred, const at::Tensor& y, const UpdateOptions& options = {});
   Metric& update(const TypedBatch& batch);
+  Metric& update(const TypedBatch& batch, const UpdateOptions& options);
 
   /// The value so far, on the host, after one wait for each device used. Throws NotComputableError
   /// without data, and c10::ValueError if a device has seen bad values; on one rank, then on all.
@@ -183,7 +203,9 @@ class MetricOf : public Base {
                   const UpdateOptions& options = {}) {
     return narrow(Base::update(y_pred, y, options));
   }
-  Derived& update(const TypedBatch& batch) { return narrow(Base::update(batch)); }
+  Derived& update(const TypedBatch& batch, const UpdateOptions& options = {}) {
+    return narrow(Base::update(batch, options));
+  }
   Value compute(const Ranks& ranks = {}) const {
     if constexpr (std::is_same_v<Value, double>) {
       const at::Tensor value = Base::compute(ranks);

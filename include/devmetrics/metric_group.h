@@ -20,6 +20,7 @@ class DEVMETRICS_API MetricGroup {
   MetricGroup& update(const at::Tensor& y_pred, const at::Tensor& y = {},
                       const UpdateOptions& options = {});
   MetricGroup& update(const TypedBatch& batch);
+  MetricGroup& update(const TypedBatch& batch, const UpdateOptions& options);
   Values compute(const Ranks& ranks = {}) const;
   Values compute_tensor() const;
   MetricGroup& reset();

@@ -45,15 +45,38 @@ DEVMETRICS_API std::vector<Data> data_of(const MetricGroup& group,
 /// The accelerator last written to, or else the host.
 DEVMETRICS_API c10::Device device_of(const Data& data);
 
+DEVMETRICS_API Batch batch_of(const at::Tensor& y_pred, const at::Tensor& y,
+                              const TypedBatch* typed, const UpdateOptions& options);
+
 /// One commit for the whole group. A member with an entry in `taken`, which has a place for each,
 /// gets that. The others get the batch.
 DEVMETRICS_API void add_to_members(MetricGroup& group, Batch batch, std::span<const Data> taken);
 
-/// For a metric with a base_metric. Each entry is for one part, such as a group, and may be null.
-DEVMETRICS_API void add_to_parts(Metric& wrapper, std::span<const Data> taken);
-DEVMETRICS_API std::vector<Data> parts_of(const Metric& wrapper, const Data& data);
+/// For a RunningWindow: adds one batch.
+DEVMETRICS_API void add_to_window(Metric& window, const Data& taken);
 
-DEVMETRICS_API bool takes_groups(const Metric& metric);
+/// For a metric with a base_metric: visits each state of that metric which its value is made from.
+DEVMETRICS_API void for_each_part(const Metric& wrapper, const Data& data,
+                                  const std::function<void(Data)>& visit);
+
+/// For a SubgroupMetric: the labels and the counts of its groups.
+DEVMETRICS_API std::pair<std::vector<GroupLabel>, at::Tensor> groups_in(const Metric& wrapper,
+                                                                        const Data& data);
+
+/// For an Interval or a Difference: its value, from a row for each state that for_each_part visits.
+/// A range replaces all that it knows of the base metric's value.
+DEVMETRICS_API at::Tensor estimate_from(const Metric& wrapper, const Data& data,
+                                        const at::Tensor& values,
+                                        const std::optional<std::pair<double, double>>& range);
+
+/// What a metric's update() takes besides a pair.
+struct Takes {
+  bool groups = false;
+  bool clusters = false;  ///< As its ids.
+  bool second_model = false;
+};
+
+DEVMETRICS_API Takes takes_of(const Metric& metric);
 
 /// A metric that is given a row for each sample and each state, and that leaves its value to the
 /// caller. A state is a kSum, kMinimum, kMaximum, kMoments or kList, whose rows settle its dtype
@@ -63,10 +86,21 @@ DEVMETRICS_API std::unique_ptr<Metric> make_measured(std::string name, Settings 
                                                      Settings defaults, const Placement& placement,
                                                      const std::vector<StateSpec>& states);
 
-/// The rows are in the order of the states, and there are `samples` of each. Of the options it
-/// takes the mask and the weights.
-DEVMETRICS_API void add_rows(Metric& measured, std::span<at::Tensor> rows, int64_t samples,
-                             const UpdateOptions& options);
+/// A batch that a user's code reads. It has `rows` or else `take`.
+struct DEVMETRICS_API ScriptedBatch : TypedBatch {
+  int64_t size() const override { return samples; }
+
+  int64_t samples = 0;
+  std::span<at::Tensor> rows;  ///< For make_measured's metric, in the order of its states.
+  /// What the samples at these indices add to the innermost metric, on `device`.
+  std::function<Data(const std::vector<int64_t>&)> take;
+  c10::Device device = c10::kCPU;
+};
+
+/// For make_measured's metric, or for one that splits the samples of any metric. `second` is for a
+/// Difference.
+DEVMETRICS_API void add_scripted(Metric& metric, ScriptedBatch& batch, ScriptedBatch* second,
+                                 const UpdateOptions& options);
 
 struct Measures {
   at::Tensor samples;

@@ -3,6 +3,7 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,6 +26,7 @@ enum class StateKind : uint8_t {
   kAgreed,   ///< A number that must never change, such as a class count. It stays on the host.
   kFault,    ///< An int64 flag for bad values found on a device. `compute` throws its message.
   kWarning,  ///< An int64 flag whose message is given once as a warning.
+  kLabels,   ///< For the library's own use: the groups that a SubgroupMetric has found.
 };
 
 struct StateSpec {
@@ -83,6 +85,13 @@ namespace detail {
 struct Layout {
   std::string metric;
   std::vector<StateSpec> specs;
+
+  // The rest is for a metric that splits its samples into parts; see core/split.h.
+
+  Slot counted{0};  ///< The slot whose total is the number of samples that count.
+  /// For each list, the lists that say which part each of its rows is in, outermost axis first.
+  std::map<size_t, std::vector<Slot>> tags{};
+  std::optional<Slot> labels{};  ///< The kLabels, which names the entries of the first axis.
 };
 
 class WholeState;

@@ -29,7 +29,8 @@ Family family::aggregates() {
        .options = options,
        .statistic = reads<Values>(Kept::kMeanOfLogs),
        .readout = [](const Values& logs, const State& state) { return logs.mean(state).exp(); },
-       .value = kTensor});
+       .value = kTensor,
+       .sampling = sampled::kFromZero});
 
   all.add({.name = "Sum",
            .doc = "The weighted sum of update(values, weights) over the first dimension.",

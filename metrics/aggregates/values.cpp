@@ -28,6 +28,7 @@ Values::Values(Setup& setup, Kept kept)
         "dropped_nan", "NaN was left out; set nan_strategy='ignore' if that is expected"));
   setup.traits().inputs = Inputs::kWeighted;
   setup.traits().weights = true;  // they come as y
+  setup.traits().partitions = true;
   setup.traits().pieces = true;
   share_as("values", strategy, in_place_of_nan_);
 }
@@ -64,8 +65,7 @@ at::Tensor Values::replace_nan(Batch& batch, std::span<Delta> deltas) const {
 
 void Values::read_for_all(const Batch& given, std::span<Delta> deltas) const {
   Batch batch = given;
-  if (batch.mask.defined()) {
-    const at::Tensor kept = Weights(batch, units(batch)).kept;
+  if (const at::Tensor kept = weights_of(batch, deltas).kept; kept.defined()) {
     batch.y = batch.y.defined() ? widened(batch.y).where(kept, 0) : kept;
   }
   if (batch.y.defined() && batch.y_pred.is_floating_point()) {
@@ -86,25 +86,26 @@ void Values::read_for_all(const Batch& given, std::span<Delta> deltas) const {
     weights = weights.expand_as(values).masked_fill(missing, 0);
     counted = weights.gt(0).reshape({values.size(0), -1}).any(1);
   }
-  const at::Tensor samples = counted.sum();
+  const bool has_parts = deltas.front().partition() != nullptr;
+  const at::Tensor samples = has_parts ? counted.flatten() : counted.sum();
   for (Delta& delta : deltas) {
     delta.statistic<Values>().add(values, weights, delta);
-    delta.add(State::kSamples, samples);
+    has_parts ? delta.add_each(State::kSamples, samples) : delta.add(State::kSamples, samples);
   }
 }
 
 void Values::add(const at::Tensor& values, const at::Tensor& weights, Delta& delta) const {
   if (kept_ == Kept::kLeast) {
-    delta.add(values_, values.masked_fill(weights.eq(0), HUGE_VAL).min());
+    delta.add_each(values_, values.masked_fill(weights.eq(0), HUGE_VAL).flatten());
   } else if (kept_ == Kept::kGreatest) {
-    delta.add(values_, values.masked_fill(weights.eq(0), -HUGE_VAL).max());
+    delta.add_each(values_, values.masked_fill(weights.eq(0), -HUGE_VAL).flatten());
   } else if (kept_ == Kept::kMeanOfLogs) {
     delta.screen(kBadValues, values.lt(0));
-    delta.add(values_, weights.xlogy(values).sum(0));
+    delta.add_each(values_, weights.xlogy(values));
   } else {
-    delta.add(values_, values.mul(weights).sum(0));
+    delta.add_each(values_, values.mul(weights));
   }
-  if (has_weight()) delta.add(weight_, drops_nan_ ? weights.sum(0) : weights.sum());
+  if (has_weight()) delta.add_each(weight_, drops_nan_ ? weights : weights.flatten());
 }
 
 }  // namespace devmetrics::builtin

@@ -35,8 +35,13 @@ void Confidences::read(const Batch& batch, Delta& delta) const {
   const at::Tensor kept = weights.applied(targets.kept.to(real)).flatten();
   const at::Tensor bin = confidence.mul(bins_).to(at::kLong).clamp(0, bins_ - 1);
   const at::Tensor terms = at::stack({kept, confidence.mul(kept), kept.mul(is_right.flatten())});
-  delta.add(sums_, terms.new_zeros({3, bins_}).scatter_add_(1, bin.expand_as(terms), terms));
-  delta.add(State::kSamples, targets.kept.sum());
+  if (delta.partition() == nullptr) {
+    delta.add(sums_, terms.new_zeros({3, bins_}).scatter_add_(1, bin.expand_as(terms), terms));
+  } else {
+    for (const int64_t row : {0, 1, 2})
+      delta.scatter(sums_, {3, bins_}, bin.add(row * bins_), terms[row]);
+  }
+  delta.add_each(State::kSamples, targets.kept.flatten());
 }
 
 }  // namespace devmetrics::builtin

@@ -27,6 +27,8 @@ Decisions::Decisions(Setup& setup, Counter counter, bool always_multilabel)
   accept_weights(setup);
   if (counter == Counter::kCorrect) keep_row_scores(setup);
   if (spec().num_classes) check_fits(*spec().num_classes);
+  if (is_on("normalized") || (counter == Counter::kMatrix && find_option<std::string>("average")))
+    setup.traits().sampling.most = 1;
   setup.traits().pieces = spec().is_multilabel;
   share_as(counter == Counter::kRanks ? "ranks" : "decisions", spec().threshold,
            spec().ignore_index, spec().is_multilabel);
@@ -57,7 +59,8 @@ void Decisions::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
     own.check_fits(classes);
     delta.shape(kCounts, own.table_shape(classes));
   }
-  const Weights weights = weights_of(batch, deltas);
+  const bool has_parts = deltas.front().partition() != nullptr;
+  std::optional<Weights> weights;
   // Labels do not say how many classes there are, so the metrics may differ on that.
   for (size_t first = 0, end = 1; first < deltas.size(); first = end++) {
     size_t strictest = first;
@@ -66,14 +69,45 @@ void Decisions::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
       if (shapes[strictest].classes == ops::kAnyClasses) strictest = end;
       if (classes != ops::kAnyClasses && classes != shapes[strictest].classes) break;
     }
-    const bool is_fused =
-        !weights.values.defined() && ops::can_fuse(batch.y_pred) && ops::can_fuse(batch.y);
+    const auto& reader = deltas[strictest].statistic<Decisions>();
+    const std::span<Delta> run = deltas.subspan(first, end - first);
+    if ((has_parts || batch.weights.defined()) && reader.read_shares(batch, shapes[strictest], run))
+      continue;
+    if (!weights) weights = weights_of(batch, deltas);
+    const bool is_fused = !batch.weights.defined() && !has_parts && ops::can_fuse(batch.y_pred) &&
+                          ops::can_fuse(batch.y);
     const auto read = spec().is_multilabel ? &Decisions::read_multilabel
                       : is_fused           ? &Decisions::read_fused
                                            : &Decisions::read_aten;
-    (deltas[strictest].statistic<Decisions>().*read)(batch, weights, shapes[strictest],
-                                                     deltas.subspan(first, end - first));
+    (reader.*read)(batch, *weights, shapes[strictest], run);
   }
+}
+
+kernels::DecisionProblem Decisions::problem_of(const Batch& batch, const ops::Series& predictions,
+                                               const ops::Series& targets,
+                                               const ops::LabelShape& shape,
+                                               std::span<const Delta> deltas) const {
+  using Input = kernels::DecisionProblem::Input;
+  kernels::DecisionProblem problem{
+      .y_pred = predictions.view,
+      .y = targets.view,
+      .batch = targets.batch,
+      .columns = targets.columns,
+      .classes = shape.classes,
+      .input = shape.has_scores   ? Input::kScores
+               : spec().threshold ? Input::kThresholded
+                                  : Input::kLabels,
+      .counter = counter_,
+      .in_double = !ops::fits_float(batch.y_pred.scalar_type()),
+      .threshold = spec().threshold.value_or(0),
+      .top_k = 0,
+      .ignored = spec().ignore_index ? static_cast<double>(*spec().ignore_index) : NAN};
+  for (const Delta& delta : deltas) {
+    const auto& own = delta.statistic<Decisions>();
+    problem.counter = std::max(problem.counter, own.counter_);
+    problem.top_k = std::max(problem.top_k, own.spec().top_k);
+  }
+  return problem;
 }
 
 void Decisions::read_fused(const Batch& batch, const Weights& weights, const ops::LabelShape& shape,
@@ -87,25 +121,8 @@ void Decisions::read_fused(const Batch& batch, const Weights& weights, const ops
     ignored = masked.ignored;
   }
   const ops::Series targets(y, /*has_series=*/false);
-  using Input = kernels::DecisionProblem::Input;
-  kernels::DecisionProblem problem{.y_pred = predictions.view,
-                                   .y = targets.view,
-                                   .batch = targets.batch,
-                                   .columns = targets.columns,
-                                   .classes = shape.classes,
-                                   .input = shape.has_scores   ? Input::kScores
-                                            : spec().threshold ? Input::kThresholded
-                                                               : Input::kLabels,
-                                   .counter = counter_,
-                                   .in_double = !ops::fits_float(batch.y_pred.scalar_type()),
-                                   .threshold = spec().threshold.value_or(0),
-                                   .top_k = 0,
-                                   .ignored = ignored ? static_cast<double>(*ignored) : NAN};
-  for (const Delta& delta : deltas) {
-    const auto& own = delta.statistic<Decisions>();
-    problem.counter = std::max(problem.counter, own.counter_);
-    problem.top_k = std::max(problem.top_k, own.spec().top_k);
-  }
+  kernels::DecisionProblem problem = problem_of(batch, predictions, targets, shape, deltas);
+  if (ignored) problem.ignored = static_cast<double>(*ignored);
   const auto table_of = [deltas](std::span<State* const> states, size_t i) {
     const auto& own = deltas[i].statistic<Decisions>();
     const auto numbers = [&](Slot slot) { return (*states[i])[slot].mutable_data_ptr<int64_t>(); };
@@ -147,9 +164,9 @@ void Decisions::read_aten(const Batch& batch, const Weights& weights, const ops:
     const at::DimVector sizes = own.table_shape(shape.classes);
     const Slot table = own.table_for(weights);
     if (own.counter_ == Counter::kRanks) {
-      delta.add(table, kept.mul(predicted.lt(own.spec().top_k)).sum());
+      delta.add_each(table, kept.mul(predicted.lt(own.spec().top_k)));
     } else if (own.counter_ == Counter::kCorrect) {
-      delta.add(table, hits.sum());
+      delta.add_each(table, hits);
     } else if (own.counter_ == Counter::kMatrix) {
       delta.scatter(table, sizes, predicted.add(actual, shape.classes), kept);
     } else {
@@ -180,17 +197,21 @@ void Decisions::read_multilabel(const Batch& batch, const Weights& weights,
     of_labels = all.mul(weights.values.movedim(1, -1).flatten(0, -2));
     of_rows = of_labels[3].sum(1).div(rows[3].clamp_min(1));
   }
-  of_labels = of_labels.sum(1);
+  const bool has_parts = deltas.front().partition() != nullptr;
+  const auto add = [&](Delta& delta, Slot slot, const at::Tensor& terms) {
+    has_parts ? delta.add_each(slot, terms.transpose(0, 1)) : delta.add(slot, terms);
+  };
+  if (!has_parts) of_labels = of_labels.sum(1);
   for (Delta& delta : deltas) {
     const auto& own = delta.statistic<Decisions>();
-    delta.add(own.table_for(weights), of_labels);
+    add(delta, own.table_for(weights), of_labels);
     own.count(has_labels, of_rows, delta);
     if (!own.row_scores_) continue;
     const at::Tensor scores = own.score_rows({rows[0], rows[1], rows[2], rows[3]});
     const at::Tensor counted = scores.eq(scores).bitwise_and(has_labels);
     const at::Tensor terms =
         at::stack({scores.masked_fill(counted.eq(0), 0), counted.type_as(scores)});
-    delta.add(*own.row_scores_, (of_rows.defined() ? terms.mul(of_rows) : terms).sum(1));
+    delta.add_each(*own.row_scores_, (of_rows.defined() ? terms.mul(of_rows) : terms).t());
   }
 }
 

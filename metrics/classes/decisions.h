@@ -2,6 +2,7 @@
 
 #include "kernels/common/decisions.h"
 #include "metrics/classes/labelled.h"
+#include "ops/views.h"
 
 namespace devmetrics::builtin {
 
@@ -48,10 +49,20 @@ class Decisions : public Fanned<Labelled> {
   /// These run on the metric that allows the fewest classes.
   void read_fused(const Batch& batch, const Weights& weights, const ops::LabelShape& shape,
                   std::span<Delta> deltas) const;
+  /// For weights, masks and parts on the host. False, having read nothing, if they need tensor ops.
+  bool read_shares(const Batch& batch, const ops::LabelShape& shape, std::span<Delta> deltas) const;
   void read_aten(const Batch& batch, const Weights& weights, const ops::LabelShape& shape,
                  std::span<Delta> deltas) const;
   void read_multilabel(const Batch& batch, const Weights& weights, const ops::LabelShape& shape,
                        std::span<Delta> deltas) const;
+
+  kernels::DecisionProblem problem_of(const Batch& batch, const ops::Series& predictions,
+                                      const ops::Series& targets, const ops::LabelShape& shape,
+                                      std::span<const Delta> deltas) const;
+
+  /// Adds the rows that the host's kernel found to this metric's table.
+  void add_rows(const kernels::DecisionProblem& problem, std::span<const double> rows,
+                bool has_weights, Delta& delta) const;
 
   Slot table_for(const Weights& weights) const {
     return weights.values.defined() ? weighted_counts_ : kCounts;

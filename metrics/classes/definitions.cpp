@@ -134,7 +134,8 @@ Family family::classes() {
            .options = label_options(),
            .statistic = reads<Decisions>(Counter::kCorrect),
            .readout = &Decisions::share_right,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kShare});
 
   all.add({.name = "TopKCategoricalAccuracy",
            .doc = "The share of samples whose target is among the k highest scores. Ties go to the "
@@ -144,7 +145,8 @@ Family family::classes() {
            .positional = "k",
            .statistic = reads<Decisions>(Counter::kRanks),
            .readout = &Decisions::share_right,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kShare});
 
   all.add({.name = "Precision",
            .doc = "TP / (TP + FP). By default that of class 1 for binary input, and otherwise of "
@@ -153,7 +155,8 @@ Family family::classes() {
            .statistic = reads<Ratios>(precision, "the class was never predicted"),
            .readout = &Ratios::averaged,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "Recall",
            .doc = "TP / (TP + FN). By default that of class 1 for binary input, and otherwise of "
@@ -162,7 +165,8 @@ Family family::classes() {
            .statistic = reads<Ratios>(recall, "the class was never a target"),
            .readout = &Ratios::averaged,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "Specificity",
            .doc = "TN / (TN + FP). By default that of class 1 for binary input, and otherwise of "
@@ -171,7 +175,8 @@ Family family::classes() {
            .statistic = reads<Ratios>(specificity, "the class was the only target"),
            .readout = &Ratios::averaged,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "Fbeta",
            .doc = "(1 + β²) TP / ((1 + β²) TP + β² FN + FP). By default that of class 1 for binary "
@@ -181,7 +186,8 @@ Family family::classes() {
            .statistic = reads<Ratios>(f_score<Ratios>, absent),
            .readout = &Ratios::averaged,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "F1Score",
            .doc = "Fbeta with a beta of 1.",
@@ -189,7 +195,8 @@ Family family::classes() {
            .statistic = reads<Ratios>(f_score<Ratios>, absent),
            .readout = &Ratios::averaged,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "IoU",
            .doc = "TP / (TP + FP + FN), by default of each class.",
@@ -198,7 +205,8 @@ Family family::classes() {
            .statistic = reads<Ratios>(overlap_over_union, absent),
            .readout = &Ratios::averaged,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "JaccardIndex",
            .doc = "IoU by its other name.",
@@ -207,7 +215,8 @@ Family family::classes() {
            .statistic = reads<Ratios>(overlap_over_union, absent),
            .readout = &Ratios::averaged,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "DiceCoefficient",
            .doc = "2 TP / (2 TP + FP + FN), by default of each class.",
@@ -216,7 +225,8 @@ Family family::classes() {
            .statistic = reads<Ratios>(f_score<Ratios>, absent),
            .readout = &Ratios::averaged,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "mIoU",
            .doc = "The mean IoU of the classes that were a target or predicted.",
@@ -225,7 +235,8 @@ Family family::classes() {
            .statistic =
                reads<Ratios>(overlap_over_union, "no class was a target or predicted", "macro"),
            .readout = &Ratios::averaged,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "ConfusionMatrix",
            .doc = "Counts, with a row for each target and a column for each prediction.",
@@ -236,7 +247,8 @@ Family family::classes() {
            .positional = "num_classes",
            .statistic = reads<Decisions>(Counter::kMatrix),
            .readout = confusion_matrix,
-           .value = kTensor});
+           .value = kTensor,
+           .sampling = sampled::kFromZero});
 
   all.add({.name = "MultiLabelConfusionMatrix",
            .doc = "[[TN, FP], [FN, TP]] for each label of (B, labels, ...) input.",
@@ -246,6 +258,7 @@ Family family::classes() {
            .statistic = reads<Decisions>(Counter::kPerClass, /* always multilabel */ true),
            .readout = matrix_of_each_label,
            .value = kTensor,
+           .sampling = sampled::kFromZero,
            .example = "torch.rand(16, 3) > 0.5, torch.rand(16, 3) > 0.5"});
 
   all.add({.name = "CohenKappa",
@@ -255,6 +268,7 @@ Family family::classes() {
            .statistic = read_for_kappa,
            .readout = cohen_kappa,
            .better = kHigher,
+           .sampling = sampled::kCorrelation,
            .why_nan = "all the targets and predictions are one class"});
 
   all.add({.name = "MatthewsCorrCoef",
@@ -263,6 +277,7 @@ Family family::classes() {
            .statistic = reads<Decisions>(Counter::kPerClass),
            .readout = matthews,
            .better = kHigher,
+           .sampling = sampled::kCorrelation,
            .why_nan = "all the targets, or all the predictions, are one class"});
 
   all.add({.name = "ClassificationReport",
@@ -270,7 +285,9 @@ Family family::classes() {
            .options = with_beta("ReportOptions", label_options().all),
            .statistic = reads<Decisions>(Counter::kPerClass),
            .readout = report,
-           .value = kReport});
+           .value = kReport,
+           .sampling = {.why_no_interval =
+                            "it is a table. Use Precision, Recall and F1Score for each class"}});
 
   all.add({.name = "CalibrationError",
            .doc = "The gap between confidence and accuracy, over equal bins of confidence. y_pred "
@@ -281,6 +298,7 @@ Family family::classes() {
            .statistic = reads<Confidences>(),
            .readout = calibration_error,
            .better = kLower,
+           .sampling = sampled::kBiased,
            .example = "torch.rand(16), torch.arange(16) % 2"});
   return all;
 }

@@ -53,14 +53,16 @@ Family family::clustering() {
                    {option::choice("metric", "euclidean", {"euclidean", "cosine", "manhattan"})}},
        .statistic = reads<KeptClusters>(),
        .readout = &KeptClusters::scored<silhouette_score>,
-       .better = kHigher});
+       .better = kHigher,
+       .sampling = sampled::kCorrelation});
 
   all.add({.name = "DaviesBouldinScore",
            .doc = "The mean over clusters of the largest (sᵢ + sⱼ) / dᵢⱼ, where s is the mean "
                   "distance to the centroid, and d that between centroids.",
            .statistic = reads<KeptClusters>(),
            .readout = &KeptClusters::scored<davies_bouldin>,
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kFromZero});
 
   all.add(
       {.name = "CalinskiHarabaszScore",
@@ -68,7 +70,8 @@ Family family::clustering() {
            "The variance between clusters over that within them, each for its degrees of freedom.",
        .statistic = reads<KeptClusters>(),
        .readout = &KeptClusters::scored<calinski_harabasz>,
-       .better = kHigher});
+       .better = kHigher,
+       .sampling = sampled::kFromZero});
   return all;
 }
 

@@ -93,8 +93,8 @@ const std::vector<Family>& families() {
   static const auto* const all = new std::vector<Family>{
       family::aggregates(), family::classes(),       family::clustering(), family::curves(),
       family::detection(),  family::distributions(), family::errors(),     family::fairness(),
-      family::fit(),        family::generative(),    family::images(),     family::order(),
-      family::retrieval(),  family::text(),          family::windows()};
+      family::fit(),        family::generative(),    family::images(),     family::intervals(),
+      family::order(),      family::retrieval(),     family::text(),       family::windows()};
   return *all;
 }
 
@@ -131,6 +131,7 @@ Defined<Base>::Defined(const std::string& name, const Settings& settings,
   MetricCore& core = Inside::core(*this);
   core.definition = &definition;
   core.traits.why_nan = definition.why_nan;
+  core.traits.sampling = definition.sampling;
   Setup setup(core, parts);
   core.statistic = definition.statistic(setup);
 }

@@ -19,6 +19,28 @@ using detail::Weights;
 using enum Definition::Value;
 using enum Definition::Better;
 
+/// The usual values of Definition::sampling.
+namespace sampled {
+using detail::Sampling;
+inline constexpr Sampling kShare{0, 1, Sampling::Kind::kShare};
+inline constexpr Sampling kZeroToOne{0, 1};
+inline constexpr Sampling kCorrelation{-1, 1};
+inline constexpr Sampling kFromZero{.least = 0};
+inline constexpr Sampling kFromOne{.least = 1};
+inline constexpr Sampling kUpToOne{.most = 1};
+inline constexpr Sampling kMedian{.least = 0, .kind = Sampling::Kind::kQuantile};
+inline constexpr Sampling kCurve{.why_no_interval =
+                                     "it is a curve. Use ROC_AUC or AveragePrecision"};
+inline constexpr Sampling kGap{
+    .why_no_interval = "it is the largest of several gaps. Put an Interval in a SubgroupMetric"};
+inline constexpr Sampling kOfBatches{.why_no_interval =
+                                         "it is a mean over batches and not over samples. Put its "
+                                         "value for each batch in an Average"};
+inline constexpr Sampling kBiased{
+    .why_no_interval =
+        "its bias may be larger than its spread. Compare its values for equal numbers of samples"};
+}  // namespace sampled
+
 /// One for each folder.
 namespace family {
 Family aggregates();
@@ -32,6 +54,7 @@ Family fairness();
 Family fit();
 Family generative();
 Family images();
+Family intervals();
 Family order();
 Family retrieval();
 Family text();

@@ -75,7 +75,8 @@ Family family::curves() {
            .statistic = reads<Scores>(),
            .readout = area_under_roc,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "AveragePrecision",
            .doc = "The sum over thresholds of precision times the gain in recall.",
@@ -83,7 +84,8 @@ Family family::curves() {
            .statistic = reads<Scores>(),
            .readout = average_precision,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "MeanAveragePrecision",
            .doc = "AveragePrecision, averaged by class_mean, and perhaps only at the recalls in "
@@ -96,7 +98,8 @@ Family family::curves() {
            .statistic = read_at_recalls,
            .readout = mean_average_precision,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "RocCurve",
            .doc = "Three rows for binary input: false positive rate, true positive rate and "
@@ -104,7 +107,8 @@ Family family::curves() {
            .options = of_curves,
            .statistic = reads<Scores>(),
            .readout = roc_curve,
-           .value = kTensor});
+           .value = kTensor,
+           .sampling = sampled::kCurve});
 
   all.add({.name = "PrecisionRecallCurve",
            .doc = "Three rows for binary input: precision, recall and threshold, up to a threshold "
@@ -112,7 +116,8 @@ Family family::curves() {
            .options = of_curves,
            .statistic = reads<Scores>(),
            .readout = precision_recall_curve,
-           .value = kTensor});
+           .value = kTensor,
+           .sampling = sampled::kCurve});
   return all;
 }
 

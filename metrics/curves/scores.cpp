@@ -90,7 +90,7 @@ void Scores::read(const Batch& batch, Delta& delta) const {
   screen({scores.is_floating_point() ? scores.isnan() : at::Tensor(), targets.bad,
           bins_ ? scores.lt(0).bitwise_or(scores.gt(1)) : at::Tensor()},
          {&delta, 1});
-  has_ignored ? delta.add(State::kSamples, targets.kept.count_nonzero())
+  has_ignored ? delta.add_each(State::kSamples, targets.kept.flatten())
               : delta.count(State::kSamples, labels.numel());
   const at::Tensor amounts =
       weights.values.defined() ? rows_of(weights.values, labels.size(1)) : at::Tensor();

@@ -50,7 +50,8 @@ Family family::detection() {
        .statistic = reads<MatchedBoxes>(),
        .readout = precision_and_recall,
        .value = kTensor,
-       .better = kHigher});
+       .better = kHigher,
+       .sampling = sampled::kZeroToOne});
 
   all.add({.name = "CommonObjectDetectionMetrics",
            .doc = "COCO's 12 figures by name, such as \"AP@50..95\". One of a size that no object "
@@ -61,7 +62,8 @@ Family family::detection() {
                                         "AR-1", "AR-10", "AR-100", "AR-S", "AR-M", "AR-L"}),
            .readout = coco_figures,
            .value = kNamed,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
   return all;
 }
 

@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "metrics/distributions/kernel_tests.h"
 #include "metrics/distributions/softmaxes.h"
 
@@ -18,6 +20,7 @@ Family family::distributions() {
            .options = of_entropies,
            .statistic = reads<Softmaxes>(SoftmaxStatistic::kEntropy),
            .readout = &Softmaxes::mean,
+           .sampling = sampled::kFromZero,
            .example = "torch.randn(16, 6)"});
 
   all.add({.name = "KLDivergence",
@@ -25,7 +28,8 @@ Family family::distributions() {
            .options = of_divergences,
            .statistic = reads<Softmaxes>(SoftmaxStatistic::kKullbackLeibler),
            .readout = &Softmaxes::mean,
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kFromZero});
 
   all.add({.name = "JSDivergence",
            .doc = "The mean of (KL(p, m) + KL(q, m)) / 2, where p and q are the inputs' softmaxes, "
@@ -33,7 +37,8 @@ Family family::distributions() {
            .options = of_divergences,
            .statistic = reads<Softmaxes>(SoftmaxStatistic::kJensenShannon),
            .readout = &Softmaxes::mean,
-           .better = kLower});
+           .better = kLower,
+           .sampling = {0, std::numbers::ln2}});
 
   all.add({.name = "MutualInformation",
            .doc = "The entropy of the mean softmax of y_pred, less its mean entropy. It needs y "
@@ -41,6 +46,7 @@ Family family::distributions() {
            .options = of_entropies,
            .statistic = reads<Softmaxes>(SoftmaxStatistic::kEntropy, /* with marginals */ true),
            .readout = &Softmaxes::mutual_information,
+           .sampling = sampled::kFromZero,
            .example = "torch.randn(16, 6)"});
 
   all.add({.name = "Perplexity",
@@ -51,6 +57,7 @@ Family family::distributions() {
            .readout = [](const Softmaxes& losses,
                          const State& state) { return losses.mean(state).exp(); },
            .better = kLower,
+           .sampling = sampled::kFromOne,
            .example = "torch.randn(2, 50, 7), torch.randint(50, (2, 7))"});
 
   all.add({.name = "HSIC",
@@ -64,7 +71,8 @@ Family family::distributions() {
                         option::flag("ignore_invalid_batch", true,
                                      "One of fewer than 4 samples; otherwise it is an error.")}},
            .statistic = reads<Independence>(),
-           .readout = &KernelTest::mean});
+           .readout = &KernelTest::mean,
+           .sampling = sampled::kOfBatches});
 
   all.add({.name = "MaximumMeanDiscrepancy",
            .doc = "The square root of the mean over batches of the unbiased squared discrepancy, "
@@ -76,7 +84,8 @@ Family family::distributions() {
            .statistic = reads<Discrepancy>(),
            .readout = [](const KernelTest& squares,
                          const State& state) { return squares.mean(state).clamp_min(0).sqrt(); },
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kOfBatches});
   return all;
 }
 

@@ -1,8 +1,6 @@
 #include "metrics/distributions/softmax_sums.h"
 
 #include <ATen/TensorOperators.h>
-#include <ATen/ops/cat.h>
-#include <ATen/ops/stack.h>
 
 #include <cmath>
 
@@ -16,8 +14,8 @@ namespace devmetrics::ops {
 
 using kernels::SoftmaxStatistic;
 
-at::Tensor softmax_sums_aten(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
-                             const at::Tensor& weights, at::Tensor& kept) {
+SoftmaxRows softmax_rows(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
+                         const at::Tensor& weights) {
   const at::ScalarType real = widest_float(y_pred.device());
   const auto log_rows = [&](const at::Tensor& logits) {
     return logits.to(real).movedim(1, -1).flatten(0, -2).log_softmax(1);
@@ -28,7 +26,7 @@ at::Tensor softmax_sums_aten(const SoftmaxSpec& spec, const at::Tensor& y_pred, 
     return terms.masked_fill(log_a.eq(-HUGE_VAL), 0).sum(1);
   };
   const at::Tensor log_p = log_rows(y_pred);
-  kept = weights.defined() ? weights.gt(0) : log_p.new_ones({log_p.size(0)}, at::kBool);
+  at::Tensor kept = weights.defined() ? weights.gt(0) : log_p.new_ones({log_p.size(0)}, at::kBool);
   at::Tensor bad_targets = kept.new_zeros({});
   at::Tensor terms;
   if (spec.statistic == SoftmaxStatistic::kNegativeLog) {
@@ -51,14 +49,15 @@ at::Tensor softmax_sums_aten(const SoftmaxSpec& spec, const at::Tensor& y_pred, 
       terms = (relative(log_p, log_middle) + relative(log_q, log_middle)) / 2;
     }
   }
-  const auto total_of = [&](const at::Tensor& rows) {
-    const at::Tensor counted = rows.masked_fill(kept.eq(0).unsqueeze(1), 0);
-    return (weights.defined() ? counted.mul(weights.unsqueeze(1)) : counted).sum(0);
+  const auto counted = [&](const at::Tensor& rows) {
+    const at::Tensor clean = rows.masked_fill(kept.eq(0).unsqueeze(1), 0);
+    return weights.defined() ? clean.mul(weights.unsqueeze(1)) : clean;
   };
-  const at::Tensor sums =
-      at::stack({total_of(terms.unsqueeze(1))[0], kept.sum(real),
-                 (log_p.isnan().any(1) & kept).sum(real), bad_targets.sum(real)});
-  return spec.sums_marginals ? at::cat({sums, total_of(log_p.exp())}) : sums;
+  return {.terms = counted(terms.unsqueeze(1)).squeeze(1),
+          .kept = kept,
+          .bad_logits = log_p.isnan().any(1) & kept,
+          .bad_targets = bad_targets,
+          .marginals = spec.sums_marginals ? counted(log_p.exp()) : at::Tensor()};
 }
 
 void check_logits(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
@@ -77,10 +76,6 @@ void check_logits(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::T
 
 at::Tensor softmax_sums(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
   const bool uses_y = spec.uses_y();
-  if (!can_fuse(y_pred) || (uses_y && !can_fuse(y))) {
-    at::Tensor kept;
-    return softmax_sums_aten(spec, y_pred, y, {}, kept);
-  }
   const bool has_labels = !spec.compares();
   const Series logits(y_pred, /*has_series=*/true);
   const Series targets = uses_y ? Series(y, !has_labels) : logits;

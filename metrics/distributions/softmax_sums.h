@@ -21,12 +21,21 @@ struct SoftmaxSpec {
 /// Logits are (B, C, ...). `y` is their labels, or other logits, or unused.
 void check_logits(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y);
 
-/// A vector as kernels::SoftmaxSum lays it out, on the inputs' device. It never waits.
+/// A vector as kernels::SoftmaxSum lays it out, on the inputs' device, which a kernel must be able
+/// to read. It never waits.
 at::Tensor softmax_sums(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y);
 
-/// The same in tensor ops, with a weight for each row, or none. A row whose weight is 0 is never
-/// looked at. It sets `kept` to the rows that count.
-at::Tensor softmax_sums_aten(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
-                             const at::Tensor& weights, at::Tensor& kept);
+/// What each row of logits adds. It is 0 for a row that is not kept.
+struct SoftmaxRows {
+  at::Tensor terms;
+  at::Tensor kept;
+  at::Tensor bad_logits;
+  at::Tensor bad_targets;
+  at::Tensor marginals;
+};
+
+/// In tensor ops, with a weight for each row, or none. A row whose weight is 0 is never looked at.
+SoftmaxRows softmax_rows(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
+                         const at::Tensor& weights);
 
 }  // namespace devmetrics::ops

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "metrics/classes/labels.h"
+#include "ops/device_launch.h"
 
 namespace devmetrics::builtin {
 
@@ -64,27 +65,45 @@ void Softmaxes::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
     return delta.statistic<Softmaxes>().marginals_.has_value();
   });
   const Weights weights = weights_of(batch, deltas).reshaped({-1});
-  at::Tensor sums;
-  at::Tensor kept;
-  if (!weights) {
-    sums = ops::softmax_sums(spec, given.y_pred, given.y);
-  } else if (weights.values.defined() || spec.compares()) {
-    sums = ops::softmax_sums_aten(spec, given.y_pred, given.y, weights.numbers(), kept);
-  } else {
+  const bool is_fused = ops::can_fuse(given.y_pred) && (!spec.uses_y() || ops::can_fuse(given.y)) &&
+                        !weights.values.defined() && !(weights && spec.compares()) &&
+                        deltas.front().partition() == nullptr;
+  if (!is_fused) {
+    return add_rows(
+        ops::softmax_rows(spec, given.y_pred, given.y, weights ? weights.numbers() : at::Tensor()),
+        weights, deltas);
+  }
+  at::Tensor y = given.y;
+  if (weights) {
     const at::Tensor allowed = weights.kept.reshape(units(batch));
     const ops::MaskedTargets masked(spec.uses_y() ? given.y : allowed, allowed, spec.ignore_index);
     spec.ignore_index = masked.ignored;
-    sums = ops::softmax_sums(spec, given.y_pred, masked.labels);
+    y = masked.labels;
   }
+  add_sums(ops::softmax_sums(spec, given.y_pred, y), deltas);
+}
+
+void Softmaxes::add_sums(const at::Tensor& sums, std::span<Delta> deltas) const {
   Delta::screen_all(deltas, bad_logits_, sums[kernels::kBadLogits].gt(0));
   Delta::screen_all(deltas, bad_targets_, sums[kernels::kBadSoftmaxTargets].gt(0));
   const at::Tensor rows = sums[kernels::kSoftmaxRows].to(at::kLong);
   for (Delta& delta : deltas) {
     delta.add(total_, sums[kernels::kSoftmaxTotal]);
-    kept.defined() ? delta.statistic<Softmaxes>().count(kept, weights.values, delta)
-                   : delta.add(State::kSamples, rows);
+    delta.add(State::kSamples, rows);
     if (const std::optional<Slot> marginals = delta.statistic<Softmaxes>().marginals_)
       delta.add(*marginals, sums.slice(0, kernels::kMarginals));
+  }
+}
+
+void Softmaxes::add_rows(const ops::SoftmaxRows& rows, const Weights& weights,
+                         std::span<Delta> deltas) const {
+  Delta::screen_all(deltas, bad_logits_, rows.bad_logits);
+  Delta::screen_all(deltas, bad_targets_, rows.bad_targets);
+  for (Delta& delta : deltas) {
+    const auto& own = delta.statistic<Softmaxes>();
+    delta.add_each(total_, rows.terms);
+    own.count(rows.kept, weights.values, delta);
+    if (own.marginals_) delta.add_each(*own.marginals_, rows.marginals);
   }
 }
 

@@ -22,6 +22,9 @@ class Softmaxes : public Fanned<> {
   at::Tensor mutual_information(const State& state) const;
 
  private:
+  void add_sums(const at::Tensor& sums, std::span<Delta> deltas) const;
+  void add_rows(const ops::SoftmaxRows& rows, const Weights& weights,
+                std::span<Delta> deltas) const;
   ops::SoftmaxSpec spec_for(const Batch& batch) const;
 
   /// With the classes in dimension 1.

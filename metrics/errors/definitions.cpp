@@ -49,7 +49,8 @@ Family family::errors() {
            .options = of_means,
            .statistic = reads<Pairs>(PairFormula::kSquared),
            .readout = &Pairs::mean,
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kFromZero});
 
   all.add({.name = "RootMeanSquaredError",
            .doc = "The square root of MeanSquaredError.",
@@ -57,20 +58,23 @@ Family family::errors() {
            .statistic = reads<Pairs>(PairFormula::kSquared),
            .readout = [](const Pairs& squares,
                          const State& state) { return squares.mean(state).sqrt(); },
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kFromZero});
 
   all.add({.name = "MeanAbsoluteError",
            .doc = "The mean of |y - y_pred| over all elements.",
            .options = of_means,
            .statistic = reads<Pairs>(PairFormula::kAbsolute),
            .readout = &Pairs::mean,
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kFromZero});
 
   all.add({.name = "ManhattanDistance",
            .doc = "The sum of |y - y_pred|.",
            .statistic = reads<Pairs>(PairFormula::kAbsolute),
            .readout = &Pairs::total,
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kFromZero});
 
   all.add({.name = "MeanError",
            .doc = "The mean of y - y_pred.",
@@ -87,13 +91,15 @@ Family family::errors() {
            .doc = "The geometric mean of |y - y_pred|.",
            .statistic = reads<Pairs>(PairFormula::kLogAbsolute),
            .readout = [](const Pairs& logs, const State& state) { return logs.mean(state).exp(); },
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kFromZero});
 
   all.add({.name = "CanberraMetric",
            .doc = "The sum of |y - y_pred| / (|y| + |y_pred|), where 0 / 0 is 0.",
            .statistic = reads<Pairs>(PairFormula::kCanberra),
            .readout = &Pairs::total,
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kFromZero});
 
   all.add({.name = "WaveHedgesDistance",
            .doc = "The sum of |y - y_pred| / max(y, y_pred), where 0 / 0 is 0.",
@@ -106,7 +112,8 @@ Family family::errors() {
            .doc = "The mean of 2 |y - y_pred| / (|y| + |y_pred|), where 0 / 0 is 0.",
            .statistic = reads<Pairs>(PairFormula::kFractionalAbsolute),
            .readout = &Pairs::mean,
-           .better = kLower});
+           .better = kLower,
+           .sampling = {0, 2}});
 
   all.add(
       {.name = "FractionalBias",
@@ -118,13 +125,15 @@ Family family::errors() {
            .doc = "The mean of |y - y_pred| / |y|.",
            .statistic = reads<Pairs>(PairFormula::kRelativeAbsolute, zero_target),
            .readout = &Pairs::mean,
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kFromZero});
 
   all.add({.name = "MeanAbsolutePercentageError",
            .doc = "The mean of |y - y_pred| / |y|, as a fraction like scikit-learn's.",
            .statistic = reads<Pairs>(PairFormula::kRelativeAbsolute, zero_target),
            .readout = &Pairs::mean,
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kFromZero});
 
   all.add({.name = "MeanNormalizedBias",
            .doc = "The mean of (y - y_pred) / y.",
@@ -137,6 +146,7 @@ Family family::errors() {
                reads<Terms>(squared_log_errors, "a value of -1 or less", Terms::For::kEachElement),
            .readout = &Terms::mean,
            .better = kLower,
+           .sampling = sampled::kFromZero,
            .example = "torch.rand(16), torch.rand(16)"});
 
   all.add({.name = "MeanPairwiseDistance",
@@ -145,6 +155,7 @@ Family family::errors() {
            .statistic = read_distances,
            .readout = &Terms::mean,
            .better = kLower,
+           .sampling = sampled::kFromZero,
            .example = "torch.randn(16, 6), torch.randn(16, 6)"});
 
   all.add({.name = "CosineSimilarity",
@@ -152,6 +163,7 @@ Family family::errors() {
            .statistic = reads<Terms>(cosines, "a sample of all zeros, which has no direction"),
            .readout = &Terms::mean,
            .better = kHigher,
+           .sampling = sampled::kCorrelation,
            .example = "torch.randn(16, 6), torch.randn(16, 6)"});
   return all;
 }

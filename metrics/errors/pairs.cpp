@@ -108,7 +108,8 @@ int64_t Pairs::samples_in(const at::Tensor& y) const {
 }
 
 void Pairs::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
-  if (is_weighted(batch) || !ops::can_fuse(batch.y_pred) || !ops::can_fuse(batch.y)) {
+  if (is_weighted(batch) || deltas.front().partition() != nullptr || !ops::can_fuse(batch.y_pred) ||
+      !ops::can_fuse(batch.y)) {
     for (Delta& delta : deltas) delta.statistic<Pairs>().read_aten(batch, delta);
     return;
   }
@@ -194,7 +195,14 @@ void Pairs::read_aten(const Batch& given, Delta& delta) const {
       (formula_ == PairFormula::kLogAbsolute ? total.lt(HUGE_VAL) : total.isfinite().all()).eq(0);
   if (bad.is_cpu() && bad.item<bool>()) fail_on(batch);
   delta.screen(kBadValues, bad);
-  delta.add(values_, formula_ == PairFormula::kLargest ? terms.max() : total);
+  if (delta.partition() == nullptr) {
+    delta.add(values_, formula_ == PairFormula::kLargest ? terms.max() : total);
+  } else if (is_moments(formula_)) {
+    delta.add_moments(values_, at::stack({terms, targets}, -1),
+                      of_units ? weights : terms.new_ones(terms.sizes()));
+  } else {
+    delta.add_each(values_, terms.flatten());
+  }
   of_units ? count(of_units.kept, of_units.values, delta)
            : delta.count(State::kSamples, samples_in(batch.y));
 }

@@ -17,7 +17,8 @@ at::DimVector Terms::units(const Batch& batch) const {
 }
 
 void Terms::read_for_all(const Batch& given, std::span<Delta> deltas) const {
-  if (is_weighted(given) && deltas.size() > 1) {  // their units may differ
+  const bool has_parts = deltas.front().partition() != nullptr;
+  if ((is_weighted(given) || has_parts) && deltas.size() > 1) {  // their units may differ
     for (Delta& delta : deltas) delta.statistic().read(given, delta);
     return;
   }
@@ -34,9 +35,10 @@ void Terms::read_for_all(const Batch& given, std::span<Delta> deltas) const {
   for (Delta& delta : deltas) {
     const auto& own = delta.statistic<Terms>();
     const at::Tensor terms = own.function_(own, rows);
-    const at::Tensor total = weights.reshaped(terms.sizes()).applied(terms).sum();
+    const at::Tensor counted = weights.reshaped(terms.sizes()).applied(terms);
+    const at::Tensor total = counted.sum();
     delta.screen(kBadValues, is_not_finite(total));
-    delta.add(total_, total);
+    has_parts ? delta.add_each(total_, counted.flatten()) : delta.add(total_, total);
     weights ? count(weights.kept, weights.values, delta)
             : delta.count(State::kSamples, terms.numel());
   }

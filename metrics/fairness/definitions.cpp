@@ -14,17 +14,16 @@ Fraction selection_rate(const Ratios& /*self*/, const ClassCounts& counts) {
   return {counts.predicted, counts.total};
 }
 
-at::Tensor value_of_each_group(const Subgroups& subgroups, const State& state) {
-  std::vector<at::Tensor> values = subgroups.values(state);
-  const at::Tensor known = *std::ranges::find_if(values, &at::Tensor::defined);
-  for (at::Tensor& value : values) {
-    if (!value.defined()) value = known.new_full(known.sizes(), NAN);
-  }
-  return at::stack(values);
+std::shared_ptr<const Statistic> read_for_gap(Setup& setup) {
+  auto subgroups = std::make_shared<Subgroups>(setup);
+  TORCH_CHECK_VALUE(!setup.traits().clusters, subgroups->name(), ": base_metric is a ",
+                    subgroups->base_metric()->name(),
+                    ", whose value is not one to compare; use a SubgroupMetric");
+  return subgroups;
 }
 
 at::Tensor gap_between_groups(const Subgroups& subgroups, const State& state) {
-  const at::Tensor values = value_of_each_group(subgroups, state);
+  const at::Tensor values = subgroups.values(state);
   const at::Tensor undefined = values.isnan();
   const at::Tensor gaps = values.masked_fill(undefined, -HUGE_VAL)
                               .amax(0)
@@ -72,6 +71,8 @@ Family family::fairness() {
              .includes = {"devmetrics/metrics/classes.h", "devmetrics/subgroups.h"}};
   const Option groups{"groups", Option::Type::kIntegers, false, std::vector<int64_t>{0, 1},
                       "Samples of any other group are left out."};
+  const Option any_groups{"groups", Option::Type::kGroups, true, groups.fallback,
+                          "Samples of any other group are left out. Unset, every group counts."};
   OptionSet of_rates{"DisparityOptions", label_options().all};
   of_rates.all.insert(of_rates.all.begin(), groups);
 
@@ -81,28 +82,30 @@ Family family::fairness() {
            .statistic = reads<Ratios>(selection_rate, "every target was ignored", "none"),
            .readout = &Ratios::averaged,
            .value = kTensor,
+           .sampling = sampled::kZeroToOne,
            .example = "torch.randn(16, 6), torch.randint(6, (16,))"});
 
   all.add({.name = "SubgroupMetric",
            .doc = "The value of base_metric for each group, and NaN for one that has none. "
-                  "update() takes groups, on the host.",
-           .options = {"SubgroupOptions", {groups}},
+                  "update() takes groups.",
+           .options = {"SubgroupOptions", {any_groups}},
            .positional = "groups",
            .part = Definition::Part::kBaseMetric,
            .statistic = reads<Subgroups>(),
-           .readout = value_of_each_group,
+           .readout = &Subgroups::values,
            .value = kForEachGroup,
            .has_own_class = true});
 
   all.add({.name = "SubgroupDifference",
            .doc = "The largest gap between two groups in any element of base_metric's value. "
-                  "update() takes groups, on the host.",
-           .options = {"SubgroupOptions", {groups}},
+                  "update() takes groups.",
+           .options = {"SubgroupOptions", {any_groups}},
            .positional = "groups",
            .part = Definition::Part::kBaseMetric,
-           .statistic = reads<Subgroups>(),
+           .statistic = read_for_gap,
            .readout = gap_between_groups,
            .better = kLower,
+           .sampling = sampled::kGap,
            .why_nan = "fewer than two of the groups have a value",
            .has_own_class = true});
 
@@ -112,7 +115,8 @@ Family family::fairness() {
            .positional = "groups",
            .statistic = reads<GroupRates>(Labelled::Needs::kAnyLabels, tally_right),
            .readout = &GroupRates::largest_gap,
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kGap});
 
   all.add({.name = "DemographicParityDifference",
            .doc = "The largest gap in any class's SelectionRate between two groups. update() takes "
@@ -121,7 +125,8 @@ Family family::fairness() {
            .positional = "groups",
            .statistic = read_selections,
            .readout = &GroupRates::largest_gap,
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kGap});
   return all;
 }
 

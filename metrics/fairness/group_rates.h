@@ -1,6 +1,7 @@
 #pragma once
 
 #include "metrics/classes/labelled.h"
+#include "metrics/fairness/declared_groups.h"
 
 namespace devmetrics::builtin {
 
@@ -20,8 +21,9 @@ class GroupRates final : public Labelled {
 
  private:
   Tally tally_;
-  Kernel groups_;
+  DeclaredGroups groups_;
   Slot counts_;
+  Slot weighted_counts_;
 };
 
 }  // namespace devmetrics::builtin

@@ -1,101 +1,184 @@
 #include "metrics/fairness/subgroups.h"
 
+#include <ATen/ops/_unique.h>
+#include <ATen/ops/stack.h>
 #include <ATen/ops/tensor.h>
 
 #include <algorithm>
 
-#include "core/updating.h"
+#include "core/part_reader.h"
+#include "core/saving.h"
+#include "devmetrics/interrupt.h"
 
 namespace devmetrics::builtin {
 
-using detail::Inside;
+using detail::LabelTable;
+using detail::Partition;
+using detail::WholeState;
 
-std::vector<int64_t> listed_groups(const Statistic& statistic) {
-  const auto& groups = statistic.option<std::vector<int64_t>>("groups");
-  std::vector<int64_t> sorted = groups;
-  std::ranges::sort(sorted);
-  TORCH_CHECK_VALUE(!sorted.empty() && std::ranges::adjacent_find(sorted) == sorted.end(),
-                    statistic.name(), ": groups must list each group once, but is ",
-                    at::IntArrayRef(sorted));
-  return groups;
+namespace {
+
+constexpr size_t kLongestLabel = 1000;  // in bytes, since every row of a LabelTable is as long
+
+/// The labels that a batch has, as bytes, and each sample's index into them.
+std::pair<std::vector<std::string>, at::Tensor> labels_in(const std::string& metric,
+                                                          const at::Tensor& groups,
+                                                          std::span<const GroupLabel> names) {
+  const auto [distinct, indices] = at::_unique(groups, /*sorted=*/true, /*return_inverse=*/true);
+  std::vector<std::string> labels;
+  for (const int64_t group : std::span(distinct.const_data_ptr<int64_t>(), distinct.numel())) {
+    TORCH_CHECK_VALUE(names.empty() || (group >= 0 && group < std::ssize(names)), metric,
+                      ": groups holds ", group, ", which is no index into the ", names.size(),
+                      " group_labels");
+    labels.push_back(detail::bytes_of(names.empty() ? GroupLabel(group) : names[group]));
+    TORCH_CHECK_VALUE(!labels.back().empty() && labels.back().size() <= kLongestLabel, metric,
+                      ": a label in groups is empty or takes over ", kLongestLabel,
+                      " bytes; use shorter names");
+  }
+  return {std::move(labels), indices};
 }
 
-Subgroups::Subgroups(Setup& setup) : Wrapper(setup), groups_(listed_groups(*this)) {
-  const detail::Traits& base = Inside::core(*base_metric()).traits;
-  TORCH_CHECK_VALUE(!base.groups && !base.runs_on_host(), name(), ": base_metric is a ",
-                    base_metric()->name(),
-                    ", which cannot be split here; keep one of those for each group");
-  setup.traits().inputs = base.inputs;
-  setup.traits().weights = base.weights;
-  setup.traits().masks = base.masks && base.weights;
-  setup.traits().groups = true;
-  setup.traits().finishes_on_host = true;
-  for (const int64_t group : groups_) declare_part(setup, std::to_string(group));
-}
+}  // namespace
 
-void Subgroups::check(const Batch& batch) const {
-  Inside::check(*base_metric(), batch);
+Subgroups::Subgroups(Setup& setup) : Split(setup), declared_(setup.parts().groups) {
   TORCH_CHECK_VALUE(
-      !batch.y.defined() || (batch.y.dim() > 0 && batch.y.size(0) == batch.groups.size(0)), name(),
-      ": y has shape ", batch.y.sizes(), ", but must have a row for each sample");
-  TORCH_CHECK_VALUE(batch.groups.is_cpu(), name(), ": groups is on ", batch.groups.device(),
-                    ", and splitting by it would wait for that device; leave it on the host");
-}
-
-void Subgroups::read(const Batch& batch, Delta& delta) const {
-  const at::Tensor labels = batch.groups.to(at::kLong).resolve_neg().contiguous();
-  std::vector<std::vector<int64_t>> members(groups_.size());
-  for (int64_t sample = 0; sample < labels.size(0); ++sample) {
-    const auto found = std::ranges::find(groups_, labels.const_data_ptr<int64_t>()[sample]);
-    if (found != groups_.end()) members[found - groups_.begin()].push_back(sample);
+      !base().traits.groups, name(), ": base_metric is a ", base_metric()->name(),
+      ", which takes groups itself; use tuples as groups, or keep one of those for each group");
+  if (find_option<std::vector<int64_t>>("groups")) {
+    const std::vector<int64_t>& groups = integers_.emplace(*this).all();
+    declared_.assign(groups.begin(), groups.end());
+  } else {
+    for (const GroupLabel& label : declared_)
+      places_.emplace(detail::bytes_of(label), places_.size());
+    TORCH_CHECK_VALUE(places_.size() == declared_.size(), name(),
+                      ": groups must list each group once, but is ", option<std::string>("groups"));
   }
-  std::vector<at::Tensor> indices;
-  indices.reserve(members.size());
-  for (const std::vector<int64_t>& each : members) indices.push_back(at::tensor(each, at::kLong));
-  indices = arbiter().to(std::move(indices), delta.device());
+  setup.traits().groups = true;
+  setup.traits().labels = !integers_;
+  const bool finds = declared_.empty();
+  declare_parts(setup,
+                {"group", finds ? std::nullopt : std::optional(std::ssize(declared_)),
+                 finds ? at::kLong : at::kInt},
+                {"each"});
+  share_with_equal(setup.setting("groups"));
+}
 
-  for (size_t group = 0; group < groups_.size(); ++group) {
-    if (members[group].empty()) continue;
-    const auto rows = [&](const at::Tensor& all) {
-      const bool has_rows = all.defined() && all.dim() > 0 && all.size(0) == labels.size(0);
-      return has_rows ? all.index_select(0, indices[group]) : all;
-    };
-    const Batch own{.y_pred = rows(batch.y_pred),
-                    .y = rows(batch.y),
-                    .mask = rows(batch.mask),
-                    .weights = rows(batch.weights)};
-    Inside::check(*base_metric(), own);
-    read_part(group, own, delta);
+Partition Subgroups::partition(const Batch& batch, c10::Device device,
+                               std::span<Delta> deltas) const {
+  if (!integers_) return partition_by_label(batch, device, deltas);
+  return {{integers_->size()}, integers_->places_of(brought("groups", batch.groups, device)), true};
+}
+
+Partition Subgroups::partition_by_label(const Batch& batch, c10::Device device,
+                                        std::span<Delta> deltas) const {
+  TORCH_CHECK_VALUE(
+      batch.groups.is_cpu(), name(), ": groups is on ", batch.groups.device(),
+      ", and looking up its labels would wait for that device; leave it on the host, or declare "
+      "the groups as integers");
+  const auto [labels, indices] =
+      labels_in(name(), batch.groups.to(at::kLong), batch.splitting.labels);
+  const bool finds = declared_.empty();
+  const LabelTable found = finds ? LabelTable::of({labels.begin(), labels.end()}) : LabelTable();
+  std::vector<int64_t> places;
+  for (const std::string& label : labels) {
+    const auto declared = places_.find(label);
+    places.push_back(declared != places_.end() ? declared->second : found.place_of(label));
+  }
+  Partition parts{{finds ? found.size() : std::ssize(declared_)},
+                  arbiter().to(at::tensor(places, at::kLong).take(indices), device),
+                  !finds};
+  for (Delta& delta : deltas) {
+    delta.set_labels(found);
+    if (finds && !parts.keys.defined() && !delta.statistic().layout().tags.empty())
+      parts.keys = arbiter().to(found.keys(), device);
+  }
+  return parts;
+}
+
+std::vector<int64_t> Subgroups::shown(const State& state) const {
+  const at::Tensor all = Split::counts(state);
+  std::vector<int64_t> places;
+  for (int64_t place = 0; place < all.size(0); ++place) {
+    if (!declared_.empty() || all.const_data_ptr<int64_t>()[place] > 0) places.push_back(place);
+  }
+  return places;
+}
+
+std::vector<GroupLabel> Subgroups::labels(const State& state) const {
+  if (!declared_.empty()) return declared_;
+  const LabelTable table = WholeState::labels(state);
+  std::vector<GroupLabel> found;
+  for (const int64_t place : shown(state)) found.push_back(table.label(place));
+  return found;
+}
+
+at::Tensor Subgroups::counts(const State& state) const {
+  return Split::counts(state).take(at::tensor(shown(state), at::kLong));
+}
+
+void Subgroups::for_each_part(const State& state, Visit visit) const {
+  const detail::PartReader reader(state, base().layout, first_slot_of(0),
+                                  Split::counts(state).size(0));
+  for (const int64_t group : shown(state)) {
+    detail::allow_interrupt();
+    visit(reader.of({&group, 1}));
   }
 }
 
-std::vector<State> Subgroups::parts(const State& state) const {
-  std::vector<State> all;
-  all.reserve(groups_.size());
-  for (size_t group = 0; group < groups_.size(); ++group) all.push_back(part_of(state, group));
-  return all;
-}
-
-std::vector<at::Tensor> Subgroups::values(const State& state) const {
-  std::vector<at::Tensor> values(groups_.size());
+at::Tensor Subgroups::values(const State& state) const {
+  std::vector<at::Tensor> values;
   at::Tensor known;
-  for (size_t group = 0; group < groups_.size(); ++group) {
-    if (state[first_slot_of(group)].item<int64_t>() == 0) continue;
+  for_each_part(state, [&](State part) {
+    at::Tensor& value = values.emplace_back();
+    if (detail::samples_in(part).item<int64_t>() == 0) return;
     try {
-      values[group] = base_value(part_of(state, group)).to(at::kDouble);
+      value = base_value(std::move(part)).to(at::kDouble);
     } catch (const NotComputableError&) {
-      continue;
+      return;
     }
-    TORCH_CHECK_VALUE(!known.defined() || known.sizes() == values[group].sizes(), name(),
+    TORCH_CHECK_VALUE(!known.defined() || known.sizes() == value.sizes(), name(),
                       ": the groups' values have the shapes ", known.sizes(), " and ",
-                      values[group].sizes(), "; keep a ", base_metric()->name(),
-                      " for each group instead");
-    known = values[group];
-  }
+                      value.sizes(), "; keep a ", base_metric()->name(), " for each group instead");
+    known = value;
+  });
   if (!known.defined())
     throw NotComputableError(name() + ": no group has data that gives " + base_metric()->name() +
                              " a value");
-  return values;
+  std::ranges::replace_if(
+      values, [](const at::Tensor& value) { return !value.defined(); },
+      known.new_full(known.sizes(), NAN));
+  return at::stack(values);
+}
+
+StateDict::Tensors Subgroups::upgraded(StateDict::Tensors saved) const {
+  if (!integers_ || !saved.contains(std::to_string(integers_->all().front()) + ".samples"))
+    return saved;
+  const Partition parts{{integers_->size()}, {}};
+  Delta delta(*this, at::kCPU);
+  delta.set_scope({base().statistic.get(), first_slot_of(0).index, &parts});
+  std::set<std::string> unfilled;
+  for (int64_t place = 0; place < integers_->size(); ++place) {
+    const std::string prefix = std::to_string(integers_->all()[place]) + ".";
+    StateDict::Tensors own;
+    for (auto entry = saved.lower_bound(prefix);
+         entry != saved.end() && entry->first.starts_with(prefix); entry = saved.erase(entry))
+      own.emplace(entry->first.substr(prefix.size()), entry->second);
+    std::optional<State> state =
+        detail::state_from(own, base().layout, name() + ": the saved state", unfilled);
+    if (!state) continue;
+    // A group with no samples may have kept its shapes from before a reset. Its flags still count.
+    if ((*state)[State::kSamples].item<int64_t>() == 0) {
+      std::erase_if(own, [](const auto& entry) { return entry.second.dim() > 0; });
+      state = detail::state_from(own, base().layout, name(), unfilled);
+    }
+    delta.add_to_part(place, *state);
+  }
+  State whole = WholeState::make(shared_layout(), at::kCPU);
+  delta.prepare(whole);
+  delta.write(std::array{&whole});
+  WholeState::keep(whole);
+  saved.merge(detail::tensors_of(whole));
+  return saved;
 }
 
 }  // namespace devmetrics::builtin

@@ -33,6 +33,7 @@ Family family::fit() {
            .statistic = reads<Pairs>(PairFormula::kResidualMoments),
            .readout = r2_score,
            .better = kHigher,
+           .sampling = sampled::kUpToOne,
            .why_nan = "y is constant, or there is only one sample"});
 
   all.add({.name = "ExplainedVariance",
@@ -41,6 +42,7 @@ Family family::fit() {
            .statistic = reads<Pairs>(PairFormula::kResidualMoments),
            .readout = explained_variance,
            .better = kHigher,
+           .sampling = sampled::kUpToOne,
            .why_nan = "y is constant, or there is only one sample"});
 
   all.add({.name = "PearsonCorrelation",
@@ -49,6 +51,7 @@ Family family::fit() {
            .statistic = reads<Pairs>(PairFormula::kMoments),
            .readout = pearson_correlation,
            .better = kHigher,
+           .sampling = sampled::kCorrelation,
            .why_nan = "y_pred or y is constant, or there is only one sample"});
   return all;
 }

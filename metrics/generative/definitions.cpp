@@ -17,6 +17,7 @@ Family family::generative() {
            .statistic = reads<FeatureMoments>(),
            .readout = &FeatureMoments::frechet_distance,
            .better = kLower,
+           .sampling = sampled::kBiased,
            .has_own_class = true});
 
   all.add({.name = "InceptionScore",
@@ -30,6 +31,7 @@ Family family::generative() {
            .readout = [](const Softmaxes& softmaxes,
                          const State& state) { return softmaxes.mutual_information(state).exp(); },
            .better = kHigher,
+           .sampling = sampled::kFromOne,
            .has_own_class = true});
   return all;
 }

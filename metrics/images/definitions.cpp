@@ -52,6 +52,7 @@ Family family::images() {
            .statistic = reads<SsimScores>(),
            .readout = &ImageScores::mean,
            .better = kHigher,
+           .sampling = sampled::kCorrelation,
            .options_help = R"(Options, by keyword; where one is unset, the convention decides:
     convention ("ignite"): or "wang", "3dgs", "skimage", "matlab_gray", "matlab_y", "basicsr".
     data_range: the span of possible values; unset, 1 for floats and 255 for uint8.
@@ -77,6 +78,7 @@ Family family::images() {
            .statistic = reads<MsSsimScores>(),
            .readout = &ImageScores::mean,
            .better = kHigher,
+           .sampling = sampled::kZeroToOne,
            .options_help = R"(Options, by keyword, are SSIM's and:
     convention ("wang"): or "pytorch_msssim", "torchmetrics".
     weights (Wang's five): one for each scale, finest first.

@@ -58,16 +58,25 @@ at::Tensor halve_aten(at::Tensor planes, OddSide odd_side) {
                            : at::avg_pool2d(planes, block, block, no_padding);
 }
 
+at::Tensor halve(const ImagePair& pair, const at::Tensor& image, OddSide odd_side) {
+  const at::ScalarType dtype = pair.fits_float() ? at::kFloat : widest_float(pair.y.device());
+  return !pair.needs_grad() && pair.can_fuse() ? halve_fused(pair, image, odd_side, dtype)
+                                               : halve_aten(pair.planes(image, dtype), odd_side);
+}
+
+at::Tensor halved_mask(const ImagePair& pair, OddSide odd_side) {
+  if (!pair.mask.defined()) return {};
+  const at::Tensor kept = pair.mask.scalar_type() == at::kChar ? pair.mask.ne(0) : pair.mask;
+  return halve({{pair.op, 1}, kept, kept, {}}, kept, odd_side).ne(0);
+}
+
 }  // namespace
 
 ImagePair halved(const ImagePair& pair, OddSide odd_side) {
-  const at::ScalarType dtype = pair.fits_float() ? at::kFloat : widest_float(pair.y.device());
-  const bool fused = !pair.needs_grad() && pair.can_fuse();
-  const auto halve = [&](const at::Tensor& image) {
-    return fused ? halve_fused(pair, image, odd_side, dtype)
-                 : halve_aten(pair.planes(image, dtype), odd_side);
-  };
-  return {{pair.op, pair.data_range}, halve(pair.y_pred), halve(pair.y), {}};
+  return {{pair.op, pair.data_range},
+          halve(pair, pair.y_pred, odd_side),
+          halve(pair, pair.y, odd_side),
+          halved_mask(pair, odd_side)};
 }
 
 }  // namespace devmetrics::ops

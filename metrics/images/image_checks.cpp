@@ -112,9 +112,10 @@ void check_ssim(const SsimSpec& spec, const at::Tensor& y_pred, const at::Tensor
                     channels_last_hint(shape, window));
 }
 
-void check_ms_ssim(const MsSsimSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
+void check_ms_ssim(const MsSsimSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
+                   const at::Tensor& mask) {
   check_ranks(spec, y_pred, y);
-  check_pair(spec, y_pred, y, {});
+  check_pair(spec, y_pred, y, mask);
   const int64_t shrink = int64_t{1} << (spec.weights.size() - 1);
   at::DimVector least;
   for (const int64_t size : spec.kernel_size) {
@@ -158,9 +159,19 @@ std::string doubt_about_images(at::IntArrayRef shape) {
   return advice == nullptr ? "" : c10::str("the shape ", shape, " looks like ", advice);
 }
 
-void throw_not_finite(std::string_view op, const at::Tensor& y_pred, const at::Tensor& y) {
-  check_finite(op, "y_pred", y_pred);
-  check_finite(op, "y", y);
+void throw_not_finite(std::string_view op, const at::Tensor& y_pred, const at::Tensor& y,
+                      const at::Tensor& mask) {
+  const std::array sides{std::pair("y_pred", &y_pred), std::pair("y", &y)};
+  for (const auto& [name, image] : sides)
+    check_finite(
+        op, name,
+        mask.defined() && image->is_floating_point() ? image->where(mask.ne(0), 0) : *image);
+  for (const auto& [name, image] : sides) {
+    TORCH_CHECK_VALUE(
+        image->isfinite().all().item<bool>(), op, ": ", name,
+        " holds NaN or infinity that is masked out, but lies in the window of a pixel that is "
+        "not; also mask out the pixels within half a window of it, or fill it in");
+  }
   C10_THROW_ERROR(ValueError, c10::str(op,
                                        ": the values of y_pred and y are so much larger than "
                                        "data_range that the score overflows; set data_range to "

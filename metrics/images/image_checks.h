@@ -16,7 +16,8 @@ void check_window(const SsimSpec& spec);
 
 void check_ssim(const SsimSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
                 const at::Tensor& mask);
-void check_ms_ssim(const MsSsimSpec& spec, const at::Tensor& y_pred, const at::Tensor& y);
+void check_ms_ssim(const MsSsimSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
+                   const at::Tensor& mask);
 void check_psnr(const ImageSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
                 const at::Tensor& mask);
 
@@ -26,6 +27,6 @@ std::string doubt_about_images(at::IntArrayRef shape);
 
 /// Finds out why a pair on the host has no finite score, and says so.
 [[noreturn]] void throw_not_finite(std::string_view op, const at::Tensor& y_pred,
-                                   const at::Tensor& y);
+                                   const at::Tensor& y, const at::Tensor& mask);
 
 }  // namespace devmetrics::ops

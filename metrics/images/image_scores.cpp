@@ -28,12 +28,15 @@ ImageScores::ImageScores(Setup& setup)
              .ids = setup.slot_named("ids"),
              .records = setup.slot_named("records")} {
   accept_weights(setup, /*keeps_total=*/false);
+  setup.traits().masks = true;
 }
 
 ops::ImageTally ImageScores::tally(const Batch& batch, Delta& delta) const {
   Batch of_images = batch;
   if (pixel_mask(batch).defined()) of_images.mask.reset();
-  return {slots_, batch.ids, weights_of(of_images, {&delta, 1}), delta};
+  const at::Tensor ids =
+      batch.ids.defined() ? arbiter().to(batch.ids, delta.device()) : at::Tensor();
+  return {slots_, ids, weights_of(of_images, {&delta, 1}), delta};
 }
 
 void ImageScores::warn_of_infinity(Setup& setup) {
@@ -49,9 +52,7 @@ at::Tensor ImageScores::mean(const State& state) const {
 
 SsimScores::SsimScores(Setup& setup)
     : ImageScores(setup),
-      op_(ops::spec_of("SSIM", options_from<metrics::SSIMOptions>(settings()))) {
-  setup.traits().masks = true;
-}
+      op_(ops::spec_of("SSIM", options_from<metrics::SSIMOptions>(settings()))) {}
 
 void SsimScores::check(const Batch& batch) const {
   ops::check_ssim(op_.spec(), batch.y_pred, batch.y, pixel_mask(batch));
@@ -66,20 +67,18 @@ MsSsimScores::MsSsimScores(Setup& setup)
       op_(ops::spec_of("MS_SSIM", options_from<metrics::MSSSIMOptions>(settings()))) {}
 
 void MsSsimScores::check(const Batch& batch) const {
-  ops::check_ms_ssim(op_.spec(), batch.y_pred, batch.y);
-  TORCH_CHECK_TYPE(!pixel_mask(batch).defined(), name(),
-                   " takes no mask of pixels; give one entry for each image");
+  ops::check_ms_ssim(op_.spec(), batch.y_pred, batch.y, pixel_mask(batch));
 }
 
 void MsSsimScores::read(const Batch& batch, Delta& delta) const {
-  op_.add({op_.spec(), batch.y_pred, batch.y, {}}, tally(batch, delta));
+  op_.add({op_.spec(), batch.y_pred, batch.y, pixel_mask(batch)}, tally(batch, delta));
 }
 
 PsnrScores::PsnrScores(Setup& setup)
     : ImageScores(setup),
       op_(ops::spec_of("PSNR", options_from<metrics::PSNROptions>(settings()))) {
   warn_of_infinity(setup);
-  setup.traits().masks = true;
+  setup.traits().sampling.most = op_.spec().ceiling;
 }
 
 void PsnrScores::check(const Batch& batch) const {

@@ -37,12 +37,14 @@ at::Tensor sums_aten(const at::Tensor& terms, const at::Tensor& mask, const at::
   const auto total = [&](const at::Tensor& values) {
     return values.sum(-1, /*keepdim=*/false, widest);
   };
+  const at::Tensor targets = y.reshape({terms.size(0), -1});
   if (!mask.defined()) {
     const at::Tensor sum = total(terms);
-    return stack_sums(sum, sum.new_full({}, terms.size(-1)), y.min(), y.max());
+    return stack_sums(sum, sum.new_full({}, terms.size(-1)), targets.amin(1), targets.amax(1));
   }
   const at::Tensor kept = mask.ne(0).reshape(terms.sizes());
-  return stack_sums(total(terms.mul(kept)), total(kept), y.min(), y.max());
+  return stack_sums(total(terms.where(kept, 0)), total(kept), targets.where(kept, HUGE_VAL).amin(1),
+                    targets.where(kept, -HUGE_VAL).amax(1));
 }
 
 at::Tensor stack_sums(const at::Tensor& sum, const at::Tensor& terms, const at::Tensor& y_min,

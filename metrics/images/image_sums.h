@@ -41,8 +41,8 @@ at::Tensor to_tensor(std::span<const kernels::ImageSum> sums, int64_t groups);
 at::Tensor to_tensor(const TileSums& sums, int64_t groups);
 inline at::Tensor to_tensor(const at::Tensor& sums, int64_t /*groups*/) { return sums; }
 
-/// The ATen form: adds up the last dimension of `terms`, weighted by `mask` if that is defined.
-/// Every row gets the extremes of all of `y`.
+/// The ATen form: adds up the last dimension of `terms`, where `mask` is not 0 if that is defined.
+/// `y` has a target for each term, and the shape of the mask.
 at::Tensor sums_aten(const at::Tensor& terms, const at::Tensor& mask, const at::Tensor& y);
 
 /// Rows from their columns, of which all but the first may be single values.

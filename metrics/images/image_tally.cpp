@@ -42,12 +42,12 @@ void ImageTally::write_with(int64_t images, Write write) const {
 
 void ImageTally::add(const ImagePair& pair, const ImageScoring& scoring,
                      std::span<const ImageSum> sums) const {
-  if (weights_) return add(pair, scoring, to_tensor(sums, std::ssize(sums)));
+  if (needs_each_image()) return add(pair, scoring, to_tensor(sums, std::ssize(sums)));
   std::vector<double> records(slots_.records ? 3 * sums.size() : 0);
   kernels::BatchScore batch = kernels::BatchScore::empty();
   for (size_t i = 0; i < sums.size(); ++i)
     batch.add(scoring.score(sums[i], records.empty() ? nullptr : &records[3 * i]));
-  if (batch.not_finite) throw_not_finite(pair.op, pair.y_pred, pair.y);
+  if (batch.not_finite) throw_not_finite(pair.op, pair.y_pred, pair.y, pair.mask);
   write_with(std::ssize(sums), [=, records = std::move(records)](const kernels::ImageState& state) {
     std::ranges::copy(records, state.records);
     state.add(batch, scoring);
@@ -57,7 +57,7 @@ void ImageTally::add(const ImagePair& pair, const ImageScoring& scoring,
 void ImageTally::add(const ImagePair& pair, const ImageScoring& scoring,
                      const TileSums& sums) const {
   const int64_t images = pair.y.size(0);
-  if (weights_) return add(pair, scoring, to_tensor(sums, images));
+  if (needs_each_image()) return add(pair, scoring, to_tensor(sums, images));
   write_with(images, [=](const kernels::ImageState& state) {
     sums.fold(images, {.scoring = scoring, .state = state});
   });
@@ -65,10 +65,10 @@ void ImageTally::add(const ImagePair& pair, const ImageScoring& scoring,
 
 void ImageTally::add(const ImagePair& pair, const ImageScoring& scoring,
                      const at::Tensor& sums) const {
-  if (weights_ || !can_fuse(sums)) {
+  if (needs_each_image() || !can_fuse(sums)) {
     const at::Tensor kept = of_kept_images(sums);
     if (kept.is_cpu() && !kept.select(1, kSum).isfinite().all().item<bool>()) {
-      throw_not_finite(pair.op, weights_.cleaned(pair.y_pred), weights_.cleaned(pair.y));
+      throw_not_finite(pair.op, weights_.cleaned(pair.y_pred), weights_.cleaned(pair.y), pair.mask);
     }
     return add_aten(scoring, kept);
   }
@@ -95,15 +95,14 @@ void ImageTally::add_aten(const ImageScoring& scoring, const at::Tensor& sums) c
   const at::Tensor weights =
       weights_.applied(scoring.pooled ? terms : counts.to(sums.scalar_type()));
   const at::Tensor span = sums.select(1, kYMax).max().sub(sums.select(1, kYMin).min());
-  const at::Tensor batch_total = totals.sum();
-  delta_.add(State::kSamples, counts.sum());
-  delta_.add(slots_.total, batch_total);
-  delta_.add(slots_.weight, weights.sum());
+  delta_.add_each(State::kSamples, counts);
+  delta_.add_each(slots_.total, totals);
+  delta_.add_each(slots_.weight, weights);
   delta_.add(slots_.not_finite, sum.isfinite().all().eq(0));
   delta_.add(slots_.range_exceeded, span.div(scoring.data_range).gt(ImageScoring::kSpanLimit));
   if (scoring.can_be_infinite()) {
     delta_.add(*slots_.infinite,
-               (scoring.pooled ? batch_total.eq(0) : sum.eq(0)).bitwise_and(counts).any());
+               (scoring.pooled ? totals.sum().eq(0) : sum.eq(0)).bitwise_and(counts).any());
   }
   if (!slots_.records) return;
   delta_.add(*slots_.ids,

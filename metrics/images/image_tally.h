@@ -25,9 +25,8 @@ struct ImageSlots {
 class ImageTally {
  public:
   /// The ids may be undefined.
-  ImageTally(const ImageSlots& slots, const at::Tensor& ids, detail::Weights weights,
-             detail::Delta& delta)
-      : slots_(slots), ids_(ids), weights_(std::move(weights)), delta_(delta) {}
+  ImageTally(const ImageSlots& slots, at::Tensor ids, detail::Weights weights, detail::Delta& delta)
+      : slots_(slots), ids_(std::move(ids)), weights_(std::move(weights)), delta_(delta) {}
 
   void add(const ImagePair& pair, const kernels::ImageScoring& scoring,
            std::span<const kernels::ImageSum> sums) const;
@@ -36,6 +35,8 @@ class ImageTally {
            const at::Tensor& sums) const;
 
  private:
+  bool needs_each_image() const { return weights_ || delta_.partition() != nullptr; }
+
   /// An image that is left out has no terms, whatever it held.
   at::Tensor of_kept_images(const at::Tensor& sums) const;
   void add_aten(const kernels::ImageScoring& scoring, const at::Tensor& sums) const;
@@ -45,7 +46,7 @@ class ImageTally {
   void write_with(int64_t images, Write write) const;
 
   const ImageSlots& slots_;
-  const at::Tensor& ids_;
+  at::Tensor ids_;
   detail::Weights weights_;  // for each image
   detail::Delta& delta_;
 };

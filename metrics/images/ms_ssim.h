@@ -6,9 +6,15 @@
 
 namespace devmetrics::ops {
 
-/// Each image's score. `channel_sums` does for one scale what Ssim::channel_sums does; the result
+struct MsSsimResult {
+  at::Tensor scores;
+  at::Tensor
+      terms;  ///< 1, or 0 for an image whose mask leaves a scale with no window. It scores 0.
+};
+
+/// For each image. `channel_sums` does for one scale what Ssim::channel_sums does; the result
 /// is differentiable if that is.
-at::Tensor ms_ssim_scores(
+MsSsimResult ms_ssim_scores(
     const MsSsimSpec& spec, ImagePair pair,
     c10::function_ref<at::Tensor(const SsimSpec&, const ImagePair&)> channel_sums);
 

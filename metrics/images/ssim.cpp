@@ -55,14 +55,21 @@ SsimProblem describe(const SsimSpec& spec, const std::array<int64_t, 3>& window,
           .c2 = 2 * spec.k2 * spec.k2 / correction};
 }
 
-/// A window counts if its centre does.
-at::Tensor mask_of_outputs(const SsimSpec& spec, at::Tensor mask) {
-  if (!mask.defined() || spec.border != Border::kValid) return mask;
-  for (int64_t dim = 2; dim < mask.dim(); ++dim) {
+/// The pixels at the windows' centres. A window counts if the mask keeps that pixel.
+at::Tensor at_centres(const SsimSpec& spec, at::Tensor pixels) {
+  if (!pixels.defined() || spec.border != Border::kValid) return pixels;
+  for (int64_t dim = 2; dim < pixels.dim(); ++dim) {
     const int64_t margin = spec.kernel_size[dim - 2] / 2;
-    mask = mask.slice(dim, margin, mask.size(dim) - margin);
+    pixels = pixels.slice(dim, margin, pixels.size(dim) - margin);
   }
-  return mask;
+  return pixels;
+}
+
+/// The backward pass multiplies by the mask, which would let a NaN under it through.
+at::Tensor finite_under_mask(const at::Tensor& image, const at::Tensor& mask) {
+  if (!mask.defined() || !image.is_floating_point()) return image;
+  if (image.is_cpu() && can_fuse(image) && image.sum().isfinite().item<bool>()) return image;
+  return image.where(mask.ne(0), image.nan_to_num(0, 0, 0));
 }
 
 }  // namespace
@@ -73,7 +80,7 @@ class Ssim::Run {
   Run(const Ssim& op, const ImagePair& pair)
       : op_(op),
         pair_(pair),
-        mask_(mask_of_outputs(op.spec_, pair.mask)),
+        mask_(at_centres(op.spec_, pair.mask)),
         fused_(pair.can_fuse()),
         problem_(describe(op.spec_, op.window_.sizes(), pair)) {
     problem_.taps = op.window_.taps(problem_.in_double);
@@ -90,7 +97,8 @@ class Ssim::Run {
     const int64_t groups = problem_.batch * (per_channel ? problem_.channels : 1);
     if (!fused_) {
       const at::Tensor y = pair_.planes(pair_.y, dtype());
-      return use(sums_aten(aten_form(y).map().reshape({groups, -1}), mask_, y));
+      const at::Tensor map = aten_form(y).map().reshape({groups, -1});
+      return use(sums_aten(map, mask_, mask_.defined() ? at_centres(op_.spec_, y) : y));
     }
     if (pair_.y.is_cpu()) return use(on_cpu(groups));
     const DeviceLaunch launch(pair_.y.device(), pair_.op);
@@ -135,7 +143,7 @@ class Ssim::Run {
   at::TensorOptions options() const { return at::device(pair_.y.device()).dtype(dtype()); }
 
   SsimAten aten_form(const at::Tensor& y) const {
-    return {pair_.planes(pair_.y_pred, dtype()), y, problem_};
+    return {pair_.planes(pair_.y_pred, dtype()), y, pair_.mask, problem_};
   }
 
   void make_room_for_taps() {
@@ -193,7 +201,10 @@ at::Tensor Ssim::map(const ImagePair& pair) const { return Run(*this, pair).map(
 std::array<at::Tensor, 2> Ssim::gradients(const ImagePair& pair, const at::Tensor& upstream,
                                           std::array<bool, 2> wanted) const {
   TORCH_INTERNAL_ASSERT(pair.luma == LumaKind::kNone);
-  return Run(*this, pair).gradients(upstream, wanted);
+  ImagePair finite = pair;
+  finite.y_pred = finite_under_mask(pair.y_pred, pair.mask);
+  finite.y = finite_under_mask(pair.y, pair.mask);
+  return Run(*this, finite).gradients(upstream, wanted);
 }
 
 std::vector<c10::SymInt> map_shape(const SsimSpec& spec, const ImagePair& pair) {

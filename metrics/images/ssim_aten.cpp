@@ -35,16 +35,20 @@ at::Tensor filter_along(const at::Tensor& signal, int64_t dim, const kernels::Ax
   return sum;
 }
 
-at::Tensor mean_pixel(const at::Tensor& y) {
-  return y.dim() == 5 ? y.mean({-3, -2, -1}, /*keepdim=*/true) : y.mean({-2, -1}, /*keepdim=*/true);
+at::Tensor mean_pixel(const at::Tensor& y, const at::Tensor& mask) {
+  const at::DimVector axes = y.dim() == 5 ? at::DimVector{2, 3, 4} : at::DimVector{2, 3};
+  if (!mask.defined()) return y.mean(axes, /*keepdim=*/true);
+  const at::Tensor kept = mask.ne(0);
+  return y.where(kept, 0).sum(axes, /*keepdim=*/true) /
+         kept.sum(axes, /*keepdim=*/true).clamp_min(1);
 }
 
 }  // namespace
 
-SsimAten::SsimAten(const at::Tensor& y_pred, const at::Tensor& y,
+SsimAten::SsimAten(const at::Tensor& y_pred, const at::Tensor& y, const at::Tensor& mask,
                    const kernels::SsimProblem& problem)
     : problem_(problem),
-      centre_(mean_pixel(y)),
+      centre_(mean_pixel(y, mask)),
       pixels_(kernels::PixelPair<at::Tensor>::of(y_pred, y, centre_, problem.scale)) {}
 
 std::vector<double> SsimAten::taps(int first, int count) const {

@@ -11,10 +11,12 @@
 namespace devmetrics::ops {
 
 /// SSIM from ops that any device has, and none that waits. The images have the dtype of the
-/// problem's taps, which are the only memory of `problem` that is used.
+/// problem's taps, which are the only memory of `problem` that is used. The mask is of pixels, or
+/// is undefined.
 class SsimAten {
  public:
-  SsimAten(const at::Tensor& y_pred, const at::Tensor& y, const kernels::SsimProblem& problem);
+  SsimAten(const at::Tensor& y_pred, const at::Tensor& y, const at::Tensor& mask,
+           const kernels::SsimProblem& problem);
 
   at::Tensor map() const;
 

@@ -56,7 +56,8 @@ Family family::order() {
                  const KeptPairs::Errors each = pairs.errors(state);
                  return each.median(each.errors.abs());
                },
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kMedian});
 
   all.add({.name = "MedianAbsolutePercentageError",
            .doc = "100 times the median of |y - y_pred| / |y|.",
@@ -66,7 +67,8 @@ Family family::order() {
                  const KeptPairs::Errors each = pairs.errors(state);
                  return each.median(relative_to(each.errors, each.y)).mul(100);
                },
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kMedian});
 
   all.add({.name = "MedianRelativeAbsoluteError",
            .doc = "The median of |y - y_pred| / |y - mean y|.",
@@ -76,7 +78,8 @@ Family family::order() {
                  const KeptPairs::Errors each = pairs.errors(state);
                  return each.median(errors_over_deviations(each));
                },
-           .better = kLower});
+           .better = kLower,
+           .sampling = sampled::kMedian});
 
   all.add({.name = "GeometricMeanRelativeAbsoluteError",
            .doc = "The geometric mean of |y - y_pred| / |y - mean y|.",
@@ -87,6 +90,7 @@ Family family::order() {
                  return each.mean(errors_over_deviations(each).log()).exp();
                },
            .better = kLower,
+           .sampling = sampled::kFromZero,
            .why_nan = "one prediction is exact, and another y equals the mean of y"});
 
   all.add({.name = "SpearmanRankCorrelation",
@@ -96,6 +100,7 @@ Family family::order() {
            .statistic = reads<KeptPairs>(KeptPairs::Use::kRanks),
            .readout = spearman,
            .better = kHigher,
+           .sampling = sampled::kCorrelation,
            .why_nan = constant});
 
   all.add(
@@ -106,6 +111,7 @@ Family family::order() {
        .statistic = reads<KeptPairs>(KeptPairs::Use::kRanks),
        .readout = kendall,
        .better = kHigher,
+       .sampling = sampled::kCorrelation,
        .why_nan = constant});
   return all;
 }

@@ -25,18 +25,18 @@ at::DimVector KeptPairs::units(const Batch& batch) const {
   return at::DimVector(batch.y.sizes().slice(0, use_ == Use::kRanks ? 1 : batch.y.dim()));
 }
 
-void KeptPairs::read_weighted(const Batch& batch, Delta& delta) const {
-  const Weights weights = weights_of(batch, {&delta, 1});
+void KeptPairs::read_weighted(const Batch& batch, const Weights& weights, Delta& delta) const {
   const Batch clean{weights.cleaned(batch.y_pred.reshape_as(batch.y)), weights.cleaned(batch.y)};
   screen_inputs(clean, {&delta, 1});
   const at::Tensor y = with_remainders(clean.y.flatten());
   const at::Tensor errors = y.sub(with_remainders(clean.y_pred.flatten())).sum(1, /*keepdim=*/true);
   delta.add(weighted_, at::cat({errors, y, weights.numbers().reshape({-1, 1})}, 1));
-  delta.add(State::kSamples, weights.kept.sum());
+  delta.add_each(State::kSamples, weights.kept.flatten());
 }
 
 void KeptPairs::read(const Batch& batch, Delta& delta) const {
-  if (is_weighted(batch)) return read_weighted(batch, delta);
+  if (const Weights weights = weights_of(batch, {&delta, 1}))
+    return read_weighted(batch, weights, delta);
   screen_inputs(batch, {&delta, 1});
   const int64_t outputs = batch.y.dim() > 1 ? batch.y.size(1) : 1;
   const auto rows = [&](const at::Tensor& tensor) {

@@ -43,7 +43,7 @@ class KeptPairs final : public Numeric {
   /// All of them, as `with_remainders` gives them.
   Both exactly(const State& state) const;
 
-  void read_weighted(const Batch& batch, Delta& delta) const;
+  void read_weighted(const Batch& batch, const Weights& weights, Delta& delta) const;
   Errors unweighted_errors(const State& state) const;
 
   Use use_;

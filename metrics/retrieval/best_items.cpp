@@ -66,13 +66,16 @@ void BestItems::read_for_all(const Batch& given, std::span<Delta> deltas) const 
 
 void BestItems::add(const at::Tensor& ranked, const at::Tensor& all, const Weights& weights,
                     Delta& delta) const {
-  const at::Tensor at_each =
-      weights.applied(score_(*this, ranked.slice(1, 0, std::ranges::max(top_k_)), all)).sum(0);
+  const at::Tensor scores =
+      weights.applied(score_(*this, ranked.slice(1, 0, std::ranges::max(top_k_)), all));
+  const bool has_parts = delta.partition() != nullptr;
+  const at::Tensor at_each = has_parts ? scores : scores.sum(0);
   std::vector<at::Tensor> totals;
   totals.reserve(top_k_.size());
-  for (const int64_t k : top_k_) totals.push_back(at_each[std::min(k, at_each.size(0)) - 1]);
+  for (const int64_t k : top_k_)
+    totals.push_back(at_each.select(-1, std::min(k, at_each.size(-1)) - 1));
   delta.screen(kBadValues, is_not_finite(at_each));
-  delta.add(totals_, at::stack(totals));
+  has_parts ? delta.add_each(totals_, at::stack(totals, 1)) : delta.add(totals_, at::stack(totals));
   // A query that is left out has no relevant item any more.
   const at::Tensor kept = is_on("ignore_zero_hits") ? is_relevant(all).any(1) : weights.kept;
   kept.defined() ? count(kept, weights.values, delta) : delta.count(State::kSamples, all.size(0));

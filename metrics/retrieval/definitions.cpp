@@ -39,7 +39,8 @@ Family family::retrieval() {
            .statistic = reads<BestItems>(has_hit),
            .readout = &BestItems::means,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "NDCG",
            .doc = "For each k, the mean of Σ gain / log₂(1 + rank) over a query's k highest "
@@ -53,7 +54,8 @@ Family family::retrieval() {
            .statistic = reads<BestItems>(normalised_gain),
            .readout = &BestItems::means,
            .value = kTensor,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
   return all;
 }
 

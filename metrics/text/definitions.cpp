@@ -26,7 +26,8 @@ Family family::text() {
        .positional = "ngram",
        .statistic = reads<BleuCounts>(),
        .readout = &BleuCounts::bleu,
-       .better = kHigher});
+       .better = kHigher,
+       .sampling = sampled::kZeroToOne});
 
   all.add({.name = "RougeN",
            .doc = "The mean precision, recall and F-score of n-grams, as \"Rouge-n-P\", \"-R\" and "
@@ -36,7 +37,8 @@ Family family::text() {
            .statistic = reads<RougeScores>(),
            .readout = &RougeScores::means,
            .value = kNamed,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "RougeL",
            .doc = "The mean precision, recall and F-score of the longest common subsequence, as "
@@ -45,7 +47,8 @@ Family family::text() {
            .statistic = reads<RougeScores>(),
            .readout = &RougeScores::means,
            .value = kNamed,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add({.name = "Rouge",
            .doc = "RougeN and RougeL for several variants at once.",
@@ -58,7 +61,8 @@ Family family::text() {
            .statistic = reads<RougeScores>(),
            .readout = &RougeScores::means,
            .value = kNamed,
-           .better = kHigher});
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
 
   all.add(
       {.name = "CharacterErrorRate",
@@ -67,6 +71,7 @@ Family family::text() {
        .statistic = reads<Edits>(Edits::Of::kCharacters),
        .readout = &Edits::rate,
        .better = kLower,
+       .sampling = sampled::kFromZero,
        .example = strings});
 
   all.add({.name = "WordErrorRate",
@@ -75,6 +80,7 @@ Family family::text() {
            .statistic = reads<Edits>(Edits::Of::kWords),
            .readout = &Edits::rate,
            .better = kLower,
+           .sampling = sampled::kFromZero,
            .example = strings});
   return all;
 }

@@ -12,14 +12,16 @@ class LastBatches final : public detail::Wrapper {
   explicit LastBatches(Setup& setup);
 
   void check(const Batch& batch) const override;
-  void read(const Batch& batch, Delta& delta) const override { read_part(0, batch, delta); }
+  void read(const Batch& batch, Delta& delta) const override;
 
   /// There is one, with all the batches from the oldest on.
-  std::vector<State> parts(const State& state) const override;
+  void for_each_part(const State& state, Visit visit) const override { visit(merged(state)); }
 
   at::Tensor value(const State& state) const;
 
  private:
+  State merged(const State& state) const;
+
   detail::Window window_;
 };
 

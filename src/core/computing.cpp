@@ -63,7 +63,7 @@ std::vector<State> Party::reduced(const Collectives& ranks, std::vector<Frozen>*
 State concluded(MetricCore& core, State state) {
   refuse_within_update(core);
   throw_faults(state);
-  require_samples(core.name(), state[State::kSamples].item<int64_t>() > 0);
+  require_samples(core.name(), samples_in(state).item<int64_t>() > 0);
   Inside::settle(core.metric, state);
   give_warnings(core.own(), state);
   return state;
@@ -89,7 +89,7 @@ State state_on_device(const MetricCore& core, Frozen& data) {
 
 at::Tensor is_spoilt(const State& state) {
   const std::vector<StateSpec>& specs = WholeState::layout(state).specs;
-  at::Tensor spoilt = state[State::kSamples].eq(0);
+  at::Tensor spoilt = samples_in(state).eq(0);
   for (size_t i = 0; i < specs.size(); ++i) {
     if (specs[i].kind == StateKind::kFault && state[{i}].defined())
       spoilt.bitwise_or_(state[{i}].ne(0));

@@ -37,8 +37,8 @@ Metric::Metric(const Metric& other) {
                                        Placement{theirs.home, theirs.arbiter});
   core_->traits = theirs.traits;
   core_->definition = theirs.definition;
-  core_->statistic =
-      theirs.definition != nullptr ? theirs.statistic : detail::statistic_of_methods(*core_);
+  core_->statistic = detail::statistic_for_clone(*core_, theirs);
+  core_->position = theirs.position.load();
   core_->has_warned_of_nan = theirs.has_warned_of_nan.load();
   detail::restore(std::array{core_.get()}, detail::freeze(std::array{&Inside::current(other)}));
   const detail::Locks locks(theirs);
@@ -65,13 +65,14 @@ void Metric::take(Inputs inputs) {
 
 Metric& Metric::update(const at::Tensor& y_pred, const at::Tensor& y,
                        const UpdateOptions& options) {
-  update_one(&Inside::current(*this),
-             {y_pred, y, options.mask, options.ids, options.groups, nullptr, options.weights});
+  update_one(&Inside::current(*this), detail::batch_of(y_pred, y, nullptr, options));
   return *this;
 }
 
-Metric& Metric::update(const TypedBatch& batch) {
-  update_one(&Inside::current(*this), {.y_pred = {}, .y = {}, .typed = &batch});
+Metric& Metric::update(const TypedBatch& batch) { return update(batch, {}); }
+
+Metric& Metric::update(const TypedBatch& batch, const UpdateOptions& options) {
+  update_one(&Inside::current(*this), detail::batch_of({}, {}, &batch, options));
   return *this;
 }
 

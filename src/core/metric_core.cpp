@@ -71,6 +71,7 @@ Slot MetricCore::declare(StateSpec spec) {
   require(partials.is_unused(), "is declared after an update; declare it in the constructor");
   require(std::ranges::count(specs, spec.name, &StateSpec::name) == 0,
           "is declared twice; give it another name. Every metric has 'samples' already");
+  require(spec.kind != StateKind::kLabels, "is of a kind that only the library may use");
   require(spec.name.find_first_of("/#") == std::string::npos,
           "has '/' or '#' in its name, which saved states use; give it another name");
   if (spec.kind == StateKind::kSum) spec.dtype = at::kDouble;
@@ -97,6 +98,15 @@ State MetricCore::gathered(Frozen& data, c10::Device device) const {
   }
   State merged = WholeState::make(layout, device);
   for (const State& partial : data.partials) WholeState::merge(merged, partial, arbiter);
+  return merged;
+}
+
+State as_one_state(const MetricCore& core, const Frozen& data, c10::Device device) {
+  if (!data.shared && data.partials.size() == 1 && data.partials.front().device() == device)
+    return data.partials.front();
+  State merged = WholeState::make(core.layout, device);
+  for (const State& partial : data.partials) WholeState::merge(merged, partial, core.arbiter);
+  if (data.shared) WholeState::merge(merged, data.shared->state, core.arbiter);
   return merged;
 }
 
@@ -141,6 +151,7 @@ void reset(Cores cores) {
   for (MetricCore* core : cores) {
     core->partials.reset();
     core->shared.reset();
+    core->position = 0;
   }
 }
 
@@ -161,6 +172,7 @@ void merge(Cores cores, Cores others) {
   for (size_t i = 0; i < cores.size(); ++i) {
     for (const State& state : theirs[i].partials) cores[i]->partials.merge(state);
     cores[i]->shared = shared[i];
+    cores[i]->position += others[i]->position;
   }
 }
 

@@ -26,6 +26,9 @@ struct Frozen {
   int64_t version;
 };
 
+/// All of `data` on one device. It is only for reading, since it may share its tensors with `data`.
+State as_one_state(const MetricCore& core, const Frozen& data, c10::Device device);
+
 /// Whether a core is a metric's own, or else what a StandIn is for.
 enum class Use : uint8_t { kOwn, kTakesBatch, kGivesValue };
 
@@ -63,7 +66,8 @@ struct MetricCore {
 
   std::atomic<c10::Device> home;  // as it was named, so that index -1 follows the current device
   std::atomic<bool> has_warned_of_nan = false;
-  std::atomic<int> stand_ins = 0;  // on all threads
+  std::atomic<int64_t> position = 0;  // of the next sample, if Traits::clusters
+  std::atomic<int> stand_ins = 0;     // on all threads
 };
 
 /// Several metrics, or one. A metric may be listed twice.

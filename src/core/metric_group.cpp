@@ -73,18 +73,19 @@ MetricGroup::MetricGroup(Members members, const Placement& placement)
 
 MetricGroup& MetricGroup::update(const at::Tensor& y_pred, const at::Tensor& y,
                                  const UpdateOptions& options) {
-  const auto takes_groups = [](const MetricCore* core) { return core->traits.groups; };
-  TORCH_CHECK_TYPE(!options.groups.defined() || std::ranges::any_of(distinct_, takes_groups), kName,
-                   ": none of its metrics takes groups");
-  return add_batch(
-      {y_pred, y, options.mask, options.ids, options.groups, nullptr, options.weights});
+  return add_batch(detail::batch_of(y_pred, y, nullptr, options));
 }
 
-MetricGroup& MetricGroup::update(const TypedBatch& batch) {
-  return add_batch({.y_pred = {}, .y = {}, .typed = &batch});
+MetricGroup& MetricGroup::update(const TypedBatch& batch) { return update(batch, {}); }
+
+MetricGroup& MetricGroup::update(const TypedBatch& batch, const UpdateOptions& options) {
+  return add_batch(detail::batch_of({}, {}, &batch, options));
 }
 
 MetricGroup& MetricGroup::add_batch(Batch batch) {
+  const auto takes_groups = [](const MetricCore* core) { return core->traits.groups; };
+  TORCH_CHECK_TYPE(!batch.groups.defined() || std::ranges::any_of(distinct_, takes_groups), kName,
+                   ": none of its metrics takes groups");
   const detail::Profiled profiled(kName, "update");
   detail::update(distinct_, batch, arbiter_, home());
   return *this;

@@ -1,4 +1,5 @@
 // 1. A maximum of a fixed size shows that all ranks hold the same metrics.
+//    Metrics that find their groups then take a maximum and a gather to learn each other's.
 // 2. A maximum settles shapes, agreed values, flags, extremes, and who counts a shared state.
 //    Extremes that are not single numbers take one more.
 // 3. A sum adds counts, sums and the first moments.
@@ -35,7 +36,8 @@ struct Piece {
 bool is_scalar(const Piece& piece) { return piece.spec->shape == StateSpec::scalar(); }
 /// A flag is a single number even if it is optional.
 bool has_open_shape(const Piece& piece) {
-  return !piece.spec->shape && piece.spec->kind != StateKind::kFault;
+  return !piece.spec->shape && piece.spec->kind != StateKind::kFault &&
+         piece.spec->kind != StateKind::kLabels;
 }
 bool is_extreme(const Piece& piece) {
   return piece.spec->kind == StateKind::kMinimum || piece.spec->kind == StateKind::kMaximum;
@@ -88,6 +90,7 @@ class Reduction {
   }
 
   std::vector<State> run() && {
+    share_labels();
     settle();
     settle_shaped_extremes();
     add_up();
@@ -105,12 +108,47 @@ class Reduction {
     return tensor.defined() ? tensor : result(piece);
   }
 
-  std::vector<Piece> shaped_pieces(std::initializer_list<StateKind> kinds) const {
+  std::vector<Piece> pieces_of(std::initializer_list<StateKind> kinds) const {
     std::vector<Piece> found;
     std::ranges::copy_if(pieces_, std::back_inserter(found), [&](const Piece& piece) {
-      return std::ranges::count(kinds, piece.spec->kind) > 0 && result(piece).defined();
+      return std::ranges::count(kinds, piece.spec->kind) > 0;
     });
     return found;
+  }
+
+  std::vector<Piece> shaped_pieces(std::initializer_list<StateKind> kinds) const {
+    std::vector<Piece> found = pieces_of(kinds);
+    std::erase_if(found, [&](const Piece& piece) { return !result(piece).defined(); });
+    return found;
+  }
+
+  /// Gives the states of every rank the same labels, so that their shapes agree.
+  void share_labels() {
+    const std::vector<Piece> tables = pieces_of({StateKind::kLabels});
+    if (tables.empty()) return;
+    Maxima maxima;
+    for (const Piece& piece : tables) {
+      for (const int64_t dim : {0, 1})
+        maxima.put(local(piece).defined() ? local(piece).size(dim) : 0);
+    }
+    maxima.exchange(ranks_);
+    const DeviceArbiter unused;
+    for (const Piece& piece : tables) {
+      const int64_t rows = maxima.take();
+      const at::Tensor packet = at::zeros({rows, maxima.take()}, at::kByte);
+      if (rows == 0) continue;
+      if (const at::Tensor& own = local(piece); own.defined())
+        packet.narrow(0, 0, own.size(0)).narrow(1, 0, own.size(1)).copy_(own);
+      detail::LabelTable all;
+      for (const at::Tensor& theirs : ranks_.gather(packet.flatten())) {
+        const at::Tensor padded = theirs.view_as(packet);
+        const auto used = padded.select(1, 0).count_nonzero().item<int64_t>();
+        all = all.joined(detail::LabelTable(padded.narrow(0, 0, used)));
+      }
+      for (State* state :
+           {&local_[piece.metric], &snapshots_[piece.metric].own, &results_[piece.metric]})
+        WholeState::add_labels(*state, all, unused);
+    }
   }
 
   // A shared state may take part on every rank here, since a maximum does not count.

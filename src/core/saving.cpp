@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <random>
-#include <set>
 
 #include "core/encoding.h"
 #include "core/files.h"
@@ -14,17 +13,6 @@
 namespace devmetrics::detail {
 namespace {
 
-/// A state with no data has no tensors, and a slot with no shape yet has none.
-StateDict::Tensors tensors_of(const State& state) {
-  StateDict::Tensors tensors;
-  const std::vector<StateSpec>& specs = WholeState::layout(state).specs;
-  for (size_t i = 0; i < specs.size() && !WholeState::is_blank(state); ++i) {
-    // A clone, as a list would drag its spare room into torch.save.
-    if (state[{i}].defined()) tensors[specs[i].name] = state[{i}].clone();
-  }
-  return tensors;
-}
-
 bool fits(const StateSpec& spec, const at::Tensor& tensor) {
   const size_t lead = spec.kind == StateKind::kList ? 1 : 0;
   if (tensor.scalar_type() != spec.dtype || tensor.sizes().size() < lead) return false;
@@ -32,40 +20,10 @@ bool fits(const StateSpec& spec, const at::Tensor& tensor) {
   if (spec.shape && tensor.sizes().slice(lead) != at::IntArrayRef(*spec.shape)) return false;
   if (spec.kind == StateKind::kMoments)
     return tensor.dim() >= 2 && tensor.size(-1) == tensor.size(-2) && tensor.size(-1) > 1;
+  if (spec.kind == StateKind::kLabels) return tensor.dim() == 2;
   if (spec.kind == StateKind::kAgreed) return tensor.item<int64_t>() >= State::kNotAgreed;
   return spec.kind == StateKind::kList || spec.dtype != at::kLong ||
          tensor.ge(0).all().item<bool>();
-}
-
-/// A slot that the metric has gained since the state was saved stays blank. Unless that means the
-/// same as before, as for a flag, its name joins `unfilled`.
-std::optional<State> state_from(const StateDict::Tensors& tensors,
-                                const std::shared_ptr<const Layout>& layout,
-                                const std::string& what, std::set<std::string>& unfilled) {
-  if (tensors.empty()) return std::nullopt;
-  State state = WholeState::make(layout, at::kCPU);
-  size_t used = 0;
-  WholeState::transact(state, [&] {
-    for (size_t i = 0; i < layout->specs.size(); ++i) {
-      const StateSpec& spec = layout->specs[i];
-      const auto found = tensors.find(spec.name);
-      if (found == tensors.end() && i != State::kSamples.index) {
-        if (spec.shape && holds_data(spec.kind)) unfilled.insert(spec.name);
-        continue;
-      }
-      TORCH_CHECK_VALUE(found != tensors.end() && fits(spec, found->second), what, " is damaged: '",
-                        spec.name, "' is missing, or has the wrong dtype, shape or values");
-      ++used;
-      if (spec.kind == StateKind::kAgreed) {
-        state.agree({i}, found->second.item<int64_t>());
-      } else {
-        state.add({i}, found->second);
-      }
-    }
-  });
-  TORCH_CHECK_VALUE(used == tensors.size(), what,
-                    " is damaged: it has tensors that the metric does not");
-  return state;
 }
 
 /// Options that the metric has gained since the state was saved had their defaults then.
@@ -149,6 +107,51 @@ std::vector<StateDict::Tensors> whole_job_tensors(const Party& party, const Rank
 
 }  // namespace
 
+StateDict::Tensors tensors_of(const State& state) {
+  StateDict::Tensors tensors;
+  const std::vector<StateSpec>& specs = WholeState::layout(state).specs;
+  for (size_t i = 0; i < specs.size() && !WholeState::is_blank(state); ++i) {
+    // A clone, as a list would drag its spare room into torch.save.
+    if (state[{i}].defined()) tensors[specs[i].name] = state[{i}].clone();
+  }
+  return tensors;
+}
+
+std::optional<State> state_from(const StateDict::Tensors& tensors,
+                                const std::shared_ptr<const Layout>& layout,
+                                const std::string& what, std::set<std::string>& unfilled) {
+  if (tensors.empty()) return std::nullopt;
+  State state = WholeState::make(layout, at::kCPU);
+  size_t used = 0;
+  WholeState::transact(state, [&] {
+    for (size_t i = 0; i < layout->specs.size(); ++i) {
+      const StateSpec& spec = layout->specs[i];
+      const auto found = tensors.find(spec.name);
+      if (found == tensors.end() && i != State::kSamples.index) {
+        if (spec.shape && holds_data(spec.kind)) unfilled.insert(spec.name);
+        continue;
+      }
+      TORCH_CHECK_VALUE(found != tensors.end() && fits(spec, found->second), what, " is damaged: '",
+                        spec.name, "' is missing, or has the wrong dtype, shape or values");
+      ++used;
+      if (spec.kind == StateKind::kAgreed) {
+        state.agree({i}, found->second.item<int64_t>());
+      } else {
+        state.add({i}, found->second);
+      }
+    }
+  });
+  TORCH_CHECK_VALUE(used == tensors.size(), what,
+                    " is damaged: it has tensors that the metric does not");
+  for (size_t i = 0; i < layout->specs.size(); ++i) {
+    if (!follows_labels(*layout, {i}) || !state[{i}].defined()) continue;
+    TORCH_CHECK_VALUE(
+        state[{i}].dim() > 0 && state[{i}].size(0) == WholeState::labels(state).size(), what,
+        " is damaged: '", layout->specs[i].name, "' does not have a row for each group");
+  }
+  return state;
+}
+
 std::vector<StateDict> unsealed_dicts(const Party& party, const std::optional<Ranks>& sync) {
   const PlainOps plain;
   std::vector<StateDict> dicts;
@@ -206,8 +209,10 @@ Loaded checked(const MetricCore& core, const StateDict& dict, bool has_checksum)
   std::set<std::string> unfilled;
   StateDict::Tensors shared = dict.shared_state;
   std::vector<int64_t> tokens = take_tokens(shared, what);
-  Loaded loaded{state_from(dict.state, core.layout, what, unfilled), nullptr};
-  std::optional<State> whole = state_from(shared, core.layout, what, unfilled);
+  Loaded loaded{state_from(core.statistic->upgraded(dict.state), core.layout, what, unfilled),
+                nullptr};
+  std::optional<State> whole =
+      state_from(core.statistic->upgraded(shared), core.layout, what, unfilled);
   if (has_checksum) check_checksum(dict, what);
   if (loaded.own && whole) WholeState::check_merges(*loaded.own, *whole);
   for (const std::string& slot : unfilled) {
@@ -230,6 +235,10 @@ void replace_data(Cores cores, std::span<const Loaded> data) {
     cores[i]->partials.reset();
     if (data[i].own) cores[i]->partials.merge(*data[i].own);
     cores[i]->shared = data[i].shared;
+    // A metric that needs positions counts every sample that it is given.
+    const auto samples = [](const State& state) { return state[State::kSamples].item<int64_t>(); };
+    cores[i]->position = std::max(data[i].own ? samples(*data[i].own) : 0,
+                                  data[i].shared ? samples(data[i].shared->state) : 0);
   }
 }
 

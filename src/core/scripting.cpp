@@ -5,6 +5,7 @@
 #include "core/computing.h"
 #include "core/updating.h"
 #include "core/wrapper.h"
+#include "ops/sum.h"
 
 namespace devmetrics::detail {
 namespace {
@@ -39,16 +40,6 @@ std::vector<Data> data_of_party(const Party& party, const std::optional<Ranks>& 
 }
 
 bool has_data(const Data& data) { return data && (!data->partials.empty() || data->shared); }
-
-/// Only for reading, since it may share its tensors with `data`.
-State as_one_state(const MetricCore& core, const Frozen& data, c10::Device device) {
-  if (!data.shared && data.partials.size() == 1 && data.partials.front().device() == device)
-    return data.partials.front();
-  State merged = WholeState::make(core.layout, device);
-  for (const State& partial : data.partials) WholeState::merge(merged, partial, core.arbiter);
-  if (data.shared) WholeState::merge(merged, data.shared->state, core.arbiter);
-  return merged;
-}
 
 }  // namespace
 
@@ -107,32 +98,56 @@ void add_to_members(MetricGroup& group, Batch batch, std::span<const Data> taken
                   : update(readers, batch, party.arbiter, party.home, &additions);
 }
 
-void add_to_parts(Metric& wrapper, std::span<const Data> taken) {
-  const auto first = std::ranges::find_if(taken, has_data);
-  if (first == taken.end()) return;
-  MetricCore* const core = &Inside::current(wrapper);
-  const auto& statistic = dynamic_cast<const Wrapper&>(*core->statistic);
-  const MetricCore& base = Inside::core(*statistic.base_metric());
+void add_to_window(Metric& window, const Data& taken) {
+  if (!has_data(taken)) return;
+  MetricCore* const core = &Inside::current(window);
   const PlainOps plain;
-  Delta delta(statistic, (*first)->latest_device);
-  for (size_t part = 0; part < taken.size(); ++part) {
-    if (has_data(taken[part]))
-      statistic.add_part(part, as_one_state(base, *taken[part], delta.device()), delta);
-  }
+  Delta delta(*core->statistic, taken->latest_device);
+  add_incoming(as_one_state(Inside::core(*core->statistic->base_metric()), *taken, delta.device()),
+               delta);
   commit({&core, 1}, {&delta, 1});
 }
 
-std::vector<Data> parts_of(const Metric& wrapper, const Data& data) {
+void for_each_part(const Metric& wrapper, const Data& data,
+                   const std::function<void(Data)>& visit) {
   const MetricCore& core = Inside::core(wrapper);
   const PlainOps plain;
-  require_samples(core.name(), has_data(data));
-  const State whole = as_one_state(core, *data, data->latest_device);
-  std::vector<Data> parts;
-  for (State& part : dynamic_cast<const Wrapper&>(*core.statistic).parts(whole))
-    parts.push_back(data_with(std::move(part)));
-  return parts;
+  dynamic_cast<const Wrapper&>(*core.statistic)
+      .for_each_part(whole_of(core, data), [&](State part) { visit(data_with(std::move(part))); });
 }
 
-bool takes_groups(const Metric& metric) { return Inside::core(metric).traits.groups; }
+State whole_of(const MetricCore& core, const Data& data) {
+  require_samples(core.name(), has_data(data));
+  return as_one_state(core, *data,
+                      core.layout->counted.index != 0 ? at::kCPU : data->latest_device);
+}
+
+Takes takes_of(const Metric& metric) {
+  const Traits& traits = Inside::core(metric).traits;
+  return {traits.groups, traits.clusters, traits.second_model};
+}
+
+void add_scripted(Metric& metric, ScriptedBatch& batch, ScriptedBatch* second,
+                  const UpdateOptions& options) {
+  MetricCore* const core = &Inside::current(metric);
+  const PlainOps plain;
+  if (!batch.take) batch.device = core->arbiter.place_inputs(at::kCPU, batch.rows);
+  if (second != nullptr && !batch.take) {
+    for (at::Tensor& rows : second->rows) rows = core->arbiter.to(rows, batch.device);
+  }
+  Batch whole = batch_of({}, {}, &batch, options);
+  whole.splitting.typed_b = second;
+  check_splitting(*core, whole);
+  core->statistic->check(whole);
+  for (const auto& [argument, given] :
+       {std::pair("mask", &whole.mask), {"weights", &whole.weights}}) {
+    if (!given->defined()) continue;
+    check_weights(core->name(), argument, *given, {batch.samples});
+    *given = core->arbiter.to(
+        given->is_floating_point() ? given->to(ops::widest_float(batch.device)) : *given,
+        batch.device);
+  }
+  read_and_commit({&core, 1}, whole, batch.device);
+}
 
 }  // namespace devmetrics::detail

@@ -5,7 +5,6 @@
 
 #include "core/whole_state.h"
 #include "ops/memory.h"
-#include "ops/moments.h"
 #include "ops/sum.h"
 #include "placement/devices.h"
 
@@ -76,13 +75,13 @@ void State::add(Slot slot, const at::Tensor& value) {
   switch (kind) {
     case StateKind::kCount:
     case StateKind::kSum:
-      return ops::add_to_sum(own, value);
     case StateKind::kMinimum:
     case StateKind::kMaximum:
-      own.copy_(kind == StateKind::kMinimum ? own.minimum(value) : own.maximum(value));
-      return;
     case StateKind::kMoments:
-      return ops::merge_moments(own, value);
+      return detail::merge_values(kind, own, value);
+    case StateKind::kLabels:
+      own.copy_(value);
+      return;
     case StateKind::kList:
       extend(slot, value.size(0)).copy_(value);
       return;

@@ -22,12 +22,13 @@ const Setting& Setup::setting(std::string_view option) const {
 
 Slot Setup::declare(StateSpec spec) { return core_.declare(std::move(spec)); }
 
-void Setup::declare_copy(const std::string& label, StateSpec spec) {
+Slot Setup::declare_copy(const std::string& label, StateSpec spec) {
   spec.name = label + "." + spec.name;
-  core_.append(std::move(spec));
+  return core_.append(std::move(spec));
 }
 
 Traits& Setup::traits() { return core_.traits; }
+Layout& Setup::layout() { return *core_.layout; }
 
 std::optional<Slot> Setup::slot_named(std::string_view name) const {
   const std::vector<StateSpec>& specs = core_.layout->specs;
@@ -47,19 +48,19 @@ void Statistic::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
 
 void Statistic::fail(Slot slot) const { throw_fault(*layout_, slot); }
 
-at::DimVector Statistic::units(const Batch& batch) const {
-  return {batch.y_pred.dim() == 0 ? 1 : batch.y_pred.size(0)};
-}
+at::DimVector Statistic::units(const Batch& batch) const { return {samples_in(batch)}; }
 
 void Statistic::accept_weights(Setup& setup, bool keeps_total) {
-  setup.traits().weights = true;
+  setup.traits().weights = setup.traits().partitions = true;
   weighting_ =
       WeightSlots([&](StateSpec spec) { return setup.declare(std::move(spec)); }, keeps_total);
 }
 
 Weights Statistic::weights_of(const Batch& batch, std::span<Delta> deltas) const {
-  if (!is_weighted(batch)) return {};
-  Weights weights(batch, units(batch));
+  const Partition* partition = deltas.front().partition();
+  const at::Tensor listed = partition != nullptr ? partition->listed() : at::Tensor();
+  if (!is_weighted(batch) && !listed.defined()) return {};
+  Weights weights(batch, units(batch), listed);
   for (Delta& delta : deltas) {
     if (weights.bad.defined()) delta.screen(delta.statistic().weighting_.bad, weights.bad);
   }

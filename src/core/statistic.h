@@ -19,6 +19,12 @@ struct Traits {
   /// Whether a batch is the sum of its samples. A large one on the host is then read in pieces.
   bool pieces = false;
   bool weighs_in_pieces = false;  ///< The same, only for a batch with weights or a mask.
+  bool partitions = false;        ///< Whether its statistic can write to a delta with a partition.
+  bool splits_on_host = false;    ///< Whether it wraps one that cannot.
+  bool labels = false;            ///< Whether its groups may be other than integers.
+  bool clusters = false;          ///< Whether it needs each sample's id, or else its position.
+  bool second_model = false;
+  Sampling sampling;
   Inputs inputs = Inputs::kPair;
   bool finishes_on_host = false;
   std::vector<std::string> value_names;
@@ -35,10 +41,11 @@ class Setup {
 
   Slot declare(StateSpec spec);
   /// Of another metric's slot, as "label.name". The caller keeps the names apart.
-  void declare_copy(const std::string& label, StateSpec spec);
+  Slot declare_copy(const std::string& label, StateSpec spec);
   /// A slot that the metric's base class has declared, if it has.
   std::optional<Slot> slot_named(std::string_view name) const;
   Traits& traits();
+  Layout& layout();
   const Setting& setting(std::string_view option) const;
   const Parts& parts() const { return parts_; }
 
@@ -77,6 +84,9 @@ class Statistic {
   /// The metric that it wraps, if it does.
   virtual const Metric* base_metric() const { return nullptr; }
 
+  /// The entries of a saved state, as this release lays them out.
+  virtual StateDict::Tensors upgraded(StateDict::Tensors saved) const { return saved; }
+
   /// Metrics with equal keys share a read. An empty one is shared with none.
   const std::string& key() const { return key_; }
 
@@ -85,6 +95,7 @@ class Statistic {
 
   const std::string& name() const { return layout_->metric; }
   const Layout& layout() const { return *layout_; }
+  const std::shared_ptr<const Layout>& shared_layout() const { return layout_; }
   const Settings& settings() const { return settings_; }
   const DeviceArbiter& arbiter() const { return arbiter_; }
 
@@ -107,16 +118,19 @@ class Statistic {
   void warn_once(const std::string& message) const;
 
  protected:
-  /// Without `keeps_total`, the statistic must add up the weights itself.
+  /// It must then accept a partition too. Without `keeps_total`, it adds up the weights itself.
   void accept_weights(Setup& setup, bool keeps_total = true);
 
-  /// The batch's weights and mask. Bad weights throw, or raise the flag of each delta.
+  /// The batch's weights and mask, which also leave out any sample that is in no part. Bad weights
+  /// throw, or raise the flag of each delta.
   Weights weights_of(const Batch& batch, std::span<Delta> deltas) const;
 
   /// See WeightSlots, as for `total_weight`.
   void count(const at::Tensor& kept, const at::Tensor& weights, Delta& delta) const {
     weighting_.count(kept, weights, delta);
   }
+
+  const WeightSlots& weighting() const { return weighting_; }
 
   /// Sets the key, from the kind of read and the values that change it.
   template <class... Values>

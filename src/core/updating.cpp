@@ -5,6 +5,7 @@
 
 #include "core/pieces.h"
 #include "devmetrics/interrupt.h"
+#include "ops/memory.h"
 #include "ops/sum.h"
 #include "ops/views.h"
 #include "placement/devices.h"
@@ -13,19 +14,17 @@ namespace devmetrics::detail {
 namespace {
 
 void check_one_for_each(const std::string& metric, const char* name, const at::Tensor& values,
-                        const at::Tensor& y_pred, bool takes_bool) {
+                        const Batch& batch, bool takes_bool) {
   ops::check_has_values(metric, name, values);
   TORCH_CHECK_TYPE(at::isIntegralType(values.scalar_type(), takes_bool), metric, ": ", name,
                    " has dtype ", ops::dtype_name(values.scalar_type()),
                    ", but must hold integers");
-  TORCH_CHECK_VALUE(y_pred.dim() > 0 && values.sizes() == y_pred.sizes().slice(0, 1), metric, ": ",
-                    name, " has shape ", values.sizes(), ", but y_pred has shape ", y_pred.sizes(),
+  TORCH_CHECK_VALUE(values.dim() == 1 && values.size(0) == samples_in(batch), metric, ": ", name,
+                    " has shape ", values.sizes(), ", but ",
+                    batch.typed != nullptr
+                        ? c10::str("the batch has ", samples_in(batch), " samples")
+                        : c10::str("y_pred has shape ", batch.y_pred.sizes()),
                     "; give one for each sample");
-}
-
-/// For the pixels of an image, say. One with a single dimension is for samples.
-bool has_own_mask(const Traits& traits, const Batch& batch) {
-  return traits.masks && batch.mask.defined() && (!traits.weights || batch.mask.dim() != 1);
 }
 
 /// Whether the core has to take the masked samples out of the batch for this metric.
@@ -56,23 +55,18 @@ void check_batch(const MetricCore& core, const Batch& batch) {
   const Traits& traits = core.traits;
   if (batch.typed != nullptr) {
     TORCH_CHECK_TYPE(traits.runs_on_host(), name, " takes tensors, not texts or boxes");
-    return core.statistic->check(batch);
+    TORCH_CHECK_TYPE(
+        !is_weighted(batch), name,
+        " takes no mask or weights with texts or boxes; leave the samples out of the batch");
+  } else {
+    ops::check_has_values(name, "y_pred", batch.y_pred);
+    const bool needs_y = traits.inputs != Inputs::kOptionalY && traits.inputs != Inputs::kWeighted;
+    if (batch.y.defined() || needs_y) ops::check_has_values(name, "y", batch.y);
+    if (batch.mask.defined()) ops::check_has_values(name, "mask", batch.mask);
   }
-  ops::check_has_values(name, "y_pred", batch.y_pred);
-  const bool needs_y = traits.inputs != Inputs::kOptionalY && traits.inputs != Inputs::kWeighted;
-  if (batch.y.defined() || needs_y) ops::check_has_values(name, "y", batch.y);
-  if (batch.mask.defined()) ops::check_has_values(name, "mask", batch.mask);
-  if (traits.groups) {
-    TORCH_CHECK_TYPE(batch.groups.defined(), name, ": groups is missing; give each sample's group");
-    check_one_for_each(name, "groups", batch.groups, batch.y_pred, /*takes_bool=*/true);
-  }
+  check_splitting(core, batch);
   core.statistic->check(batch);
   if (is_weighted(batch)) check_weighting(core, batch);
-  if (!batch.ids.defined()) return;
-  TORCH_CHECK_VALUE(traits.ids, name,
-                    ": ids were given, but no sample's score is kept; construct it with "
-                    "per_sample=True, if it has that option");
-  check_one_for_each(name, "ids", batch.ids, batch.y_pred, /*takes_bool=*/false);
 }
 
 bool is_empty(const Batch& batch) {
@@ -81,13 +75,15 @@ bool is_empty(const Batch& batch) {
          (!batch.y.defined() || batch.y.dim() == 0 || batch.y.size(0) == 0);
 }
 
-c10::Device place(const DeviceArbiter& arbiter, c10::Device home, Batch& batch) {
+c10::Device place(const DeviceArbiter& arbiter, c10::Device home, Batch& batch, bool moves_ids) {
   // One weight for a whole batch is often a number, which has no say in where the work runs.
   const bool is_number =
       batch.weights.defined() && batch.weights.dim() == 0 && batch.weights.is_cpu();
   std::array inputs{std::move(batch.y_pred), std::move(batch.y), std::move(batch.mask),
-                    is_number ? at::Tensor() : std::move(batch.weights)};
+                    is_number ? at::Tensor() : std::move(batch.weights),
+                    std::move(batch.splitting.y_pred_b)};
   const c10::Device device = arbiter.place_inputs(home, inputs);
+  batch.splitting.y_pred_b = std::move(inputs[4]);
   batch.y_pred = std::move(inputs[0]);
   batch.y = std::move(inputs[1]);
   batch.mask = std::move(inputs[2]);
@@ -95,7 +91,7 @@ c10::Device place(const DeviceArbiter& arbiter, c10::Device home, Batch& batch) 
       is_number ? batch.y_pred.new_full({}, batch.weights.item<double>(), ops::widest_float(device))
                 : std::move(inputs[3]);
   // Ids follow the work: they have no say in where it runs.
-  if (batch.ids.defined()) batch.ids = arbiter.to(batch.ids, device);
+  if (batch.ids.defined() && moves_ids) batch.ids = arbiter.to(batch.ids, device);
   return batch.y_pred.device();
 }
 
@@ -105,7 +101,7 @@ void read_once(const MetricCore& first, const Batch& batch, std::span<Delta> del
   const bool in_pieces =
       first.traits.pieces || (first.traits.weighs_in_pieces && is_weighted(batch));
   if (in_pieces && deltas.front().device().is_cpu() && batch.typed == nullptr) {
-    const Pieces pieces(batch, /*cuts_mask=*/!has_own_mask(first.traits, batch));
+    const Pieces pieces(batch, /*may_cut=*/!has_own_mask(first.traits, batch));
     for (int64_t i = 0; pieces.count() > 1 && i < pieces.count(); ++i) {
       allow_interrupt();
       statistic.read_for_all(pieces[i], deltas);
@@ -136,11 +132,22 @@ void check_can_commit(const MetricCore& core, c10::Device device) {
   TORCH_CHECK(core.use != Use::kGivesValue, core.name(),
               ": its compute() called update(), but in a group or a wrapper it works on a copy of "
               "the data; update it beforehand");
-  if (!core.traits.window) return;
+  if (!core.traits.window && !core.layout->labels) return;
   const std::optional<c10::Stream> stream = placement::current_stream(device);
   TORCH_CHECK(!stream || !placement::is_capturing(*stream), core.name(),
-              ": a window cannot be captured in a graph, since a replay would not move it on; "
-              "update it outside the graph");
+              core.traits.window
+                  ? ": a window cannot be captured in a graph, since a replay would not move it on"
+                  : ": groups cannot be found in a graph, since a replay would not look for them",
+              "; update it outside the graph");
+}
+
+/// Each member of a group may fit, and not all of them.
+void check_parts_fit(Cores cores, std::span<const Delta> deltas) {
+  double numbers = 0;
+  for (size_t i = 0; i < cores.size(); ++i) {
+    if (cores[i]->layout->counted.index != 0) numbers += deltas[i].state_size();
+  }
+  ops::check_state_fits("MetricGroup", numbers, kTooManyParts);
 }
 
 /// Under the lock. A stand-in leaves this to the commit that adds its data to the metric's own.
@@ -185,7 +192,9 @@ class Methods final : public Statistic {
     State scratch = WholeState::scratch(core_.layout, delta.device());
     for (const auto& [slot, shape] : settled_so_far(scratch)) scratch.shaped(slot, shape);
     WholeState::keep(scratch);
-    Inside::accumulate(core_.metric, batch, scratch);
+    Batch placed = batch;
+    if (batch.ids.defined()) placed.ids = arbiter().to(batch.ids, delta.device());
+    Inside::accumulate(core_.metric, placed, scratch);
     delta.add_all(scratch);
   }
 
@@ -208,10 +217,44 @@ class Methods final : public Statistic {
 
 }  // namespace
 
+Batch batch_of(const at::Tensor& y_pred, const at::Tensor& y, const TypedBatch* typed,
+               const UpdateOptions& options) {
+  return {y_pred,          y,
+          options.mask,    options.ids,
+          options.groups,  typed,
+          options.weights, {options.group_labels, options.y_pred_b, options.typed_b}};
+}
+
+bool has_own_mask(const Traits& traits, const Batch& batch) {
+  return traits.masks && batch.mask.defined() && (!traits.weights || batch.mask.dim() != 1);
+}
+
+void check_splitting(const MetricCore& core, const Batch& batch) {
+  const std::string& name = core.name();
+  const Traits& traits = core.traits;
+  const bool has_second = batch.splitting.y_pred_b.defined() || batch.splitting.typed_b != nullptr;
+  TORCH_CHECK_TYPE(has_second == traits.second_model, name,
+                   has_second ? " takes the predictions of one model; put it in a Difference"
+                              : ": y_pred_b is missing; call update(y_pred_a, y_pred_b, y)");
+  if (traits.groups) {
+    TORCH_CHECK_TYPE(batch.groups.defined(), name, ": groups is missing; give each sample's group");
+    TORCH_CHECK_TYPE(traits.labels || batch.splitting.labels.empty(), name,
+                     ": groups holds names, but its groups are integers; use an index in place of "
+                     "a name, or a SubgroupMetric with groups=None");
+    check_one_for_each(name, "groups", batch.groups, batch, /*takes_bool=*/true);
+  }
+  if (!batch.ids.defined()) return;
+  TORCH_CHECK_VALUE(traits.ids, name,
+                    ": ids were given, but no sample's score is kept; construct it with "
+                    "per_sample=True, if it has that option, or put it in an Interval");
+  check_one_for_each(name, "ids", batch.ids, batch, /*takes_bool=*/false);
+}
+
 void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device home,
             const Additions* others) {
   bool all_on_host = true;
   bool selects = false;
+  bool moves_ids = true;
   for (const MetricCore* core : cores) {
     if (core->traits.inputs == Inputs::kWeighted && batch.weights.defined()) {
       TORCH_CHECK_TYPE(!batch.y.defined(), core->name(),
@@ -221,6 +264,7 @@ void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device
     check_batch(*core, batch);
     all_on_host = all_on_host && core->traits.runs_on_host();
     selects = selects || needs_selection(core->traits, batch);
+    moves_ids = moves_ids && !core->traits.splits_on_host;
   }
   if (selects) {
     const PlainOps plain;
@@ -232,9 +276,12 @@ void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device
     return;
   }
   const PlainOps plain;
-  const c10::Device device = all_on_host ? at::kCPU : place(arbiter, home, batch);
-  const c10::OptionalDeviceGuard current(device.is_cpu() ? std::nullopt : std::optional(device));
+  read_and_commit(cores, batch, all_on_host ? at::kCPU : place(arbiter, home, batch, moves_ids),
+                  others);
+}
 
+void read_and_commit(Cores cores, Batch& batch, c10::Device device, const Additions* others) {
+  const c10::OptionalDeviceGuard current(device.is_cpu() ? std::nullopt : std::optional(device));
   c10::SmallVector<Delta, 1> deltas;
   deltas.reserve(cores.size());
   for (const MetricCore* core : cores)
@@ -242,17 +289,25 @@ void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device
   for (size_t first = 0, end = 1; first < cores.size(); first = end++) {
     const std::string& key = cores[first]->statistic->key();
     while (end < cores.size() && !key.empty() && cores[end]->statistic->key() == key) ++end;
+    if (cores[first]->traits.clusters) batch.splitting.position = cores[first]->own().position;
     read_once(*cores[first], batch, {&deltas[first], end - first});
   }
-  if (others == nullptr) return commit(cores, {deltas.data(), deltas.size()});
-  std::vector<MetricCore*> all(cores.begin(), cores.end());
-  all.insert(all.end(), others->cores.begin(), others->cores.end());
-  for (const Delta& delta : others->deltas) deltas.push_back(delta);
-  commit(all, {deltas.data(), deltas.size()});
+  if (others == nullptr) {
+    commit(cores, {deltas.data(), deltas.size()});
+  } else {
+    std::vector<MetricCore*> all(cores.begin(), cores.end());
+    all.insert(all.end(), others->cores.begin(), others->cores.end());
+    for (const Delta& delta : others->deltas) deltas.push_back(delta);
+    commit(all, {deltas.data(), deltas.size()});
+  }
+  for (const MetricCore* core : cores) {
+    if (core->traits.clusters) core->own().position += samples_in(batch);
+  }
 }
 
 void commit(Cores cores, std::span<const Delta> deltas) {
   for (size_t i = 0; i < cores.size(); ++i) check_can_commit(*cores[i], deltas[i].device());
+  if (cores.size() > 1) check_parts_fit(cores, deltas);
   Warnings warnings;
   {
     const Locks locks = cores.size() == 1 ? Locks(*cores.front()) : Locks(cores);
@@ -270,6 +325,12 @@ void add_to_scratch(const Statistic& statistic, const Batch& batch, State& state
 
 std::shared_ptr<const Statistic> statistic_of_methods(MetricCore& core) {
   return std::make_shared<Methods>(core);
+}
+
+std::shared_ptr<const Statistic> statistic_for_clone(MetricCore& clone,
+                                                     const MetricCore& original) {
+  const bool calls_methods = dynamic_cast<const Methods*>(original.statistic.get()) != nullptr;
+  return calls_methods ? statistic_of_methods(clone) : original.statistic;
 }
 
 void give_warnings(MetricCore& core, const State& on_host) {

@@ -15,14 +15,19 @@ at::Tensor with_rank(const at::Tensor& tensor, size_t rank) {
   return tensor.reshape(sizes);
 }
 
-at::Tensor spread_over(const at::Tensor& tensor, at::IntArrayRef shape) {
-  return tensor.defined() ? with_rank(tensor, shape.size()).expand(shape) : tensor;
-}
-
 }  // namespace
 
-Weights::Weights(const Batch& batch, at::IntArrayRef units) {
+at::Tensor spread_over(const at::Tensor& tensor, at::IntArrayRef units) {
+  if (!tensor.defined() || tensor.sizes() == units) return tensor;
+  return with_rank(tensor, units.size()).expand(units);
+}
+
+Weights::Weights(const Batch& batch, at::IntArrayRef units, const at::Tensor& listed) {
   if (batch.mask.defined()) kept = with_rank(batch.mask, units.size()).ne(0);
+  if (listed.defined()) {
+    const at::Tensor of_units = with_rank(listed, units.size());
+    kept = kept.defined() ? kept.bitwise_and(of_units) : of_units;
+  }
   if (batch.weights.defined()) {
     values = with_rank(batch.weights, units.size()).to(ops::widest_float(batch.weights.device()));
     if (kept.defined()) values = values.where(kept, 0);
@@ -74,11 +79,22 @@ WeightSlots::WeightSlots(c10::function_ref<Slot(StateSpec)> declare, bool keeps_
 }
 
 void WeightSlots::count(const at::Tensor& kept, const at::Tensor& weights, Delta& delta) const {
-  const at::Tensor samples = kept.sum();
-  delta.add(State::kSamples, samples);
+  const at::Tensor samples = delta.partition() != nullptr ? kept.flatten() : kept.sum();
+  const auto add = [&](Slot slot) {
+    samples.dim() > 0 ? delta.add_each(slot, samples) : delta.add(slot, samples);
+  };
+  add(State::kSamples);
   if (!weights.defined()) return;
-  delta.add(*samples_, samples);
-  delta.add(weight_, weights.mul(kept).sum());
+  add(*samples_);
+  delta.add_each(weight_, weights.mul(kept).flatten());
+}
+
+void WeightSlots::count_parts(const at::Tensor& samples, const at::Tensor& weight,
+                              Delta& delta) const {
+  delta.add_for_each_part(State::kSamples, samples);
+  if (!weight.defined()) return;
+  delta.add_for_each_part(*samples_, samples);
+  delta.add_for_each_part(weight_, weight);
 }
 
 at::Tensor WeightSlots::total(const State& state) const {
@@ -109,20 +125,24 @@ bool selects_samples(const at::Tensor& mask, const Batch& batch) {
          (!batch.y.defined() || batch.y.dim() == 0 || batch.y.size(0) == mask.size(0));
 }
 
-Batch without_masked(const Batch& batch, const DeviceArbiter& arbiter) {
-  const at::Tensor indices = batch.mask.ne(0).nonzero().flatten();
-  at::Tensor nearby = indices;
+Batch samples_at(const Batch& batch, const at::Tensor& indices, at::Tensor nearby,
+                 const DeviceArbiter& arbiter) {
   const auto rows = [&](const at::Tensor& all) {
-    if (!all.defined() || all.dim() == 0 || all.size(0) != batch.mask.size(0)) return all;
+    if (!all.defined() || all.dim() == 0 || all.size(0) != samples_in(batch)) return all;
     if (!all.is_cpu() && nearby.device() != all.device())
       nearby = arbiter.to(indices, all.device());
     return all.index_select(0, all.is_cpu() ? indices : nearby);
   };
-  return {.y_pred = rows(batch.y_pred),
-          .y = rows(batch.y),
-          .ids = rows(batch.ids),
-          .groups = rows(batch.groups),
-          .weights = rows(batch.weights)};
+  Batch chosen = batch;
+  for (at::Tensor* each : {&chosen.y_pred, &chosen.y, &chosen.mask, &chosen.ids, &chosen.groups,
+                           &chosen.weights, &chosen.splitting.y_pred_b})
+    *each = rows(*each);
+  return chosen;
+}
+
+Batch without_masked(Batch batch, const DeviceArbiter& arbiter) {
+  const at::Tensor indices = std::exchange(batch.mask, {}).ne(0).nonzero().flatten();
+  return samples_at(batch, indices, indices, arbiter);
 }
 
 }  // namespace devmetrics::detail

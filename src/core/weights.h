@@ -7,6 +7,11 @@
 
 namespace devmetrics::detail {
 
+inline int64_t samples_in(const Batch& batch) {
+  if (batch.typed != nullptr) return batch.typed->size();
+  return batch.y_pred.dim() == 0 ? 1 : batch.y_pred.size(0);
+}
+
 inline bool is_weighted(const Batch& batch) {
   return batch.weights.defined() || batch.mask.defined();
 }
@@ -22,7 +27,8 @@ inline StateSpec as_optional(StateSpec spec) {
 /// Nothing here waits.
 struct Weights {
   Weights() = default;
-  Weights(const Batch& batch, at::IntArrayRef units);
+  /// `listed`, unless undefined, is one more mask for the samples.
+  Weights(const Batch& batch, at::IntArrayRef units, const at::Tensor& listed);
 
   /// Whether there are weights or a mask.
   explicit operator bool() const { return kept.defined(); }
@@ -59,6 +65,9 @@ class WeightSlots {
   /// The samples of a state, in which those that had weights count for that much.
   at::Tensor total(const State& state) const;
 
+  /// The same from totals, with a row for each part. `weight` may be undefined.
+  void count_parts(const at::Tensor& samples, const at::Tensor& weight, Delta& delta) const;
+
   Slot bad{};  ///< The flag for Weights::bad.
 
  private:
@@ -71,10 +80,17 @@ class WeightSlots {
 void check_weights(const std::string& metric, const char* name, const at::Tensor& given,
                    at::IntArrayRef units);
 
+/// As the masks and weights of these units are read.
+at::Tensor spread_over(const at::Tensor& tensor, at::IntArrayRef units);
+
 /// Whether `without_masked` can apply it.
 bool selects_samples(const at::Tensor& mask, const Batch& batch);
 
+/// `indices` are on the host. `nearby` is the same, or a copy where the batch is.
+Batch samples_at(const Batch& batch, const at::Tensor& indices, at::Tensor nearby,
+                 const DeviceArbiter& arbiter);
+
 /// The samples that the mask keeps, with no mask. This serves metrics that cannot apply one.
-Batch without_masked(const Batch& batch, const DeviceArbiter& arbiter);
+Batch without_masked(Batch batch, const DeviceArbiter& arbiter);
 
 }  // namespace devmetrics::detail

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "ops/memory.h"
+#include "ops/moments.h"
 #include "ops/sum.h"
 
 namespace devmetrics::detail {
@@ -13,7 +15,20 @@ at::Scalar blank_value(StateKind kind) {
 }
 
 bool holds_data(StateKind kind) {
-  return kind != StateKind::kFault && kind != StateKind::kWarning && kind != StateKind::kAgreed;
+  return kind != StateKind::kFault && kind != StateKind::kWarning && kind != StateKind::kAgreed &&
+         kind != StateKind::kLabels;
+}
+
+void merge_values(StateKind kind, const at::Tensor& own, const at::Tensor& value) {
+  if (kind == StateKind::kMoments) return ops::merge_moments(own, value);
+  if (kind == StateKind::kCount || kind == StateKind::kSum) return ops::add_to_sum(own, value);
+  own.copy_(kind == StateKind::kMinimum ? own.minimum(value) : own.maximum(value));
+}
+
+at::Tensor samples_in(const State& state) {
+  const at::Tensor& counts = state[WholeState::layout(state).counted];
+  if (!counts.defined()) return state[State::kSamples].mul(0);
+  return counts.dim() == 0 ? counts : counts.sum();
 }
 
 void throw_fault(const Layout& layout, Slot slot) {
@@ -45,7 +60,37 @@ void WholeState::check_merges(const State& state, const State& other) {
   State trial = state;  // shares the values, which neither call below writes
   adopt_agreed(trial, other);
   for (size_t i = 0; i < state.tensors_.size(); ++i) {
-    if (state[{i}].defined() && other[{i}].defined()) trial.shaped({i}, *other.shape_of({i}));
+    if (!state[{i}].defined() || !other[{i}].defined()) continue;
+    if (state.spec({i}).kind == StateKind::kLabels) continue;
+    at::DimVector shape(*other.shape_of({i}));
+    if (follows_labels(*state.layout_, {i})) shape.front() = labels(state).size();
+    trial.shaped({i}, shape);
+  }
+}
+
+void WholeState::add_labels(State& state, const LabelTable& labels, const DeviceArbiter& arbiter) {
+  const Layout& layout = *state.layout_;
+  const LabelTable known = WholeState::labels(state);
+  const LabelTable all = known.joined(labels);
+  if (all.size() == known.size()) return;
+  std::vector<Slot> growing;
+  double numbers = 0;
+  for (size_t i = 0; i < layout.specs.size(); ++i) {
+    if (!follows_labels(layout, {i}) || !state[{i}].defined()) continue;
+    growing.push_back({i});
+    numbers += static_cast<double>(state[{i}].numel()) / static_cast<double>(known.size());
+  }
+  ops::check_state_fits(layout.metric, numbers * static_cast<double>(all.size()),
+                        "use fewer groups");
+  state.replace(*layout.labels, all.rows());
+  if (growing.empty()) return;
+  const at::Tensor places = arbiter.to(all.places_of(known), state.device());
+  for (const Slot slot : growing) {
+    const at::Tensor before = state[slot];
+    at::DimVector shape(*state.shape_of(slot));
+    shape.front() = all.size();
+    state.replace(slot, {});
+    state.shaped(slot, shape).index_copy_(before.dim() - std::ssize(shape), places, before);
   }
 }
 
@@ -58,12 +103,22 @@ void WholeState::adopt_agreed(State& state, const State& other) {
 
 void WholeState::merge(State& state, const State& other, const DeviceArbiter& arbiter) {
   check_merges(state, other);
+  if (!state.layout_->labels) return merge_aligned(state, other, arbiter);
+  transact(state, [&] {
+    State aligned = other;
+    add_labels(state, labels(other), arbiter);
+    add_labels(aligned, labels(state), arbiter);
+    merge_aligned(state, aligned, arbiter);
+  });
+}
+
+void WholeState::merge_aligned(State& state, const State& other, const DeviceArbiter& arbiter) {
   const c10::Device device = state.device();
   std::vector<at::Tensor> values = other.tensors_;
   for (size_t i = 0; i < values.size(); ++i) {
     at::Tensor& value = values[i];
     const StateKind kind = state.spec({i}).kind;
-    if (kind == StateKind::kAgreed) value.reset();
+    if (kind == StateKind::kAgreed || kind == StateKind::kLabels) value.reset();
     if (!value.defined()) continue;
     if (kind == StateKind::kSum) value = ops::sum_fit_for(value, device);
     if (value.scalar_type() == at::kDouble) value = value.to(ops::widest_float(device));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/label_table.h"
 #include "devmetrics/arbiter.h"
 #include "devmetrics/state.h"
 
@@ -10,6 +11,20 @@ at::Scalar blank_value(StateKind kind);
 
 /// Whether a blank slot of this kind leaves out samples. Flags and agreed values hold none.
 bool holds_data(StateKind kind);
+
+/// Whether a metric that splits its samples gives a slot of this kind an axis for the parts.
+inline bool gets_axis(StateKind kind) { return holds_data(kind) && kind != StateKind::kList; }
+
+/// Whether the slot's first axis has an entry for each of the state's labels.
+inline bool follows_labels(const Layout& layout, Slot slot) {
+  return layout.labels && slot.index > 0 && gets_axis(layout.specs[slot.index].kind);
+}
+
+/// Merges `value` into the storage of a kind that gets an axis, or into a view of some of it.
+void merge_values(StateKind kind, const at::Tensor& own, const at::Tensor& value);
+
+/// How many of its samples count, as a tensor on its device.
+at::Tensor samples_in(const State& state);
 
 /// Throws a kFault's message, for a value found on the host.
 [[noreturn]] void throw_fault(const Layout& layout, Slot slot);
@@ -77,6 +92,13 @@ class WholeState {
   /// `other` crosses to the state's device if it is elsewhere.
   static void merge(State& state, const State& other, const DeviceArbiter& arbiter);
 
+  /// Of a layout with labels.
+  static LabelTable labels(const State& state) { return LabelTable(state[*state.layout_->labels]); }
+
+  /// Makes room for those labels that are new. It writes to none of the state's tensors, so
+  /// `roll_back` undoes it.
+  static void add_labels(State& state, const LabelTable& labels, const DeviceArbiter& arbiter);
+
   /// Merges a slot of a state with another layout, which is on the same device.
   static void add_slot(State& state, Slot slot, const State& other, Slot theirs);
 
@@ -89,6 +111,7 @@ class WholeState {
 
  private:
   static void clear_slot(State& state, Slot slot);
+  static void merge_aligned(State& state, const State& other, const DeviceArbiter& arbiter);
 };
 
 }  // namespace devmetrics::detail

@@ -1,9 +1,11 @@
 #include "ops/moments.h"
 
 #include <ATen/ops/cat.h>
+#include <ATen/ops/stack.h>
 #include <ATen/ops/zeros_like.h>
 
 #include <cfloat>
+#include <cmath>
 
 #include "ops/sum.h"
 
@@ -27,6 +29,12 @@ at::Tensor outer_square(const at::Tensor& shift, const at::Tensor& weight) {
 
 at::Tensor means_of_totals(const at::Tensor& overall) {
   return rest_of(overall).div(nonzero(count_of(overall)));
+}
+
+/// From (..., 1, 1), (..., 1, D) and (..., D, D).
+at::Tensor laid_out(const at::Tensor& count, const at::Tensor& means, const at::Tensor& products) {
+  const at::Tensor below = at::cat({at::zeros_like(products.slice(-1, 0, 1)), products}, -1);
+  return at::cat({at::cat({count, means}, -1), below}, -2);
 }
 
 }  // namespace
@@ -82,8 +90,52 @@ at::Tensor weighted_moments(const at::Tensor& rows, const at::Tensor& weights) {
   const at::Tensor products = rows.dim() == 2
                                   ? weighted.t().mm(deviations)
                                   : weighted.unsqueeze(-1).mul(deviations.unsqueeze(-2)).sum(-3);
-  const at::Tensor below = at::cat({at::zeros_like(products.slice(-1, 0, 1)), products}, -1);
-  return at::cat({at::cat({count, origin.add(shift)}, -1), below}, -2);
+  return laid_out(count, origin.add(shift), products);
+}
+
+at::Tensor moments_of_parts(const at::Tensor& rows, const at::Tensor& weights,
+                            const at::Tensor& parts, int64_t count) {
+  constexpr int64_t kFewVariables = 8;
+  if (rows.size(-1) > kFewVariables) {  // then the products of each row would take too much memory
+    std::vector<at::Tensor> each(count);
+    for (int64_t part = 0; part < count; ++part)
+      each[part] = weighted_moments(rows.flatten(0, -2), weights.mul(parts.eq(part)).flatten());
+    at::DimVector sizes(rows.sizes().slice(0, rows.dim() - 2));
+    sizes.insert(sizes.begin(), count);
+    return at::stack(each).unflatten(0, sizes);
+  }
+  const at::Tensor values = rows.movedim(-2, 0).unsqueeze(-2);
+  const at::Tensor column = weights.movedim(-1, 0).unsqueeze(-1).unsqueeze(-1);
+  at::DimVector one_for_each(values.dim(), 1);
+  one_for_each.front() = -1;
+  const auto part_of = [&](const at::Tensor& terms) {
+    return parts.view(one_for_each).expand_as(terms);
+  };
+  const auto blank = [&](const at::Tensor& terms, double value) {
+    at::DimVector sizes(terms.sizes());
+    sizes.front() = count;
+    return terms.new_full(sizes, value);
+  };
+  const auto totals = [&](const at::Tensor& terms) {
+    return blank(terms, 0).scatter_add_(0, part_of(terms), terms);
+  };
+  const at::Tensor weight = totals(column);
+  // As in weighted_moments, a row that counts comes out first.
+  const at::Tensor origin =
+      blank(values, -HUGE_VAL)
+          .scatter_reduce_(0, part_of(values), values.masked_fill(column.eq(0), -HUGE_VAL), "amax")
+          .masked_fill_(weight.eq(0), 0);
+  const at::Tensor shifted = values.sub(origin.index_select(0, parts));
+  const at::Tensor shift = totals(shifted.mul(column)).div(nonzero(weight));
+  const at::Tensor deviations = shifted.sub(shift.index_select(0, parts));
+  return laid_out(weight, origin.add(shift), totals(deviations.mul(column).mT().mul(deviations)));
+}
+
+at::Tensor merged_moments(const at::Tensor& sets) {
+  const at::Tensor overall = count_and_totals(sets).sum(0);
+  at::Tensor merged = at::zeros_like(sets[0]);
+  set_moments(merged, overall, deviations_from(sets, overall).sum(0));
+  return merged;
 }
 
 at::Tensor count_and_totals(const at::Tensor& moments) {

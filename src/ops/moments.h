@@ -27,6 +27,14 @@ class CentredRows {
 /// Of (..., N, D) rows with (..., N) weights, all finite and in the widest float.
 at::Tensor weighted_moments(const at::Tensor& rows, const at::Tensor& weights);
 
+/// The same for each of `count` parts, along a new first dimension. `parts` has each row's.
+/// Rows of more than a few variables must be a single set.
+at::Tensor moments_of_parts(const at::Tensor& rows, const at::Tensor& weights,
+                            const at::Tensor& parts, int64_t count);
+
+/// Merges the sets of moments along the first dimension.
+at::Tensor merged_moments(const at::Tensor& sets);
+
 // Many sets of moments merge in two sums: first of count_and_totals, and then of deviations_from.
 
 /// The first row, with totals in place of means.

@@ -4,6 +4,7 @@
 #include <ATen/ops/stack.h>
 #include <ATen/ops/zeros.h>
 
+#include <algorithm>
 #include <array>
 #include <numeric>
 
@@ -18,6 +19,12 @@ at::Tensor finite_or_zero(const at::Tensor& lost) { return lost.nan_to_num(0.0, 
 
 bool is_dense_on_host(const at::Tensor& tensor) {
   return tensor.is_cpu() && tensor.is_contiguous() && placement::is_plain_memory(tensor);
+}
+
+template <class T>
+void add_numbers(const at::Tensor& sum, const at::Tensor& value) {
+  T* const sums = sum.mutable_data_ptr<T>();
+  std::transform(sums, sums + sum.numel(), value.const_data_ptr<T>(), sums, std::plus());
 }
 
 /// Of at most 2^31 values.
@@ -99,12 +106,11 @@ at::Tensor zero_sum(at::IntArrayRef shape, c10::Device device) {
 }
 
 void add_to_sum(const at::Tensor& sum, const at::Tensor& value) {
-  const auto is_host_number = [](const at::Tensor& tensor) {
-    return tensor.dim() == 0 && tensor.scalar_type() == at::kDouble && is_dense_on_host(tensor);
-  };
-  if (is_host_number(sum) && is_host_number(value)) {  // an op costs a hundred times as much
-    *sum.mutable_data_ptr<double>() += *value.const_data_ptr<double>();
-    return;
+  constexpr int64_t kFewNumbers = 1024;  // for which an op costs more than the additions do
+  if (is_dense_on_host(sum) && is_dense_on_host(value) && sum.numel() <= kFewNumbers &&
+      sum.scalar_type() == value.scalar_type() && sum.sizes() == value.sizes()) {
+    if (sum.scalar_type() == at::kDouble) return add_numbers<double>(sum, value);
+    if (sum.scalar_type() == at::kLong) return add_numbers<int64_t>(sum, value);
   }
   if (!is_compensated(sum)) {
     sum.add_(value);

@@ -53,5 +53,29 @@ TEST(Subgroups, SplitAnyMetric) {
   EXPECT_DOUBLE_EQ(gap.compute(), 3);
 }
 
+TEST(Subgroups, AreFoundByName) {
+  metrics::SubgroupMetric sums(
+      {.base_metric = std::make_shared<metrics::Sum>(), .finds_groups = true});
+  const std::vector<GroupLabel> names{"night", "day"};
+  sums.update(at::tensor({1, 5, 3}), {}, {.groups = at::tensor({0, 1, 0}), .group_labels = names});
+  const metrics::Slices found = sums.slices();
+  EXPECT_EQ(found.labels, (std::vector<GroupLabel>{"day", "night"}));
+  EXPECT_TRUE(found.values.equal(at::tensor({5.0, 4.0})));
+  EXPECT_TRUE(found.counts.equal(at::tensor({1, 2}, at::kLong)));
+}
+
+TEST(Intervals, OfAMeanAreStudents) {
+  const at::Tensor errors = at::tensor({1, 3, 1, 3, 1, 3, 1, 3, 2});  // a standard error of 1/3
+  const at::Tensor zeros = errors.mul(0);
+  const double reach = 2.306004135 / 3;
+  const metrics::Estimate mean = metrics::Interval(metrics::Average()).update(errors).compute();
+  EXPECT_NEAR(mean.low.item<double>(), 2 - reach, 1e-9);
+  const metrics::Comparison gap =
+      metrics::Difference(metrics::MeanAbsoluteError()).update(zeros, errors, zeros).compute();
+  EXPECT_NEAR(gap.high.item<double>(), reach - 2, 1e-9);
+  EXPECT_NEAR(gap.p_value.item<double>(), 0.000323393, 1e-9);
+  EXPECT_THROW(metrics::Interval(metrics::MaximumAbsoluteError(), 0.9), c10::ValueError);
+}
+
 }  // namespace
 }  // namespace devmetrics::testing

@@ -313,13 +313,8 @@ def of_tensors(entry):
     return entry.batch not in (translated, transcribed, detected)
 
 
-def splits_on_host(entry):
-    return {"base_metric", "groups"} <= entry.options.keys()
-
-
 def batch_on(device, entry, seed):
-    batch, to = entry.batch(seed), devmetrics.DeviceArbiter().to
-    return (*to(batch[:2], device), batch[2]) if splits_on_host(entry) else to(batch, device)
+    return devmetrics.DeviceArbiter().to(entry.batch(seed), device)
 
 
 BATCH_ENTRIES = list(batch_entries())

@@ -110,6 +110,21 @@ def check_weights(entry):
     assert near(entry.expected(*(x[[0, 1, 1, 2]] for x in data))) == metric.compute()
 
 
+def check_slices_and_intervals():
+    """The ranks find different groups, and one has none. A cluster may be on two ranks."""
+    data, ids = own_examples.pair(90), torch.arange(90) % 37
+    labels = ["dawn"] * 20 + [("site", 2)] * 30 + [7] * 40
+    rows = [slice(0, 35), slice(0, 0), slice(35, 90)][rank]
+    for base in (devmetrics.R2Score, devmetrics.MedianAbsoluteError, own_examples.Concordance):
+        whole, mine = (devmetrics.SubgroupMetric(devmetrics.Interval(base()), None) for _ in "ab")
+        wanted = whole.update(*data, labels, ids=ids).compute(sync=False)
+        mine.update(*(x[rows] for x in data), labels[rows], ids=ids[rows])
+        found = same_everywhere(mine.compute())
+        assert (list(wanted), near(wanted, 1e-9)) == (list(found), found)
+        assert mine.counts() == {7: 40, "dawn": 20, ("site", 2): 30}
+        assert near(wanted, 1e-9) == whole.load_state_dict(mine.state_dict(sync=True)).compute()
+
+
 def check_reference_statistics():
     real = devmetrics.FID().update_reference(features(rank)[1]).reference()
     both = (torch.cat(side) for side in zip(*map(features, range(3)), strict=True))
@@ -205,6 +220,7 @@ for entry in BATCH_ENTRIES:
 for entry in WEIGHED:
     check_weights(entry)
 check_python_metrics()
+check_slices_and_intervals()
 check_reference_statistics()
 check_a_constant_output()
 check_faults()

@@ -17,6 +17,8 @@ RECORDS = Path(__file__).parents[1] / "fixtures/api"
 WITHOUT_DEFAULTS = (
     "Metric",
     "SampleMetric",
+    "Difference",
+    "Interval",
     "RunningWindow",
     "SubgroupMetric",
     "SubgroupDifference",

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import devmetrics
-from batch_registry import BATCH_ENTRIES, batch_on, detected, of_tensors, splits_on_host
+from batch_registry import BATCH_ENTRIES, batch_on, detected, of_tensors
 from checks import near
 
 
@@ -84,7 +84,7 @@ def test_in_a_group(entry):
 def test_a_warm_update_never_waits(entry, accelerator):
     batch = batch_on(accelerator.device(0), entry, 0)
     metric = entry.make().update(*batch)
-    with accelerator.forbid_waits(and_copies=not splits_on_host(entry)):
+    with accelerator.forbid_waits(and_copies=True):
         metric.reset().update(*batch)
     assert expected(entry, 0) == metric.compute()
 

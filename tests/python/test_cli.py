@@ -249,3 +249,30 @@ def test_fail_below_and_other_metrics(capsys):
     assert "the mean ssim" in capsys.readouterr().err
     for bad in (["--device", "cuda:99"], ["--convention", "mine"], ["--fail-below", "ms_ssim=1"]):
         assert main(["compare", *pair, *bad]) == 2
+
+
+def test_intervals_and_a_second_model(capsys):
+    stats, draw = pytest.importorskip("scipy.stats"), np.random.default_rng(0)
+    for image in range(12):
+        save(f"t/{image}.png", TARGET)
+        for folder, noise in {"p": 10, "q": 13}.items():
+            noisy = TARGET + draw.uniform(0.8, 1.2) * noise * draw.normal(size=TARGET.shape)
+            save(f"{folder}/{image}.png", noisy.clip(0, 255).astype(np.uint8))
+    ours, theirs = ([x["psnr"] for x in run(each, "t")["images"].values()] for each in "pq")
+    capsys.readouterr()
+    result, paired = (
+        run("p", "t", "--against", "q", "--csv", "out.csv"),
+        stats.ttest_rel(ours, theirs),
+    )
+    wanted = [np.mean(ours), *stats.ttest_1samp(ours, 0).confidence_interval()]
+    assert list(result["interval"]["psnr"].values()) == pytest.approx(wanted)
+    gap = [np.mean(ours) - np.mean(theirs), *paired.confidence_interval(), paired.pvalue]
+    assert list(result["against"]["gap"]["psnr"].values()) == pytest.approx(gap)
+    table = capsys.readouterr().out
+    assert all(f"{figure:.2f} dB" in table for figure in wanted + gap[:3])
+    assert Path("out.csv").read_text().startswith("image,psnr,ssim,psnr_against,ssim_against")
+
+    Path("q/3.png").unlink()
+    assert "3.png" in "".join(run("p", "t", "--against", "q", status=2)["problems"])
+    assert "gap on 11" in capsys.readouterr().out
+    assert run("t", "t")["interval"]["psnr"] == {"value": "inf", "low": "-inf", "high": "inf"}

@@ -9,7 +9,7 @@ import torch
 import devmetrics
 import reference
 from accelerators import NEEDS_CUDA, NEEDS_GPU
-from batch_registry import BATCH_ENTRIES, batch_on, of_tensors, splits_on_host
+from batch_registry import BATCH_ENTRIES, batch_on, of_tensors
 from checks import near
 from registry import ENTRIES, classified, image_pair, measured
 
@@ -163,7 +163,6 @@ CAPTURED = [
     entry
     for entry in BATCH_ENTRIES
     if of_tensors(entry)
-    and not splits_on_host(entry)
     and entry.batch.__name__ != "clustered"
     and entry.name != "RunningWindow"
 ]

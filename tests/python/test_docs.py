@@ -56,7 +56,7 @@ def test_commands(page, tmp_path, monkeypatch):
     """make cannot run within its own tests, so it only plans."""
     image = pytest.importorskip("PIL.Image").radial_gradient("L")
     monkeypatch.chdir(tmp_path)
-    for folder, name in [("results", "a.jpg"), ("originals", "a.png")]:
+    for folder, name in [("results", "a.jpg"), ("baseline", "a.gif"), ("originals", "a.png")]:
         Path(folder).mkdir()
         image.save(Path(folder, name))
     for line in "".join(blocks(page, "sh")).splitlines():

@@ -132,6 +132,18 @@ def test_gradients_across_tiles_match_a_difference_of_the_formula(border, shape,
     )
 
 
+@EACH_SCORE
+def test_nan_under_a_mask_reaches_no_gradient(name, options, device):
+    mask, gradients = (torch.arange(40) < 14).expand(2, 20, 40).to(device), []
+    for filler in (0.5, math.nan):
+        batch = [x.index_fill(3, torch.arange(24, 40), filler) for x in image_pair((2, 3, 20, 40))]
+        y_pred, y = (x.to(device).requires_grad_() for x in batch)
+        getattr(functional, name)(y_pred, y, mask=mask, **options).backward()
+        gradients.append(torch.cat([y_pred.grad.cpu(), y.grad.cpu()]))
+    assert gradients[0].any()
+    torch.testing.assert_close(*gradients, atol=1e-7, rtol=1e-4)
+
+
 @pytest.mark.parametrize("name", ["ssim", "psnr"])
 def test_masked_gradients_and_empty_masks(name, device):
     mask = weights_like(torch.empty(2, 1, 13, 15)) < 0.5

@@ -173,3 +173,17 @@ def check_results_on(device):
 
 def test_results_are_on_the_device_that_was_named(accelerator):
     check_results_on(accelerator.device(0))
+
+
+def test_an_engine_passes_groups_ids_and_weights_on():
+    def make():
+        return devmetrics.SubgroupMetric(devmetrics.Difference(devmetrics.MeanError()), None)
+
+    a, b, y, weights = torch.rand(4, 60)
+    named = {"groups": ["day", "night"] * 30, "ids": torch.arange(60) // 3, "weights": weights}
+    engine = importlib.import_module("ignite.engine").Engine(
+        lambda _, rows: (a[rows], b[rows], y[rows], {key: x[rows] for key, x in named.items()})
+    )
+    ours.Adapted(make()).attach(engine, "gap")
+    found = engine.run([slice(0, 25), slice(25, 60)]).metrics["gap"]
+    assert near(make().update(a, b, y, **named).compute(), 1e-12) == found

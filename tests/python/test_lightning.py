@@ -6,6 +6,7 @@ import pickle
 import pytest
 import torch
 
+import devmetrics
 from batch_registry import BATCH_ENTRIES
 from checks import as_array, near
 from registry import ENTRIES
@@ -32,3 +33,14 @@ def test_a_module_takes_its_metric_along(accelerator):
         metric(*batch)
     assert metric.compute().device == metric.core.device == device
     assert as_array(metric.cpu().compute()) == 1
+
+
+def test_intervals_and_slices_do_not_depend_on_the_steps():
+    def make():
+        return devmetrics.SubgroupMetric(devmetrics.Interval(devmetrics.Average()), groups=None)
+
+    values, labels, metric = torch.rand(60), ["a", "b"] * 30, lightning.Metric(make())
+    for step in (slice(0, 20), slice(20, 60)):
+        batch = make().update(values[step], groups=labels[step]).compute()
+        assert near(batch) == metric(values[step], groups=labels[step])
+    assert near(make().update(values, groups=labels).compute().low) == metric.compute().low

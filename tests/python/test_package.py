@@ -22,7 +22,8 @@ def test_every_metric_is_in_the_contract_suite():
         kind for kind in exported if isinstance(kind, type) and issubclass(kind, devmetrics.Metric)
     ]
     names = {kind.__name__ for kind in metrics} - {"Metric", "SampleMetric"}
-    assert names == {entry.name for entry in ENTRIES + BATCH_ENTRIES}
+    around_every_entry = {"Interval", "Difference"}  # in test_intervals.py
+    assert names - around_every_entry == {entry.name for entry in ENTRIES + BATCH_ENTRIES}
 
 
 def test_every_metric_of_ignite_is_here_or_wraps_python():

@@ -41,3 +41,21 @@ def test_a_map_has_the_metrics_convention():
     drawn = metric.plot(*batch).images[0].get_array()
     assert drawn.shape == (10, 20)
     assert near(drawn.mean()) == metric.update(*batch).compute()
+
+
+def test_slices_are_drawn_with_their_intervals():
+    metric = dm.SubgroupMetric(dm.Interval(dm.Average()), groups=None)
+    found = metric.update(torch.arange(40.0), groups=["$a_", "b$"] * 20).compute()
+    ax = metric.plot()
+    ax.figure.canvas.draw()
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["$a_ (n=20)", "b$ (n=20)"]
+    assert list(ax.lines[0].get_xdata()) == [19, 20]
+    bars = [bar.get_segments()[0][:, 0] for bar in ax.collections]
+    assert near([each[1:] for each in found.values()]) == bars
+
+
+def test_a_gap_for_each_class_is_drawn_beside_zero():
+    y = torch.arange(90) % 3
+    metric = dm.Difference(dm.Recall(num_classes=3)).update(y, y.sort().values, y)
+    dots, zero = metric.plot().lines
+    assert (near([2 / 3] * 3), [0, 0]) == (dots.get_xdata(), list(zero.get_xdata()))

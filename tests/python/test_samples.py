@@ -11,6 +11,7 @@ from devmetrics import MS_SSIM, PSNR, SSIM
 from registry import image_pair
 
 SHAPE = (4, 3, 20, 23)
+VALID = {"border": "valid", "kernel_size": 5}
 SCORERS = [
     (SSIM, reference.ssim, {}),
     (SSIM, reference.ssim, {"border": "valid", "kernel_size": 7, "crop": 1}),
@@ -61,8 +62,6 @@ def test_only_empty_masks_are_no_data(kind, device):
     assert metric.compute_tensor().isnan()
     with pytest.raises(RuntimeError, match="no data"):
         metric.compute()
-    with pytest.raises(ValueError, match="NaN"):
-        metric.update(y_pred * math.nan, y, mask=mask).compute()
 
 
 def test_bad_masks():
@@ -72,8 +71,36 @@ def test_bad_masks():
     for shape in [(20, 23), (4, 2, 20, 23), (4, 1, 20, 22)]:
         with pytest.raises(ValueError, match="mask has shape"):
             PSNR().update(*batch, mask=torch.ones(shape, dtype=torch.bool))
-    with pytest.raises(TypeError, match="takes no mask"):
-        MS_SSIM(weights=[1]).update(*batch, mask=random_mask(SHAPE))
+
+
+@pytest.mark.parametrize(("kind", "formula", "options"), SCORERS)
+@pytest.mark.parametrize("filler", [math.nan, math.inf, 1e30])
+def test_what_no_scored_window_reaches_is_never_looked_at(kind, formula, options, filler, device):
+    batch, mask = image_pair(SHAPE), torch.ones(4, 1, 20, 23, dtype=torch.bool)
+    mask[..., 9:] = False
+    spoilt = [x.index_fill(3, torch.arange(14, 23), filler) for x in batch]
+    metric = kind(**options).update(*on(device, *spoilt), mask=mask.to(device))
+    assert metric.compute() == near(formula(*batch, mask=mask, **options))
+    spoilt[0][0, 0, 8, 8 if kind is PSNR else 10] = math.nan
+    with pytest.raises(ValueError, match="NaN"):
+        metric.update(*on(device, *spoilt), mask=mask.to(device)).compute()
+
+
+@pytest.mark.parametrize("per_channel", [True, False])
+def test_ms_ssim_under_a_mask_is_that_of_the_crop_with_the_same_windows(per_channel, device):
+    """A window of 5 is centred on the first 20 columns, and on 10 at the next scale."""
+    batch, mask = image_pair((2, 3, 24, 48)), (torch.arange(48) < 20).expand(2, 24, 48).clone()
+    mask[1] = False
+    finest, next_scale = (
+        reference.ssim_terms(*(shrunk(x[:1, ..., :width].double().numpy()) for x in batch), **VALID)
+        for shrunk, width in [(np.array, 22), (lambda x: reference.halved(x, "repeat"), 24)]
+    )
+    axes = (2, 3) if per_channel else (1, 2, 3)
+    wanted = finest[1].mean(axes) ** 0.3 * np.multiply(*next_scale).mean(axes) ** 0.7
+    spoilt = [x.index_fill(3, torch.arange(24, 48), math.nan) for x in batch]
+    metric = MS_SSIM(weights=(0.3, 0.7), kernel_size=5, per_channel=per_channel)
+    metric.update(*on(device, *spoilt), mask=mask.to(device))
+    assert metric.compute() == near(wanted.mean())
 
 
 def test_pooling_weighs_pixels_not_images(device):

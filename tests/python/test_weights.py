@@ -305,3 +305,11 @@ def test_a_window_outlives_its_weighted_batches(entry):
     for _ in range(3):
         window.update(*data)
     assert near(entry.expected(*joined(data, data))) == window.compute()
+
+
+def test_functions_take_them_too():
+    y_pred, y = pair(5)
+    wanted = np.average((y_pred - y).abs(), weights=COUNTS)
+    assert near(wanted) == dm.functional.mean_absolute_error(y_pred, y, weights=COUNTS)
+    wanted = (y_pred - y)[KEPT].abs().mean()
+    assert near(wanted) == dm.functional.mean_absolute_error(y_pred, y, mask=KEPT)

@@ -8,7 +8,7 @@ from devmetrics._custom import arguments, overrides
 from devmetrics._custom.script import Inputs, Named, Script
 
 # Every member gets these, and refuses one that it cannot use: to drop it would change the value.
-_FOR_ALL = ("y_pred", "y", "mask", "ids", "weights")
+_FOR_ALL = ("y_pred", "y_pred_a", "y_pred_b", "y", "mask", "ids", "weights")
 _NOT_PLACED = ("groups", "ids")
 
 
@@ -63,7 +63,13 @@ def _with_groups_named(members: list[Any], inputs: Inputs, named: Named) -> tupl
     if "groups" in named or not any(each._takes_groups for each in members):
         return inputs, named
     batch = tuple(inputs[0]) if arguments.is_one_sequence(inputs) else inputs
-    return (batch[:2], {**named, "groups": batch[2]}) if len(batch) == 3 else (inputs, named)
+    has_groups = len(batch) == _positional(members) + 1
+    return (batch[:-1], {**named, "groups": batch[-1]}) if has_groups else (inputs, named)
+
+
+def _positional(members: list[Any]) -> int:
+    """How many inputs the built-in metrics take: each model's predictions, and y."""
+    return 3 if any(each._takes_two_models for each in members) else 2
 
 
 def _placed(group: _native.MetricGroup, inputs: Inputs, named: Named) -> tuple[Inputs, Named]:
@@ -89,7 +95,7 @@ def _check_arguments(members: list[Any], readers: list[Any], inputs: Inputs, nam
     if unused := named.keys() - _for(members, named).keys():
         raise TypeError(f"MetricGroup: none of its metrics takes {min(unused)}")
     count = len(inputs[0]) if arguments.is_one_sequence(inputs) else len(inputs)
-    if readers and count > 2 and readers[0]._inputs != "weighted":
+    if readers and count > _positional(readers) and readers[0]._inputs != "weighted":
         raise TypeError(
             f"MetricGroup: {type(readers[0]).__name__} takes only y_pred and y by position; pass "
             "any other argument by keyword, and it goes to the metrics that name it"

@@ -30,23 +30,28 @@ class Measuring(Script):
         self._parameters: arguments.Parameters | None = None
 
     def update(self, owner: Any, inputs: Inputs, named: Named) -> None:
-        weighting = self._weighting(owner, named) if named else {}
+        weighting = self.weighting(owner, named) if named else {}
+        rows, samples = self.measured(owner, owner, inputs, named)
+        if samples and weighting and "list" in self.states.values():
+            rows, samples = _selected(owner, rows, samples, weighting.pop("mask"))
+        if samples:
+            owner._add_rows(rows, None, samples, **weighting)
+
+    def measured(
+        self, owner: Any, placer: Any, inputs: Inputs, named: Named
+    ) -> tuple[list[torch.Tensor], int]:
+        """The rows of each state and their count, on the device that `placer` picks."""
         if not named and set(map(type, inputs)) == _ONLY_TENSORS:  # the usual case, kept short
             lengths = {shape[0] for each in inputs if (shape := each.shape)}
         else:
-            inputs, named = arguments.borrowed(owner, self._spread(owner, inputs, named), named)
+            inputs, named = arguments.borrowed(placer, self._spread(owner, inputs, named), named)
             lengths = set(arguments.lengths_in((*inputs, *named.values())))
         if lengths == {0}:
-            return
-        rows = self._rows(owner, owner._measure(inputs, named))
+            return [], 0
+        rows = self._rows(owner, placer._measure(owner, inputs, named))
         if not lengths:  # the arguments are single values
             rows = [torch.atleast_1d(each) for each in rows]
-        if samples := self._samples_in(owner, rows, lengths):
-            if weighting and "list" in self.states.values():
-                rows, samples = _selected(owner, rows, samples, **weighting)
-                weighting = {}
-            if samples:
-                owner._add_rows(rows, samples, **weighting)
+        return rows, self._samples_in(owner, rows, lengths)
 
     def compute(self, owner: Any, sync: bool, group: Any) -> Any:
         samples, states, _, _ = owner._measures(sync or False, group)
@@ -81,10 +86,15 @@ class Measuring(Script):
         parameters = self._parameters_of(owner)
         return parameters.takes_any_name or keyword in parameters.names
 
-    def _weighting(self, owner: Any, named: Named) -> Named:
+    def weighting(self, owner: Any, named: Named) -> Named:
         """Takes the mask and the weights out of `named`, unless measure names them itself."""
         own = self._parameters_of(owner).names
         taken = {name: named.pop(name, None) for name in ("mask", "weights") if name not in own}
+        if taken.get("weights") is not None and "list" in self.states.values():
+            raise TypeError(
+                f"{type(owner).__name__} keeps a list, and so takes no weights; to use them, give "
+                "measure a parameter named weights, and keep them in a list too"
+            )
         return {name: each for name, each in taken.items() if each is not None}
 
     def _spread(self, owner: Any, inputs: Inputs, named: Named) -> Inputs:
@@ -169,15 +179,10 @@ def _as_rows(owner: Any, name: str, rows: Any) -> torch.Tensor:
 
 
 def _selected(
-    owner: Any, rows: list[torch.Tensor], samples: int, mask: Any = None, weights: Any = None
+    owner: Any, rows: list[torch.Tensor], samples: int, mask: Any
 ) -> tuple[list[torch.Tensor], int]:
     """The rows of a list reach finish as they are, so masked ones must go first."""
     name = type(owner).__name__
-    if weights is not None:
-        raise TypeError(
-            f"{name} keeps a list, and so takes no weights; to use them, give measure a parameter "
-            "named weights, and keep them in a list too"
-        )
     flags = _masking.kept_flags(name, _masking.as_numbers(name, "mask", mask), samples)
     kept = [index for index, flag in enumerate(flags) if flag]
     return [arguments.rows_at(each, samples, kept, owner.arbiter) for each in rows], len(kept)

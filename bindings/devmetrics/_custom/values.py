@@ -6,11 +6,12 @@ from typing import Any
 import torch
 
 from devmetrics import _native
+from devmetrics._estimates import gathered
 
 
 def mapped(convert: Callable[[Any], Any], value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {name: mapped(convert, each) for name, each in value.items()}
+        return gathered({name: mapped(convert, each) for name, each in value.items()})
     if isinstance(value, tuple | list):
         return getattr(value, "_make", type(value))([mapped(convert, each) for each in value])
     return convert(value)

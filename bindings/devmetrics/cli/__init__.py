@@ -38,6 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     add = compare.add_argument
     add("pred", metavar="PRED", type=Path, help="what is judged")
     add("target", metavar="TARGET", type=Path, help="the originals")
+    add("--against", type=Path, metavar="DIR", help="another model's outputs, to compare PRED with")
     add(
         "--metrics",
         type=_metric_names,

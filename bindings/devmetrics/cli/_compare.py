@@ -20,6 +20,7 @@ from devmetrics._plots import MAP_STYLE, similarity_map
 from devmetrics.cli._decoding import Pixels, full_scale
 from devmetrics.cli._pairing import Pair, find_pairs
 from devmetrics.cli._results import Results, printable
+from devmetrics.cli._uncertainty import Scores
 
 _DECODERS = min(4, os.cpu_count() or 1)  # and so many pairs are in memory, besides the one scored
 
@@ -40,7 +41,7 @@ class _Scorer:
             options |= {"convention": "wang", "luma": devmetrics.SSIM(**options).options["luma"]}
         return getattr(devmetrics, name.upper())(**options, arbiter=self._arbiter)
 
-    def score(self, name: str, y_pred: Pixels, y: Pixels) -> dict[str, float]:
+    def score(self, y_pred: Pixels, y: Pixels, map_path: Path | None) -> dict[str, float]:
         y_pred, y, data_range = _on_one_scale(y_pred, y, self._options.data_range)
         batch = [
             self._arbiter.borrow(side, self.device).permute(2, 0, 1)[None] for side in (y_pred, y)
@@ -49,11 +50,8 @@ class _Scorer:
             each: self.metric(each, data_range).update(*batch).compute(sync=False)
             for each in self._options.metrics
         }
-        if self._options.maps:
-            _save_map(
-                self._options.maps / f"{name}.png",
-                similarity_map(self.metric("ssim", data_range), *batch),
-            )
+        if map_path:
+            _save_map(map_path, similarity_map(self.metric("ssim", data_range), *batch))
         return scores
 
 
@@ -101,11 +99,37 @@ def _would_hold(maps: Path, images: Path) -> bool:
 def _check_options(options: Namespace) -> None:
     if unscored := options.fail_below.keys() - set(options.metrics):
         raise ValueError(f"--fail-below names {', '.join(unscored)}; add that to --metrics")
-    for path in (options.pred, options.target):
+    for path in filter(None, (options.pred, options.target, options.against)):
         if options.maps and _would_hold(options.maps.resolve(), path.resolve()):
             raise ValueError(f"--maps would write among the images of {path}; name another folder")
     for path in filter(None, (options.csv, options.json)):
         path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _scores_of(
+    pairs: list[Pair], scorer: _Scorer, maps: Path | None, problems: list[str], prefix: str = ""
+) -> Scores:
+    scores = {}
+    for name, decoded in tqdm(
+        _decoded_ahead(pairs), total=len(pairs), unit="image", leave=False, disable=None
+    ):
+        try:
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                scores[name] = scorer.score(*decoded.result(), maps and maps / f"{name}.png")
+        except (ValueError, TypeError) as error:
+            problems.append(f"{prefix}{name}: {error}")
+        for message in {str(each.message) for each in caught if "ceiling" not in str(each.message)}:
+            tqdm.write(printable(f"warning: {prefix}{name}: {message}"), file=sys.stderr)
+    return scores
+
+
+def _pairs_against(options: Namespace, ours: list[Pair], problems: list[str]) -> list[Pair]:
+    pairs, theirs = find_pairs(options.against, options.target, options.suffix, options.max_pixels)
+    problems += (f"--against: {each}" for each in theirs)
+    # A single image is named after its own file, which differs between the models.
+    is_single = options.pred.is_file() and len(pairs) == len(ours) == 1
+    return [pairs[0]._replace(name=ours[0].name)] if is_single else pairs
 
 
 def compare(options: Namespace) -> int:
@@ -113,18 +137,11 @@ def compare(options: Namespace) -> int:
     scorer = _Scorer(options)
     settings = {name: scorer.metric(name, options.data_range).options for name in options.metrics}
     pairs, problems = find_pairs(options.pred, options.target, options.suffix, options.max_pixels)
+    others = _pairs_against(options, pairs, problems) if options.against else None
     results = Results(options.convention, settings, problems)
-    for name, decoded in tqdm(
-        _decoded_ahead(pairs), total=len(pairs), unit="image", leave=False, disable=None
-    ):
-        try:
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always")
-                results.scores[name] = scorer.score(name, *decoded.result())
-        except (ValueError, TypeError) as error:
-            problems.append(f"{name}: {error}")
-        for message in {str(each.message) for each in caught if "ceiling" not in str(each.message)}:
-            tqdm.write(printable(f"warning: {name}: {message}"), file=sys.stderr)
+    results.scores = _scores_of(pairs, scorer, options.maps, problems)
+    if others is not None:
+        results.against = _scores_of(others, scorer, None, problems, "--against: ")
 
     if options.csv:
         results.write_csv(options.csv)

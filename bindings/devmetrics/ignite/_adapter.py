@@ -16,6 +16,7 @@ Transform: TypeAlias = Callable[[Any], Any]
 Device: TypeAlias = str | torch.device
 
 _STATE_KEY = "__metric_state_per_rank"
+_KEYWORDS = {"groups", "ids", "mask", "weights"}
 
 
 def identity(output: Any) -> Any:
@@ -116,6 +117,7 @@ class Adapted(Adapter):
     """Any devmetrics metric or group, your own included, as an ignite metric.
 
     It keeps its own conventions. An output that is a tuple or a list is the arguments of update().
+    If its last item is a dict with only the keys groups, ids, mask and weights, they are keywords.
     """
 
     def __init__(
@@ -132,8 +134,12 @@ class Adapted(Adapter):
     def _make_core(self) -> Any:
         return self.core
 
-    def _inputs(self, output: Any) -> tuple[Any, ...]:
-        return tuple(output) if isinstance(output, tuple | list) else (output,)
+    def update(self, output: Any) -> None:
+        *inputs, last = output if isinstance(output, tuple | list) else (output,)
+        if inputs and isinstance(last, Mapping) and last.keys() <= _KEYWORDS:
+            self.core.update(*inputs, **last)
+        else:
+            self.core.update(*inputs, last)
 
 
 class BadOptionError(ValueError, TypeError):

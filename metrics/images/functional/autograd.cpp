@@ -22,9 +22,10 @@ std::array<at::Tensor, 2> squared_error_gradients(const at::Tensor& upstream,
                                                   const ops::ImagePair& pair,
                                                   std::array<bool, 2> wanted) {
   const at::ScalarType dtype = pair.fits_float() ? at::kFloat : upstream.scalar_type();
-  const at::Tensor error = pair.y_pred.to(dtype).sub(pair.y.to(dtype));
-  at::Tensor gradient = error.div(pair.data_range).mul(upstream.mul(2 / pair.data_range).to(dtype));
-  if (pair.mask.defined()) gradient = gradient.mul(pair.mask.ne(0));
+  at::Tensor error = pair.y_pred.to(dtype).sub(pair.y.to(dtype));
+  if (pair.mask.defined()) error = error.where(pair.mask.ne(0), 0);
+  const at::Tensor gradient =
+      error.div(pair.data_range).mul(upstream.mul(2 / pair.data_range).to(dtype));
   return {gradient, wanted[1] ? gradient.neg() : at::Tensor()};
 }
 

@@ -98,16 +98,15 @@ at::Tensor ssim(const at::Tensor& y_pred, const at::Tensor& y, const metrics::SS
 }
 
 at::Tensor ms_ssim(const at::Tensor& y_pred, const at::Tensor& y,
-                   const metrics::MSSSIMOptions& options, Reduction reduction) {
+                   const metrics::MSSSIMOptions& options, Reduction reduction,
+                   const at::Tensor& mask) {
   const ops::MsSsimSpec spec = ops::spec_of("ms_ssim", ops::resolved("ms_ssim", options));
-  const Inputs inputs(options, spec, {y_pred, y, {}},
-                      [](const auto& scales, const auto& a, const auto& b, const auto& /*mask*/) {
-                        ops::check_ms_ssim(scales, a, b);
-                      });
+  const Inputs inputs(options, spec, {y_pred, y, mask}, ops::check_ms_ssim);
   const auto channel_sums = [](const ops::SsimSpec& scale, const ImagePair& pair) {
     return run<Primitive::kSsimSums>(scale, pair);
   };
-  return reduce(inputs, ops::ms_ssim_scores(spec, inputs.pair(), channel_sums), {}, reduction);
+  const auto [scores, terms] = ops::ms_ssim_scores(spec, inputs.pair(), channel_sums);
+  return reduce(inputs, scores, terms, reduction);
 }
 
 at::Tensor psnr(const at::Tensor& y_pred, const at::Tensor& y, const metrics::PSNROptions& options,

@@ -65,23 +65,18 @@ at::Tensor call_masked(Arguments given, const Options& options) {
                    given[2].isNone() ? at::Tensor() : given[2].toTensor());
 }
 
-at::Tensor call_ms_ssim(Arguments given, const metrics::MSSSIMOptions& options) {
-  return ms_ssim(given[0].toTensor(), given[1].toTensor(), options,
-                 detail::reduction_named(given[2].toStringView()));
-}
-
 at::Tensor call_ssim_map(Arguments given, const metrics::SSIMOptions& options) {
   return ssim_map(given[0].toTensor(), given[1].toTensor(), options);
 }
 
 TORCH_LIBRARY_FRAGMENT(devmetrics, m) {
+  using metrics::MSSSIMOptions;
   using metrics::PSNROptions;
   using metrics::SSIMOptions;
-  const std::string reduced = ", *, str reduction='mean'";
-  const std::string masked = ", Tensor? mask=None" + reduced;
+  const std::string masked = ", Tensor? mask=None, *, str reduction='mean'";
   define<SSIMOptions, call_masked<SSIMOptions, ssim>>(m, "ssim", masked);
   define<PSNROptions, call_masked<PSNROptions, psnr>>(m, "psnr", masked);
-  define<metrics::MSSSIMOptions, call_ms_ssim>(m, "ms_ssim", reduced);
+  define<MSSSIMOptions, call_masked<MSSSIMOptions, ms_ssim>>(m, "ms_ssim", masked);
   define<SSIMOptions, call_ssim_map>(m, "ssim_map", ", *");
 }
 

@@ -13,7 +13,12 @@ enum class Counter : uint8_t {
 };
 
 /// Bits, and also the order of the flags.
-enum DecisionFault : uint8_t { kNanPrediction = 1, kBadTarget = 2, kBadPrediction = 4 };
+enum DecisionFault : uint8_t {
+  kNanPrediction = 1,
+  kBadTarget = 2,
+  kBadPrediction = 4,
+  kBadWeight = 8
+};
 
 /// One metric's state.
 struct DecisionTable {
@@ -101,6 +106,18 @@ struct DecisionProblem {
       add(0);
     }
   }
+};
+
+/// How much each target of a DecisionProblem counts, and in which part. The views are laid out as
+/// its `y`, and one that is not needed has no data.
+struct DecisionShares {
+  View weights;
+  View mask;
+  View parts;  ///< Of int64. A number that is no part leaves the target out.
+  int64_t part_count;
+
+  /// Each part has a row with the problem's cells, and then these.
+  enum Total : uint8_t { kTargets, kWeight, kTotals };
 };
 
 }  // namespace devmetrics::kernels

@@ -4,7 +4,8 @@
 
 namespace devmetrics::kernels {
 
-/// What a kernel finds in part of an image. `sum` is not finite if an input was not.
+/// What a kernel finds in part of an image. `sum` is not finite if an input that counts was not.
+/// The extremes are those of the targets that the mask keeps.
 struct ImageSum {
   double sum;
   double terms;  ///< In the sum; a mask leaves some out.

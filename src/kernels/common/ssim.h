@@ -17,6 +17,11 @@ struct Axis {
 
   DEVMETRICS_INLINE int64_t outputs() const { return size + (2 * padding) - taps + 1; }
 
+  /// The position under an output's middle tap.
+  DEVMETRICS_INLINE int64_t centre_of(int64_t output) const {
+    return output + (taps / 2) - padding;
+  }
+
   /// Mirrors a position without repeating the edge. Positions that no output reads are clamped.
   template <class Index = int64_t>
   DEVMETRICS_INLINE Index reflect(std::type_identity_t<Index> position) const {
@@ -83,6 +88,12 @@ struct SsimProblem {
   DEVMETRICS_INLINE int64_t index_of(const Position& at) const {
     const int64_t slice = (((at.image * channels) + at.channel) * depth.outputs()) + at.slice;
     return (((slice * height.outputs()) + at.row) * width.outputs()) + at.column;
+  }
+
+  /// The pixel at the centre of an output's window.
+  DEVMETRICS_INLINE Position centre_of(const Position& at) const {
+    return {at.image, at.channel, depth.centre_of(at.slice), height.centre_of(at.row),
+            width.centre_of(at.column)};
   }
 
   /// The side of a square window on 2-D images, or else 0.

@@ -53,7 +53,7 @@ auto block_tally_for(const DecisionProblem& problem)
                         : tally_block<Counter::kMatrix, false>;
 }
 
-/// Calls `use(predictions, targets, count)` for each block of samples in turn.
+/// Calls `use(start, predictions, targets, count)` for each block of samples in turn.
 template <class T, class Use>
 void for_each_block(const DecisionProblem& problem, int64_t begin, int64_t end, Use use) {
   Predictor<T> predictor(problem);
@@ -66,7 +66,7 @@ void for_each_block(const DecisionProblem& problem, int64_t begin, int64_t end, 
     const double* targets = read_run(problem.y, start.in(problem.y), count, scratch);
     predictor.predict(start, count, targets, predictions);
     begin += count;
-    use(predictions, targets, count);
+    use(start, predictions, targets, count);
   }
 }
 
@@ -75,7 +75,8 @@ DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end,
   const auto tally = kLists ? nullptr : block_tally_for(problem);
   DecisionChunk chunk{};
   for_each_block<T>(
-      problem, begin, end, [&](const double* predictions, const double* targets, int count) {
+      problem, begin, end,
+      [&](const Position& /*start*/, const double* predictions, const double* targets, int count) {
         if (tally != nullptr && tally(problem, predictions, targets, count, chunk.samples, out))
           return;
         const DecisionProblem own = problem;  // so that the counts cannot alias it
@@ -96,6 +97,53 @@ DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end,
   return chunk;
 }
 
+template <class T>
+int share(const DecisionProblem& problem, const DecisionShares& shares, int64_t begin, int64_t end,
+          double* out) {
+  alignas(kCacheLine) double scratch[2][kBlock];
+  int faults = 0;
+  for_each_block<T>(
+      problem, begin, end,
+      [&](const Position& start, const double* predictions, const double* targets, int count) {
+        const auto run_of = [&](const View& view, double* room) {
+          return view.data == nullptr ? nullptr : read_run(view, start.in(view), count, room);
+        };
+        const double* weights = run_of(shares.weights, scratch[0]);
+        const double* mask = run_of(shares.mask, scratch[1]);
+        const auto* parts = static_cast<const int64_t*>(shares.parts.data);
+        if (parts != nullptr) parts += start.in(shares.parts);
+        const int64_t step = shares.parts.strides[kViewRank - 1];
+        // Copies, so that the counts cannot alias them.
+        const DecisionProblem own = problem;
+        const auto part_count = static_cast<uint64_t>(shares.part_count);
+        const int64_t cells = own.cells(own.counter);
+        int found = 0;
+        for (int i = 0; i < count; ++i) {
+          const int64_t part = parts != nullptr ? parts[i * step] : 0;
+          const double weight = weights != nullptr ? weights[i] : 1;
+          if (static_cast<uint64_t>(part) >= part_count || (mask != nullptr && mask[i] == 0))
+            continue;
+          if (!(weight > 0 && weight < __builtin_inf())) {
+            found |= weight == 0 ? 0 : kBadWeight;
+            continue;
+          }
+          double* const row = out + (part * (cells + DecisionShares::kTotals));
+          found |= own.decide(predictions[i], targets[i], [&](int64_t predicted, int64_t actual) {
+            row[cells + DecisionShares::kTargets] += 1;
+            if (weights != nullptr) row[cells + DecisionShares::kWeight] += weight;
+            if (own.counter != Counter::kCorrect)
+              return own.tally(own.counter, predicted, actual,
+                               [&](int64_t cell) { row[cell] += weight; });
+            // A branch on this would often be mispredicted.
+            const auto all_or_none = -static_cast<int64_t>(predicted == actual);
+            row[0] += __builtin_bit_cast(double, __builtin_bit_cast(int64_t, weight) & all_or_none);
+          });
+        }
+        faults |= found;
+      });
+  return faults;
+}
+
 }  // namespace
 }  // namespace DEVMETRICS_LEVEL
 
@@ -110,9 +158,18 @@ DecisionChunk decide_samples<DEVMETRICS_LEVEL::kLevel>(const DecisionProblem& pr
 }
 
 template <>
+int share_samples<DEVMETRICS_LEVEL::kLevel>(const DecisionProblem& problem,
+                                            const DecisionShares& shares, int64_t begin,
+                                            int64_t end, double* out) {
+  using DEVMETRICS_LEVEL::share;
+  return (problem.in_double ? share<double> : share<float>)(problem, shares, begin, end, out);
+}
+
+template <>
 void predict_samples<DEVMETRICS_LEVEL::kLevel>(const DecisionProblem& problem, int64_t begin,
                                                int64_t end, double* out) {
-  const auto keep = [&](const double* predictions, const double* /*targets*/, int count) {
+  const auto keep = [&](const Position& /*start*/, const double* predictions,
+                        const double* /*targets*/, int count) {
     for (int i = 0; i < count; ++i) *out++ = predictions[i];
   };
   problem.in_double ? DEVMETRICS_LEVEL::for_each_block<double>(problem, begin, end, keep)

@@ -4,6 +4,8 @@
 #include <ATen/Version.h>
 #include <c10/util/SmallVector.h>
 
+#include <algorithm>
+#include <bit>
 #include <type_traits>
 
 #include "kernels/cpu/threads.h"
@@ -125,6 +127,33 @@ DecisionCounts run(const DecisionProblem& problem) {
     for (int64_t cell = 0; i > 0 && !found.is_list && cell < cells; ++cell) all[cell] += own[cell];
   }
   found.cells.resize(found.is_list ? listed : cells);
+  return found;
+}
+
+DecisionRows run(const DecisionProblem& problem, const DecisionShares& shares) {
+  const int64_t samples = problem.batch * problem.columns;
+  const int64_t work =
+      samples * (problem.input == DecisionProblem::Input::kScores ? problem.classes : 1);
+  const int64_t size =
+      shares.part_count * (problem.cells(problem.counter) + DecisionShares::kTotals);
+  // The chunks do not depend on the threads, so that the weights add up to the same bits.
+  const auto chunks = static_cast<int64_t>(std::bit_floor<uint64_t>(std::clamp<int64_t>(
+      work / larger(kStreamingGrain, 256 * size), 1, smaller<int64_t>(samples, 64))));
+  const int64_t each = ceil_div(samples, chunks);
+  const int64_t room = round_up(size, 16);  // threads get whole cache lines
+  DecisionRows found{std::vector<double>(chunks * room)};
+  double* const all = found.numbers.data();
+  c10::SmallVector<int, 64> faults(chunks);
+  in_parallel(chunks, 1, [&](auto tag, int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i)
+      faults[i] = share_samples<tag()>(problem, shares, i * each, smaller((i + 1) * each, samples),
+                                       all + (i * room));
+  });
+  for (int64_t i = 0; i < chunks; ++i) {
+    found.faults |= faults[i];
+    for (int64_t cell = 0; i > 0 && cell < size; ++cell) all[cell] += all[(i * room) + cell];
+  }
+  found.numbers.resize(size);
   return found;
 }
 

@@ -39,6 +39,14 @@ struct DecisionCounts {
 
 DecisionCounts run(const DecisionProblem& problem);
 
+/// A row for each part; see DecisionShares.
+struct DecisionRows {
+  std::vector<double> numbers;
+  int faults = 0;
+};
+
+DecisionRows run(const DecisionProblem& problem, const DecisionShares& shares);
+
 /// Writes each sample's prediction from its scores, or NaN if one of those is.
 void predict(const DecisionProblem& problem, double* predictions);
 

@@ -14,17 +14,20 @@ class PixelSource {
         scale_(static_cast<T>(problem.scale)),
         staging_(problem.width, widest, kCentres + 1) {}
 
+  /// Centres the moments on the pixel in the tile's middle.
   void start(const SsimTile& tile) {
-    tile_ = tile;
-    extremes_ = {};
-    staging_.start(tile.columns);
     const auto middle = [](const Axis& axis, Extent outputs) {
       return outputs.first + ((outputs.size + axis.taps - 1) / 2) - axis.padding;
     };
     const Extent across{tile.columns.first / Spacing, tile.columns.size / Spacing};
-    const Position centre{tile.image, tile.channel, middle(problem_.depth, tile.slices),
-                          middle(problem_.height, tile.rows),
-                          middle(problem_.width, across) * Spacing};
+    start(tile, {tile.image, tile.channel, middle(problem_.depth, tile.slices),
+                 middle(problem_.height, tile.rows), middle(problem_.width, across) * Spacing});
+  }
+
+  void start(const SsimTile& tile, const Position& centre) {
+    tile_ = tile;
+    extremes_ = {};
+    staging_.start(tile.columns);
     const T* centres = read_run(problem_.y, centre.in(problem_.y), Spacing, staging_.row(kScratch));
     centre_ = centres[0];
     if constexpr (Spacing > 1) staging_.fill_by_channel(kCentres, centres);

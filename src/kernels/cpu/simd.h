@@ -192,6 +192,11 @@ struct Extremes {
     greatest = Lanewise::max(greatest, values);
   }
 
+  DEVMETRICS_INLINE void see_where(Vector<T> kept, Vector<T> values) {
+    least = Lanewise::min(least, kept != 0 ? values : least);
+    greatest = Lanewise::max(greatest, kept != 0 ? values : greatest);
+  }
+
   double min() const { return -largest_lane(-least); }
   double max() const { return largest_lane(greatest); }
 };

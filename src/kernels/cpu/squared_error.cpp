@@ -21,12 +21,12 @@ class SquaredError {
       add(load(x + i) - even, even, even_, even_extremes_);
       add(load(x + i + kLanes<T>) - odd, odd, odd_, odd_extremes_);
     }
-    add_weighted(x + i, y + i, nullptr, count - i);
+    add_kept(x + i, y + i, nullptr, count - i);
     terms_ += static_cast<double>(count);
   }
 
   void add_masked(const T* x, const T* y, const T* mask, int64_t count) {
-    add_weighted(x, y, mask, count);
+    add_kept(x, y, mask, count);
     int kept = 0;
     for (int64_t i = 0; i < count; ++i) kept += mask[i] != 0;
     terms_ += kept;
@@ -40,20 +40,24 @@ class SquaredError {
   }
 
  private:
-  DEVMETRICS_INLINE void add_weighted(const T* x, const T* y, const T* weights, int64_t count) {
+  DEVMETRICS_INLINE void add_kept(const T* x, const T* y, const T* mask, int64_t count) {
     for (int64_t i = 0; i < count; i += kLanes<T>) {
       const int left = static_cast<int>(count - i);
-      Vector<T> target = load_first(y + i, left);
-      Vector<T> difference = load_first(x + i, left) - target;
-      if (weights != nullptr) difference *= load_first(weights + i, left);
-      for (int lane = left; lane < kLanes<T>; ++lane) target[lane] = y[i];  // no new extreme
-      add(difference, target, even_, even_extremes_);
+      const Vector<T> target = load_first(y + i, left);
+      const Vector<T> kept =
+          mask != nullptr ? load_first(mask + i, left) : first_lanes<T>(broadcast(T{1}), left);
+      add_squares(kept != 0 ? load_first(x + i, left) - target : Vector<T>{}, even_);
+      even_extremes_.see_where(kept, target);
     }
   }
 
   DEVMETRICS_INLINE void add(Vector<T> difference, Vector<T> y, DoubleSum& sum,
                              Extremes<T>& extremes) {
     extremes.see(y);
+    add_squares(difference, sum);
+  }
+
+  DEVMETRICS_INLINE void add_squares(Vector<T> difference, DoubleSum& sum) const {
     if constexpr (sizeof(T) == sizeof(double)) {
       const Vector<double> error = difference * scale_;
       sum.low += error * error;

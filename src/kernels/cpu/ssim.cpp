@@ -45,39 +45,69 @@ void sum_tiles(const SsimProblem& problem, int64_t begin, int64_t end, ImageSum*
   }
 }
 
+/// Finds an output of the tile that the mask keeps, if there is one.
+bool find_kept(const View& mask, const SsimTile& tile, Position& found) {
+  for (int slice = 0; slice < tile.slices.size; ++slice) {
+    for (int row = 0; row < tile.rows.size; ++row) {
+      found = tile.position(slice, row);
+      for (int i = 0; i < tile.columns.size; ++i, ++found.column) {
+        if (static_cast<const uint8_t*>(mask.data)[found.in(mask)] != 0) return true;
+      }
+    }
+  }
+  return false;
+}
+
 template <class T, int Count>
 void map_tiles(const SsimProblem& problem, int64_t begin, int64_t end, ImageSum* sums) {
   const SsimTiling tiling(problem);
   PixelSource<T> source(problem, tiling.columns.step);
   VolumeFilter<T, Count> filter(problem, tiling.rows.step, tiling.columns.step);
   const Buffer<T> weights(tiling.columns.step);
+  const Buffer<T> scratch(tiling.columns.step);
+  const bool has_mask = problem.mask.data != nullptr;
   for (int i = 0; i < tiling.columns.step; ++i) weights.data()[i] = 1;
 
   for (int64_t number = begin; number < end; ++number) {
     const SsimTile tile = tiling.tile(number);
-    source.start(tile);
+    // A pixel under the mask may hold anything, so it cannot be the centre.
+    if (Position kept{}; has_mask && find_kept(problem.mask, tile, kept)) {
+      source.start(tile, problem.centre_of(kept));
+    } else if (has_mask && problem.map == nullptr) {
+      sums[number] = ImageSum::empty();
+      continue;
+    } else {
+      source.start(tile);
+    }
     const SsimConstants<Vector<T>> constants = source.constants();
     const int width = tile.columns.size;
     DoubleSum total;
     DoubleSum terms;
+    Extremes<T> of_kept;
     filter.run(tile, source, [&](int slice, int row, const Moments<Vector<T>>* moments) {
       const Position start = tile.position(slice, row);
-      if (problem.mask.data) read_mask(problem.mask, start.in(problem.mask), width, weights.data());
+      const T* targets = nullptr;
+      if (has_mask) {
+        read_mask(problem.mask, start.in(problem.mask), width, weights.data());
+        targets =
+            read_run(problem.y, problem.centre_of(start).in(problem.y), width, scratch.data());
+      }
       T* map = problem.map ? static_cast<T*>(problem.map) + problem.index_of(start) : nullptr;
       Vector<T> row_total{};
       Vector<T> row_terms{};
       for (int i = 0; i < width; i += kLanes<T>) {
         const Vector<T> ssim = SsimTerms<Vector<T>, Lanewise>(*moments++, constants).ssim();
-        const Vector<T> weight = load(weights.data() + i);
+        const Vector<T> weight = first_lanes<T>(load(weights.data() + i), width - i);
         if (map != nullptr) store_first(map + i, ssim, width - i);
-        row_total += first_lanes<T>(weight * ssim, width - i);
-        row_terms += first_lanes<T>(weight, width - i);
+        if (has_mask) of_kept.see_where(weight, load_first(targets + i, width - i));
+        row_total += weight != 0 ? ssim : Vector<T>{};
+        row_terms += weight;
       }
       total.add(row_total);
       terms.add(row_terms);
     });
-    sums[number] = {total.total(), terms.total(), source.y_extremes().min(),
-                    source.y_extremes().max()};
+    const Extremes<T>& extremes = has_mask ? of_kept : source.y_extremes();
+    sums[number] = {total.total(), terms.total(), extremes.min(), extremes.max()};
   }
 }
 

@@ -142,6 +142,11 @@ template <Level kAt>
 DecisionChunk decide_samples(const DecisionProblem& problem, int64_t begin, int64_t end, bool lists,
                              int64_t* out);
 
+/// Adds to the rows in `out`, and returns the faults.
+template <Level kAt>
+int share_samples(const DecisionProblem& problem, const DecisionShares& shares, int64_t begin,
+                  int64_t end, double* out);
+
 template <Level kAt>
 void predict_samples(const DecisionProblem& problem, int64_t begin, int64_t end, double* out);
 

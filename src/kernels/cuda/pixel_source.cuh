@@ -26,10 +26,12 @@ class PixelSource {
 
   __device__ __forceinline__ PixelSource(const Filter<T, Count>& filter,
                                          const TileColumn<Index>& own, const Position& centre)
-      : filter_(filter),
-        own_(own),
-        scale_(static_cast<T>(filter.problem.scale)),
-        centre_(Reader::template at<T>(filter.problem.y, centre.in(filter.problem.y))) {}
+      : PixelSource(filter, own,
+                    Reader::template at<T>(filter.problem.y, centre.in(filter.problem.y))) {}
+
+  __device__ __forceinline__ PixelSource(const Filter<T, Count>& filter,
+                                         const TileColumn<Index>& own, T centre)
+      : filter_(filter), own_(own), scale_(static_cast<T>(filter.problem.scale)), centre_(centre) {}
 
   __device__ __forceinline__ SsimConstants<T> constants() const {
     return {2 * (centre_ * scale_), static_cast<T>(filter_.problem.c1),

@@ -56,12 +56,11 @@ __global__ void __launch_bounds__(kThreads, 4)
 #pragma unroll 1
     for (int64_t element = first + thread_index(); element < end; element += kThreads) {
       const Position at = problem.position(image, element);
-      const bool counts = is_kept(problem.mask, at);
+      if (!is_kept(problem.mask, at)) continue;
       const T target = ReadAny::at<T>(problem.y, at.in(problem.y));
       const T difference = ReadAny::at<T>(problem.x, at.in(problem.x)) - target;
-      // A NaN shows even where it is masked.
-      share.sum += squared<T>(difference * static_cast<T>(counts), problem.scale);
-      share.terms += counts;
+      share.sum += squared<T>(difference, problem.scale);
+      ++share.terms;
       share.see(target);
     }
   });

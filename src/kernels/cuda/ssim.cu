@@ -48,13 +48,39 @@ __global__ void __launch_bounds__(Tile<float>::kThreads, kFilterBlocks<Count>)
   });
 }
 
+/// Shows `share` the targets that the mask keeps in this thread's column, and returns one of them,
+/// the same for the whole block, to centre on. A pixel under the mask may hold anything.
+template <class T, class Reader, class Index>
+__device__ __forceinline__ T see_kept_targets(const SsimProblem& problem,
+                                              const TileColumn<Index>& own,
+                                              ThreadSum<T, T>& share) {
+  __shared__ T least[Tile<T>::kThreads];
+  const KeptColumn<Index> kept(problem.mask, own);
+  const typename Reader::template Column<T, Index> targets(problem.y,
+                                                           problem.centre_of(own.start()));
+#pragma unroll 4
+  for (Index row = 0; row < own.rows; ++row) {
+    if (kept[row]) share.see(targets[row]);
+  }
+  least[thread_index()] = share.y_min;
+  __syncthreads();
+  T centre = least[0];
+  for (int i = 1; i < Tile<T>::kThreads && centre - centre != 0; ++i) centre = least[i];
+  return centre - centre == 0 ? centre : 0;
+}
+
 template <class T, int Count, class Reader>
 __global__ void __launch_bounds__(Tile<T>::kThreads, kFilterBlocks<Count>)
     map_kernel(const __grid_constant__ Filter<T, Count> filter, ImageSum* sums) {
   using Index = IndexFor<Count>;
   const SsimProblem& problem = filter.problem;
   for_each_tile(filter, [&](Index tile, const TileColumn<Index>& own) {
-    PixelSource<T, Count, Reader> source(filter, own, middle_of<T>(own, problem));
+    const bool has_mask = problem.mask.data != nullptr;
+    ThreadSum<T, T> of_kept;
+    const T centre =
+        has_mask ? see_kept_targets<T, Reader>(problem, own, of_kept)
+                 : Reader::template at<T>(problem.y, middle_of<T>(own, problem).in(problem.y));
+    PixelSource<T, Count, Reader> source(filter, own, centre);
     const KeptColumn<Index> kept(problem.mask, own);
     const OutputColumn<T, Index> map(problem.map, problem, own);
     for_each_output(
@@ -62,10 +88,14 @@ __global__ void __launch_bounds__(Tile<T>::kThreads, kFilterBlocks<Count>)
         [&](Index row, const Moments<T>& moments, bool counts) {
           const T half_loss = Terms<T>(moments, source.constants()).half_loss(QuickInverse());
           const T ssim = larger<T>(1 - (2 * half_loss), -1);
-          source.share.sum += ssim * static_cast<T>(counts);  // a NaN shows even where it is masked
+          source.share.sum += counts ? ssim : 0;
           source.share.terms += counts;
           if (problem.map != nullptr) map[row] = ssim;
         });
+    if (has_mask) {
+      source.share.y_min = of_kept.y_min;
+      source.share.y_max = of_kept.y_max;
+    }
     source.share.template write_block_total<Tile<T>::kThreads>(sums + tile);
   });
 }
