@@ -215,7 +215,7 @@ class Metric(_Stateful):
         arbiter: DeviceArbiter | None,
     ) -> None: ...
     def _measure(self, measured: Metric, inputs: tuple[Any, ...], named: dict[str, Any], /) -> Any:
-        """Calls measure with the arguments as self places them, and with autograd and autocast off."""
+        """Calls measure with the arguments as self places them, without autograd or autocast."""
 
     def _add_rows(
         self,

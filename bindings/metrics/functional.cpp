@@ -41,7 +41,9 @@ void bind_functional(py::module_& module) {
   using functional::Reduction;
   define<metrics::SSIMOptions>(module, "ssim", "SSIM", functional::ssim);
   define<metrics::PSNROptions>(module, "psnr", "PSNR", functional::psnr);
-  define<metrics::MSSSIMOptions>(module, "ms_ssim", "MS_SSIM", functional::ms_ssim);
+  define<metrics::MSSSIMOptions>(module, "ms_ssim", "MS_SSIM", [](const auto&... given) {
+    return functional::ms_ssim(given...);
+  });
   define<metrics::SSIMOptions>(
       module, "ssim_map", "SSIM",
       [](const Tensor& y_pred, const Tensor& y, const auto& options, Reduction /*reduction*/,

@@ -18,8 +18,10 @@ DEVMETRICS_API at::Tensor ssim(const at::Tensor& y_pred, const at::Tensor& y,
 
 DEVMETRICS_API at::Tensor ms_ssim(const at::Tensor& y_pred, const at::Tensor& y,
                                   const metrics::MSSSIMOptions& options = {},
-                                  Reduction reduction = Reduction::kMean,
-                                  const at::Tensor& mask = {});
+                                  Reduction reduction = Reduction::kMean);
+DEVMETRICS_API at::Tensor ms_ssim(const at::Tensor& y_pred, const at::Tensor& y,
+                                  const metrics::MSSSIMOptions& options, Reduction reduction,
+                                  const at::Tensor& mask);
 
 DEVMETRICS_API at::Tensor psnr(const at::Tensor& y_pred, const at::Tensor& y,
                                const metrics::PSNROptions& options = {},

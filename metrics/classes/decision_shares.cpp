@@ -6,23 +6,16 @@
 
 #include "kernels/cpu/launch.h"
 #include "metrics/classes/decisions.h"
-#include "ops/device_launch.h"
+#include "metrics/common/shares.h"
 
 namespace devmetrics::builtin {
 
-using kernels::DecisionShares;
+using kernels::Shares;
 
 bool Decisions::read_shares(const Batch& batch, const ops::LabelShape& shape,
                             std::span<Delta> deltas) const {
   const detail::Partition* partition = deltas.front().partition();
-  const at::Tensor parts = partition != nullptr ? partition->of_samples : at::Tensor();
-  const auto can_read = [](const at::Tensor* tensor) {
-    return !tensor->defined() || ops::can_fuse(*tensor);
-  };
-  if (spec().is_multilabel || !batch.y.is_cpu() ||
-      !std::ranges::all_of(std::array{&batch.y_pred, &batch.y, &batch.weights, &batch.mask, &parts},
-                           can_read))
-    return false;
+  if (spec().is_multilabel || !ShareViews::can_read(batch, partition)) return false;
   const ops::Series predictions(batch.y_pred, shape.has_scores);
   const ops::Series targets(batch.y, /*has_series=*/false);
   const kernels::DecisionProblem problem = problem_of(batch, predictions, targets, shape, deltas);
@@ -30,14 +23,8 @@ bool Decisions::read_shares(const Batch& batch, const ops::LabelShape& shape,
   // For a large table, a list of the cells that the batch raises costs less.
   if (part_count * problem.cells(problem.counter) > 4 * (batch.y.numel() + 1024)) return false;
 
-  c10::SmallVector<ops::Series, 3> held;
-  const auto view_of = [&](const at::Tensor& given) {
-    if (!given.defined()) return kernels::View{};
-    return held.emplace_back(detail::spread_over(given, batch.y.sizes()), /*has_series=*/false)
-        .view;
-  };
-  const kernels::cpu::DecisionRows found = kernels::cpu::run(
-      problem, {view_of(batch.weights), view_of(batch.mask), view_of(parts), part_count});
+  const kernels::cpu::SharedRows found =
+      kernels::cpu::run(problem, ShareViews(batch, partition).shares);
   if ((found.faults & kernels::kBadWeight) != 0) fail(weighting().bad);
   if (found.faults != 0) fail(kFaults.at(std::countr_zero(static_cast<unsigned>(found.faults))));
   for (Delta& delta : deltas)
@@ -48,9 +35,9 @@ bool Decisions::read_shares(const Batch& batch, const ops::LabelShape& shape,
 void Decisions::add_rows(const kernels::DecisionProblem& problem, std::span<const double> rows,
                          bool has_weights, Delta& delta) const {
   const int64_t cells = problem.cells(problem.counter);
-  const int64_t width = cells + DecisionShares::kTotals;
+  const int64_t width = cells + Shares::kTotals;
   const int64_t parts = std::ssize(rows) / width;
-  const auto totals = [&]<class T>(DecisionShares::Total which, T /*of this type*/) {
+  const auto totals = [&]<class T>(Shares::Total which, T /*of this type*/) {
     at::Tensor each = at::detail::empty_cpu({parts}, c10::CppTypeToScalarType<T>::value);
     T* const out = each.mutable_data_ptr<T>();
     for (int64_t part = 0; part < parts; ++part)
@@ -77,9 +64,8 @@ void Decisions::add_rows(const kernels::DecisionProblem& problem, std::span<cons
   };
   has_weights ? delta.add_for_each_part(weighted_counts_, tables(double{}))
               : delta.add_for_each_part(kCounts, tables(int64_t{}));
-  weighting().count_parts(totals(DecisionShares::kTargets, int64_t{}),
-                          has_weights ? totals(DecisionShares::kWeight, double{}) : at::Tensor(),
-                          delta);
+  weighting().count_parts(totals(Shares::kTargets, int64_t{}),
+                          has_weights ? totals(Shares::kWeight, double{}) : at::Tensor(), delta);
 }
 
 }  // namespace devmetrics::builtin

@@ -1,6 +1,7 @@
 #include "metrics/distributions/softmax_sums.h"
 
 #include <ATen/TensorOperators.h>
+#include <ATen/ops/zeros.h>
 
 #include <cmath>
 
@@ -14,8 +15,51 @@ namespace devmetrics::ops {
 
 using kernels::SoftmaxStatistic;
 
+namespace {
+
+/// The inputs as the kernels read them, with any copies that it takes.
+struct SoftmaxViews {
+  SoftmaxViews(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y)
+      : logits(y_pred, /*has_series=*/true),
+        targets(spec.uses_y() ? Series(y, spec.compares()) : logits),
+        problem{.y_pred = logits.view,
+                .y = targets.view,
+                .batch = logits.batch,
+                .columns = logits.columns,
+                .classes = y_pred.size(1),
+                .statistic = spec.statistic,
+                .sums_marginals = spec.sums_marginals,
+                .in_double = !fits_float(y_pred.scalar_type()) ||
+                             (spec.compares() && !fits_float(y.scalar_type())),
+                .ignored = spec.ignore_index ? static_cast<double>(*spec.ignore_index) : NAN} {}
+
+  Series logits;
+  Series targets;
+  kernels::SoftmaxProblem problem;
+};
+
+SoftmaxRows rows_on_host(SoftmaxViews views, const at::Tensor& weights) {
+  const at::Tensor rows = at::zeros({views.problem.rows(), kernels::kMarginals}, at::kDouble);
+  views.problem.each_row = rows.mutable_data_ptr<double>();
+  std::array<double, kernels::kMarginals> unused{};
+  kernels::cpu::run(views.problem, unused.data());
+  const at::Tensor flags = weights.defined() ? rows.ne(0) & weights.gt(0).unsqueeze(1) : rows.ne(0);
+  const at::Tensor kept = flags.select(1, kernels::kSoftmaxRows);
+  const at::Tensor terms = rows.select(1, kernels::kSoftmaxTotal);
+  return {.terms = weights.defined() ? terms.mul(weights).where(kept, 0) : terms,
+          .kept = kept,
+          .bad_logits = flags.select(1, kernels::kBadLogits),
+          .bad_targets = flags.select(1, kernels::kBadSoftmaxTargets),
+          .marginals = {}};
+}
+
+}  // namespace
+
 SoftmaxRows softmax_rows(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
                          const at::Tensor& weights) {
+  if (y_pred.is_cpu() && !spec.sums_marginals && can_fuse(y_pred) &&
+      (!spec.uses_y() || can_fuse(y)))
+    return rows_on_host({spec, y_pred, y}, weights);
   const at::ScalarType real = widest_float(y_pred.device());
   const auto log_rows = [&](const at::Tensor& logits) {
     return logits.to(real).movedim(1, -1).flatten(0, -2).log_softmax(1);
@@ -75,21 +119,8 @@ void check_logits(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::T
 }
 
 at::Tensor softmax_sums(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
-  const bool uses_y = spec.uses_y();
-  const bool has_labels = !spec.compares();
-  const Series logits(y_pred, /*has_series=*/true);
-  const Series targets = uses_y ? Series(y, !has_labels) : logits;
-  const kernels::SoftmaxProblem problem{
-      .y_pred = logits.view,
-      .y = targets.view,
-      .batch = logits.batch,
-      .columns = logits.columns,
-      .classes = y_pred.size(1),
-      .statistic = spec.statistic,
-      .sums_marginals = spec.sums_marginals,
-      .in_double =
-          !fits_float(y_pred.scalar_type()) || (!has_labels && !fits_float(y.scalar_type())),
-      .ignored = spec.ignore_index ? static_cast<double>(*spec.ignore_index) : NAN};
+  const SoftmaxViews views(spec, y_pred, y);
+  const kernels::SoftmaxProblem& problem = views.problem;
   if (y_pred.is_cpu()) {
     at::Tensor sums = y_pred.new_empty({problem.width()}, at::kDouble);
     kernels::cpu::run(problem, sums.mutable_data_ptr<double>());

@@ -34,7 +34,7 @@ struct SoftmaxRows {
   at::Tensor marginals;
 };
 
-/// In tensor ops, with a weight for each row, or none. A row whose weight is 0 is never looked at.
+/// It takes a weight for each row, or none. A row whose weight is 0 is never looked at.
 SoftmaxRows softmax_rows(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
                          const at::Tensor& weights);
 

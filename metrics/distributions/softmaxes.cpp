@@ -28,7 +28,7 @@ Softmaxes::Softmaxes(Setup& setup, SoftmaxStatistic statistic, bool sums_margina
     marginals_ = setup.declare(StateSpec::sum("marginals", StateSpec::kFromFirstBatch));
   // The metric without this option scores features, as a measure of a whole set.
   if (find_option<int64_t>("class_dim")) accept_weights(setup);
-  setup.traits().weighs_in_pieces = true;
+  setup.traits().weighs_in_pieces = sums_marginals;  // the rest have a kernel on the host
   if (!setup.parts().feature_extractor)
     share_as("softmaxes", static_cast<int64_t>(statistic), class_dim_, spec_.ignore_index);
 }

@@ -110,7 +110,10 @@ int64_t Pairs::samples_in(const at::Tensor& y) const {
 void Pairs::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
   if (is_weighted(batch) || deltas.front().partition() != nullptr || !ops::can_fuse(batch.y_pred) ||
       !ops::can_fuse(batch.y)) {
-    for (Delta& delta : deltas) delta.statistic<Pairs>().read_aten(batch, delta);
+    for (Delta& delta : deltas) {
+      const auto& own = delta.statistic<Pairs>();
+      if (!own.read_shares(batch, delta)) own.read_aten(batch, delta);
+    }
     return;
   }
   // Moments of several outputs need a pass in another order. A group puts those metrics last.

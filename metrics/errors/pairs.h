@@ -31,6 +31,8 @@ class Pairs final : public Fanned<Numeric> {
   /// Moments are kept for each index of dimension 1.
   int64_t series_in(const at::Tensor& y) const;
   int64_t samples_in(const at::Tensor& y) const;
+  /// False if the form in tensor ops must read the batch.
+  bool read_shares(const Batch& batch, Delta& delta) const;
   void read_aten(const Batch& given, Delta& delta) const;
   void read_fused(const Batch& batch, int64_t series, std::span<Delta> deltas) const;
 

@@ -40,12 +40,18 @@ at::Tensor sums_aten(const at::Tensor& terms, const at::Tensor& mask, const at::
   const at::Tensor targets = y.reshape({terms.size(0), -1});
   if (!mask.defined()) {
     const at::Tensor sum = total(terms);
-    return stack_sums(sum, sum.new_full({}, terms.size(-1)), targets.amin(1), targets.amax(1));
+    return stack_sums(sum, sum.new_full({}, terms.size(-1)), least_of_rows(targets),
+                      greatest_of_rows(targets));
   }
   const at::Tensor kept = mask.ne(0).reshape(terms.sizes());
-  return stack_sums(total(terms.where(kept, 0)), total(kept), targets.where(kept, HUGE_VAL).amin(1),
-                    targets.where(kept, -HUGE_VAL).amax(1));
+  return stack_sums(total(terms.where(kept, 0)), total(kept),
+                    least_of_rows(targets.where(kept, HUGE_VAL)),
+                    greatest_of_rows(targets.where(kept, -HUGE_VAL)));
 }
+
+// The lazy back end has max along a dimension, but would run min, amin and amax on the host.
+at::Tensor greatest_of_rows(const at::Tensor& values) { return std::get<0>(values.max(1)); }
+at::Tensor least_of_rows(const at::Tensor& values) { return greatest_of_rows(values.neg()).neg(); }
 
 at::Tensor stack_sums(const at::Tensor& sum, const at::Tensor& terms, const at::Tensor& y_min,
                       const at::Tensor& y_max) {

@@ -49,4 +49,7 @@ at::Tensor sums_aten(const at::Tensor& terms, const at::Tensor& mask, const at::
 at::Tensor stack_sums(const at::Tensor& sum, const at::Tensor& terms, const at::Tensor& y_min,
                       const at::Tensor& y_max);
 
+at::Tensor least_of_rows(const at::Tensor& values);
+at::Tensor greatest_of_rows(const at::Tensor& values);
+
 }  // namespace devmetrics::ops

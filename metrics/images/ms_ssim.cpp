@@ -43,9 +43,9 @@ void MsSsim::add(const ImagePair& pair, const ImageTally& tally) const {
         if (!finest.defined()) finest = sums;
         return sums;
       });
-  tally.add(
-      pair, {.data_range = pair.data_range},
-      stack_sums(scores, terms, finest.select(2, kYMin).amin(1), finest.select(2, kYMax).amax(1)));
+  tally.add(pair, {.data_range = pair.data_range},
+            stack_sums(scores, terms, least_of_rows(finest.select(2, kYMin)),
+                       greatest_of_rows(finest.select(2, kYMax))));
 }
 
 }  // namespace devmetrics::ops

@@ -38,14 +38,20 @@ std::unique_ptr<TypedBatch> typed_at(const TypedBatch& batch, const std::vector<
   return chosen;
 }
 
-/// The samples of each part that has any.
-std::map<int64_t, std::vector<int64_t>> members_of(const Partition& on_host) {
+/// Parts, each with some of its samples. A part comes once, unless the samples must stay in order.
+std::vector<std::pair<int64_t, std::vector<int64_t>>> members_of(const Partition& on_host,
+                                                                 bool keeps_order) {
   const at::Tensor parts = on_host.of_samples.resolve_neg().contiguous();
   const int64_t count = on_host.count();
-  std::map<int64_t, std::vector<int64_t>> members;
+  std::vector<std::pair<int64_t, std::vector<int64_t>>> members;
+  std::map<int64_t, size_t> places;
   for (int64_t sample = 0; sample < parts.size(0); ++sample) {
     const int64_t part = parts.const_data_ptr<int64_t>()[sample];
-    if (part >= 0 && part < count) members[part].push_back(sample);
+    if (part < 0 || part >= count) continue;
+    if (keeps_order && !places.contains(part)) places.clear();
+    const auto [place, is_new] = places.emplace(part, members.size());
+    if (is_new) members.emplace_back(part, std::vector<int64_t>());
+    members[place->second].second.push_back(sample);
   }
   return members;
 }
@@ -202,7 +208,8 @@ void Split::read_together(const Batch& batch, const Partition& parts, size_t mod
 
 void Split::read_apart(const Batch& batch, const Partition& parts, size_t model,
                        Delta& delta) const {
-  const auto members = members_of(parts);
+  // The order of the images settles ties between detections, and an interval joins its parts again.
+  const auto members = members_of(parts, uses_up_ids() && base().traits.inputs == Inputs::kBoxes);
   std::vector<at::Tensor> indices;
   for (const auto& [part, samples] : members) {
     if (batch.typed == nullptr) indices.push_back(at::tensor(samples, at::kLong));

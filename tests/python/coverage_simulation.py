@@ -1,4 +1,4 @@
-"""How often intervals hold the truth, on seeded data. Run it for the figures of docs/intervals.md."""
+"""How often intervals hold the truth, on seeded data. `make coverage` runs it in full."""
 
 import warnings
 from collections.abc import Callable

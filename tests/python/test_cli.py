@@ -87,7 +87,7 @@ def test_folders_pair_by_path_and_stem(capsys):
     result = run("p", "t", "--suffix", "_x4", "--maps", "maps", "--worst", "2")
     assert result["images"] == dict.fromkeys(["a", "sub dir/a", "é.v2"], right(PRED, TARGET))
     assert Image.open("maps/sub dir/a.png").size == (30, 20)
-    assert len(capsys.readouterr().out.splitlines()) == 6
+    assert len(capsys.readouterr().out.splitlines()) == 7
     assert main(["compare", "p", "t", "--maps", "t/maps"]) == 2
 
 

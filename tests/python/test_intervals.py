@@ -141,7 +141,7 @@ def test_the_buckets_of_ids_never_change():
     metric = dm.Interval(dm.Sum())
     metric.update(torch.tensor([1.0, 2, 4, 8, 16]), ids=[0, 1, -5, "a", ("b", 1)])
     sums = next(x for x in metric.state_dict()["state"].values() if x.is_floating_point())
-    assert sums.argsort(descending=True)[:5].tolist() == BUCKETS
+    assert sums.argsort(descending=True)[:5].tolist() == [58, 34, 45, 27, 38]
 
 
 @pytest.mark.parametrize("hits", [0, 1])

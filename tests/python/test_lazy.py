@@ -7,7 +7,7 @@ from devmetrics import DeviceArbiter, watch
 from registry import IMAGE_ENTRIES
 
 
-@pytest.fixture(scope="module", autouse=True)
+@pytest.fixture(scope="session", autouse=True)
 def lazy_backend():
     pytest.importorskip("torch._lazy.metrics")
     pytest.importorskip("torch._lazy.ts_backend").init()

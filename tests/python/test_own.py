@@ -285,7 +285,7 @@ def test_in_subgroups(kind, device):
     assert near([*each, each[0] * np.nan]) == metric.compute()
     gap = devmetrics.SubgroupDifference(kind(), groups=[2, 0]).update(y_pred, y, groups=labels)
     assert near(np.abs(each[0] - each[1]).max()) == gap.compute()
-    with pytest.raises(ValueError, match="groups has 29 entries"):
+    with pytest.raises(ValueError, match=r"groups has shape \[29]"):
         metric.update(y_pred, y, labels[1:])
 
 

@@ -241,3 +241,11 @@ def test_equal_whole_jobs_of_format_1_count_once_and_those_of_format_2_by_identi
     assert samples_in("format1/psnr.state", "format1/psnr.state")[0] == 1
     assert samples_in("format2/psnr_a.state", "format2/psnr_a.state") == (1, near(20))
     assert samples_in("format2/psnr_a.state", "format2/psnr_b.state") == (2, near(20))
+
+
+def test_found_groups_and_buckets_of_format_2_still_open():
+    saved = devmetrics.SubgroupMetric(devmetrics.Interval(devmetrics.MedianAbsoluteError()), None)
+    fresh, ids = saved.clone(), torch.arange(24)
+    fresh.update(ids, 0 * ids, ["day", ("site", 2)] * 12, ids=ids)
+    found = saved.load(FIXTURES / "format2/sliced_interval.state").compute()
+    assert (found.value, found) == ({"day": 11, ("site", 2): 12}, fresh.compute())

@@ -173,7 +173,7 @@ def test_a_group_of_metrics_is_sliced_as_a_whole(device):
 
 def test_a_table_has_a_row_for_each_class():
     labels = torch.tensor([0, 1, 1, 1])
-    metric = dm.SubgroupMetric(dm.Recall(num_classes=2), [4])
+    metric = dm.SubgroupMetric(dm.Recall(num_classes=2, average=None), [4])
     assert metric.update(torch.tensor([0, 1, 0, 0]), labels, [4] * 4).table() == [
         {"group": 4, "count": 4, "metric": "[0]", "value": 1},
         {"group": 4, "count": 4, "metric": "[1]", "value": 1 / 3},

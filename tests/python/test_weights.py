@@ -313,3 +313,30 @@ def test_functions_take_them_too():
     assert near(wanted) == dm.functional.mean_absolute_error(y_pred, y, weights=COUNTS)
     wanted = (y_pred - y)[KEPT].abs().mean()
     assert near(wanted) == dm.functional.mean_absolute_error(y_pred, y, mask=KEPT)
+
+
+@pytest.mark.parametrize("shape", [(700,), (700, 1), (300, 3), (5, 2, 300), (40, 33)])
+@pytest.mark.parametrize("sum_outputs", [False, True])
+def test_errors_with_weights_masks_and_groups_in_any_layout(shape, sum_outputs):
+    y_pred, y = (
+        x.view(shape[::-1]).permute(*range(len(shape))[::-1]) for x in pair(math.prod(shape))
+    )
+    weights, groups = pair(len(y), 1)[0].abs(), torch.arange(len(y)) % 3
+    mask = torch.arange(len(y)) % 4 > 0
+    metric = dm.SubgroupMetric(dm.MeanSquaredError(sum_outputs=sum_outputs), [2, 1])
+    values = metric.update(y_pred, y.contiguous(), groups, mask=mask, weights=weights).compute()
+    squares = (y_pred.double() - y.double()).square().reshape(len(y), -1)
+    terms = squares.sum(1) if sum_outputs else squares.mean(1)
+    for group in (1, 2):
+        wanted = np.average(terms, weights=weights.double() * (mask & (groups == group)))
+        assert near(wanted, 1e-12) == values[group]
+
+
+def test_a_far_outlier_of_little_weight_costs_no_digits():
+    y_pred, y = (x.double() + 1e6 for x in pair(999))
+    weights = torch.ones(999, dtype=torch.float64)
+    y_pred[0], y[0], weights[0] = 1e12, 1e12, 1e-40
+    wanted = np.corrcoef(y_pred[1:], y[1:])[0, 1]
+    assert (
+        near(wanted, 1e-9) == dm.PearsonCorrelation().update(y_pred, y, weights=weights).compute()
+    )

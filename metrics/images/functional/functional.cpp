@@ -98,6 +98,11 @@ at::Tensor ssim(const at::Tensor& y_pred, const at::Tensor& y, const metrics::SS
 }
 
 at::Tensor ms_ssim(const at::Tensor& y_pred, const at::Tensor& y,
+                   const metrics::MSSSIMOptions& options, Reduction reduction) {
+  return ms_ssim(y_pred, y, options, reduction, {});
+}
+
+at::Tensor ms_ssim(const at::Tensor& y_pred, const at::Tensor& y,
                    const metrics::MSSSIMOptions& options, Reduction reduction,
                    const at::Tensor& mask) {
   const ops::MsSsimSpec spec = ops::spec_of("ms_ssim", ops::resolved("ms_ssim", options));

@@ -58,7 +58,8 @@ void define(torch::Library& library, const std::string& name, const std::string&
 
 using Arguments = c10::ArrayRef<c10::IValue>;
 
-template <class Options, auto kFunction>
+template <class Options, at::Tensor (*kFunction)(const at::Tensor&, const at::Tensor&,
+                                                 const Options&, Reduction, const at::Tensor&)>
 at::Tensor call_masked(Arguments given, const Options& options) {
   return kFunction(given[0].toTensor(), given[1].toTensor(), options,
                    detail::reduction_named(given[3].toStringView()),

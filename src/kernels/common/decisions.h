@@ -108,16 +108,4 @@ struct DecisionProblem {
   }
 };
 
-/// How much each target of a DecisionProblem counts, and in which part. The views are laid out as
-/// its `y`, and one that is not needed has no data.
-struct DecisionShares {
-  View weights;
-  View mask;
-  View parts;  ///< Of int64. A number that is no part leaves the target out.
-  int64_t part_count;
-
-  /// Each part has a row with the problem's cells, and then these.
-  enum Total : uint8_t { kTargets, kWeight, kTotals };
-};
-
 }  // namespace devmetrics::kernels

@@ -31,7 +31,8 @@ struct SoftmaxProblem {
   SoftmaxStatistic statistic;
   bool sums_marginals;
   bool in_double;
-  double ignored;  ///< The label to pass over; NaN for none.
+  double ignored;              ///< The label to pass over; NaN for none.
+  double* each_row = nullptr;  ///< On the host, it gives each row kMarginals sums of its own.
 
   DEVMETRICS_INLINE int64_t rows() const { return batch * columns; }
   DEVMETRICS_INLINE int64_t width() const { return kMarginals + (sums_marginals ? classes : 0); }

@@ -97,8 +97,33 @@ DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end,
   return chunk;
 }
 
+/// Counts the hits of each part, for a block with no weights and no mask. False, having counted
+/// nothing, if a sample is ignored or may be at fault.
+bool share_hits(const DecisionProblem& problem, const double* predictions, const double* targets,
+                int count, const int64_t* parts, uint64_t part_count, double* out) {
+  int64_t kept = 0;
+  int64_t all_hits = 0;
+  if (!block_tally_for(problem)(problem, predictions, targets, count, kept, &all_hits) ||
+      kept != count)
+    return false;
+  const bool is_thresholded = problem.input == DecisionProblem::Input::kThresholded;
+  double hits[kBlock];
+  for (int i = 0; i < count; ++i) {
+    const double given = predictions[i];
+    hits[i] = (is_thresholded ? (given > problem.threshold ? 1 : 0) : given) == targets[i] ? 1 : 0;
+  }
+  for (int i = 0; i < count; ++i) {
+    if (static_cast<uint64_t>(parts[i]) >= part_count) continue;
+    double* const row = out + (parts[i] * (1 + Shares::kTotals));
+    const double hit = hits[i];
+    row[0] += hit;
+    row[1 + Shares::kTargets] += 1;
+  }
+  return true;
+}
+
 template <class T>
-int share(const DecisionProblem& problem, const DecisionShares& shares, int64_t begin, int64_t end,
+int share(const DecisionProblem& problem, const Shares& shares, int64_t begin, int64_t end,
           double* out) {
   alignas(kCacheLine) double scratch[2][kBlock];
   int faults = 0;
@@ -116,6 +141,9 @@ int share(const DecisionProblem& problem, const DecisionShares& shares, int64_t 
         // Copies, so that the counts cannot alias them.
         const DecisionProblem own = problem;
         const auto part_count = static_cast<uint64_t>(shares.part_count);
+        if (own.counter == Counter::kCorrect && weights == nullptr && mask == nullptr &&
+            step == 1 && share_hits(own, predictions, targets, count, parts, part_count, out))
+          return;
         const int64_t cells = own.cells(own.counter);
         int found = 0;
         for (int i = 0; i < count; ++i) {
@@ -127,10 +155,10 @@ int share(const DecisionProblem& problem, const DecisionShares& shares, int64_t 
             found |= weight == 0 ? 0 : kBadWeight;
             continue;
           }
-          double* const row = out + (part * (cells + DecisionShares::kTotals));
+          double* const row = out + (part * (cells + Shares::kTotals));
           found |= own.decide(predictions[i], targets[i], [&](int64_t predicted, int64_t actual) {
-            row[cells + DecisionShares::kTargets] += 1;
-            if (weights != nullptr) row[cells + DecisionShares::kWeight] += weight;
+            row[cells + Shares::kTargets] += 1;
+            if (weights != nullptr) row[cells + Shares::kWeight] += weight;
             if (own.counter != Counter::kCorrect)
               return own.tally(own.counter, predicted, actual,
                                [&](int64_t cell) { row[cell] += weight; });
@@ -158,9 +186,8 @@ DecisionChunk decide_samples<DEVMETRICS_LEVEL::kLevel>(const DecisionProblem& pr
 }
 
 template <>
-int share_samples<DEVMETRICS_LEVEL::kLevel>(const DecisionProblem& problem,
-                                            const DecisionShares& shares, int64_t begin,
-                                            int64_t end, double* out) {
+int share_samples<DEVMETRICS_LEVEL::kLevel>(const DecisionProblem& problem, const Shares& shares,
+                                            int64_t begin, int64_t end, double* out) {
   using DEVMETRICS_LEVEL::share;
   return (problem.in_double ? share<double> : share<float>)(problem, shares, begin, end, out);
 }

@@ -61,6 +61,29 @@ std::vector<ImageSum> sum_images(int64_t images, int64_t count, int64_t grain, T
   return sums;
 }
 
+/// Adds up `size` numbers over chunks of the targets, each of which takes about `cost` steps.
+template <class Share>
+SharedRows share_out(int64_t targets, int64_t cost, int64_t size, Share share) {
+  // The chunks do not depend on the threads, so that the weights add up to the same bits.
+  const auto chunks = static_cast<int64_t>(std::bit_floor<uint64_t>(std::clamp<int64_t>(
+      targets * cost / larger(kStreamingGrain, 256 * size), 1, smaller<int64_t>(targets, 64))));
+  const int64_t each = ceil_div(targets, chunks);
+  const int64_t room = round_up(size, 16);  // threads get whole cache lines
+  SharedRows found{std::vector<double>(chunks * room)};
+  double* const all = found.numbers.data();
+  c10::SmallVector<int, 64> faults(chunks);
+  in_parallel(chunks, 1, [&](auto tag, int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i)
+      faults[i] = share(tag, i * each, smaller((i + 1) * each, targets), all + (i * room));
+  });
+  for (int64_t i = 0; i < chunks; ++i) {
+    found.faults |= faults[i];
+    for (int64_t cell = 0; i > 0 && cell < size; ++cell) all[cell] += all[(i * room) + cell];
+  }
+  found.numbers.resize(size);
+  return found;
+}
+
 }  // namespace
 
 const char* level_name() {
@@ -130,31 +153,18 @@ DecisionCounts run(const DecisionProblem& problem) {
   return found;
 }
 
-DecisionRows run(const DecisionProblem& problem, const DecisionShares& shares) {
-  const int64_t samples = problem.batch * problem.columns;
-  const int64_t work =
-      samples * (problem.input == DecisionProblem::Input::kScores ? problem.classes : 1);
-  const int64_t size =
-      shares.part_count * (problem.cells(problem.counter) + DecisionShares::kTotals);
-  // The chunks do not depend on the threads, so that the weights add up to the same bits.
-  const auto chunks = static_cast<int64_t>(std::bit_floor<uint64_t>(std::clamp<int64_t>(
-      work / larger(kStreamingGrain, 256 * size), 1, smaller<int64_t>(samples, 64))));
-  const int64_t each = ceil_div(samples, chunks);
-  const int64_t room = round_up(size, 16);  // threads get whole cache lines
-  DecisionRows found{std::vector<double>(chunks * room)};
-  double* const all = found.numbers.data();
-  c10::SmallVector<int, 64> faults(chunks);
-  in_parallel(chunks, 1, [&](auto tag, int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i)
-      faults[i] = share_samples<tag()>(problem, shares, i * each, smaller((i + 1) * each, samples),
-                                       all + (i * room));
-  });
-  for (int64_t i = 0; i < chunks; ++i) {
-    found.faults |= faults[i];
-    for (int64_t cell = 0; i > 0 && cell < size; ++cell) all[cell] += all[(i * room) + cell];
-  }
-  found.numbers.resize(size);
-  return found;
+SharedRows run(const DecisionProblem& problem, const Shares& shares) {
+  return share_out(
+      problem.batch * problem.columns,
+      problem.input == DecisionProblem::Input::kScores ? problem.classes : 1,
+      shares.part_count * (problem.cells(problem.counter) + Shares::kTotals),
+      [&](auto tag, auto... range) { return share_samples<tag()>(problem, shares, range...); });
+}
+
+SharedRows run(const PairProblem& problem, const PairShares& shares) {
+  return share_out(
+      problem.length(), 4, shares.part_count * (shares.cells() + Shares::kTotals),
+      [&](auto tag, auto... range) { return share_pairs<tag()>(problem, shares, range...); });
 }
 
 void predict(const DecisionProblem& problem, double* predictions) {

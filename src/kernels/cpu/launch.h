@@ -5,6 +5,7 @@
 #include "kernels/common/decisions.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
+#include "kernels/common/shares.h"
 #include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
@@ -39,13 +40,14 @@ struct DecisionCounts {
 
 DecisionCounts run(const DecisionProblem& problem);
 
-/// A row for each part; see DecisionShares.
-struct DecisionRows {
+/// A row for each part; see Shares.
+struct SharedRows {
   std::vector<double> numbers;
   int faults = 0;
 };
 
-DecisionRows run(const DecisionProblem& problem, const DecisionShares& shares);
+SharedRows run(const DecisionProblem& problem, const Shares& shares);
+SharedRows run(const PairProblem& problem, const PairShares& shares);
 
 /// Writes each sample's prediction from its scores, or NaN if one of those is.
 void predict(const DecisionProblem& problem, double* predictions);

@@ -33,11 +33,14 @@ class Rows {
       if (labels != nullptr && labels[row] == problem_.ignored) continue;
       const bool is_bad_target = has_labels ? !is_label(labels[row], problem_.classes)
                                             : problem_.compares() && q_.is_bad(row);
-      sums[kSoftmaxRows] += 1;
-      sums[kBadLogits] += p_.is_bad(row);
-      sums[kBadSoftmaxTargets] += is_bad_target;
+      const int64_t number = (start_.image * problem_.columns) + start_.column + row;
+      double* const own =
+          problem_.each_row != nullptr ? problem_.each_row + (number * kMarginals) : sums;
+      own[kSoftmaxRows] += 1;
+      own[kBadLogits] += p_.is_bad(row);
+      own[kBadSoftmaxTargets] += is_bad_target;
       if (!is_bad_target)
-        sums[kSoftmaxTotal] += has_labels ? negative_log(row, labels[row]) : of_row(terms, row);
+        own[kSoftmaxTotal] += has_labels ? negative_log(row, labels[row]) : of_row(terms, row);
     }
   }
 

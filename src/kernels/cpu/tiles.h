@@ -3,6 +3,7 @@
 #include "kernels/common/decisions.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
+#include "kernels/common/shares.h"
 #include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
@@ -144,8 +145,13 @@ DecisionChunk decide_samples(const DecisionProblem& problem, int64_t begin, int6
 
 /// Adds to the rows in `out`, and returns the faults.
 template <Level kAt>
-int share_samples(const DecisionProblem& problem, const DecisionShares& shares, int64_t begin,
-                  int64_t end, double* out);
+int share_samples(const DecisionProblem& problem, const Shares& shares, int64_t begin, int64_t end,
+                  double* out);
+
+/// The same, but it returns whether a weight is bad.
+template <Level kAt>
+int share_pairs(const PairProblem& problem, const PairShares& shares, int64_t begin, int64_t end,
+                double* out);
 
 template <Level kAt>
 void predict_samples(const DecisionProblem& problem, int64_t begin, int64_t end, double* out);

@@ -58,7 +58,7 @@ __device__ __forceinline__ void slide(AxisTaps<T> taps, int first, int count,
       }
     }
   } else {
-    T passing[Outputs] = {};  // passing[i] is the tap of output i, or 0
+    T passing[Outputs] = {};  // passing[i] is the tap of output i, where its window reaches
 #pragma unroll 1
     for (int j = 0; j < Outputs + count - 1; ++j) {
       const Moments<T> value = at(j);
@@ -66,7 +66,10 @@ __device__ __forceinline__ void slide(AxisTaps<T> taps, int first, int count,
       for (int i = Outputs - 1; i > 0; --i) passing[i] = passing[i - 1];
       passing[0] = j < count ? taps[first + j] : 0;
 #pragma unroll
-      for (int i = 0; i < Outputs; ++i) add_weighted(out[i], passing[i], value);
+      for (int i = 0; i < Outputs; ++i) {
+        // A tap of 0 would carry a NaN from outside the window.
+        if (j - i >= 0 && j - i < count) add_weighted(out[i], passing[i], value);
+      }
     }
   }
 }
