@@ -20,9 +20,8 @@ bool holds_numbers(py::handle given) {
 }
 
 py::tuple entries_of(py::handle given, Argument argument) {
-  const py::object listed = py::hasattr(given, "tolist")
-                                ? given.attr("tolist")()
-                                : py::reinterpret_borrow<py::object>(given);
+  py::object listed = py::hasattr(given, "tolist") ? given.attr("tolist")()
+                                                   : py::reinterpret_borrow<py::object>(given);
   if (!is_sequence(listed)) throw_type_error(argument, kLabels, given);
   return listed;
 }

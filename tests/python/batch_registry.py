@@ -259,17 +259,17 @@ def batch_entries():
     )
     yield BatchEntry("FID", {}, features, joined(frechet), launches=47)
     yield BatchEntry(
-        "SubgroupAccuracyDifference", groups, grouped, per_group("Accuracy", gap), launches=32
+        "SubgroupAccuracyDifference", groups, grouped, per_group("Accuracy", gap), launches=39
     )
     yield BatchEntry(
-        "DemographicParityDifference", groups, grouped, per_group("SelectionRate", gap), launches=32
+        "DemographicParityDifference", groups, grouped, per_group("SelectionRate", gap), launches=38
     )
     yield BatchEntry(
         "SubgroupDifference",
         groups | {"base_metric": devmetrics.Recall()},
         grouped,
         per_group("Recall", gap),
-        launches=47,
+        launches=49,
     )
     yield BatchEntry(
         "SubgroupMetric",

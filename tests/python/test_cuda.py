@@ -162,7 +162,9 @@ def test_ssim_with_a_new_window_can_be_captured(taps, accelerator):
 CAPTURED = [
     entry
     for entry in BATCH_ENTRIES
-    if of_tensors(entry) and entry.batch.__name__ != "clustered" and entry.name != "RunningWindow"
+    if of_tensors(entry)
+    and entry.batch.__name__ != "clustered"
+    and entry.name not in ("RunningWindow", "SubgroupMetric")  # the second is of an exact AUC
 ]
 
 

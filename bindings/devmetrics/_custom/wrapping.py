@@ -1,5 +1,6 @@
 """Which script a metric with a base_metric has."""
 
+from collections.abc import Callable
 from typing import Any
 
 from devmetrics import _native
@@ -8,7 +9,7 @@ from devmetrics._custom.script import Script
 from devmetrics._custom.splitting import Estimating, Gap, Slicing
 from devmetrics._custom.window import Window
 
-_SCRIPTS = {
+_SCRIPTS: dict[str, Callable[[Any], Script]] = {
     "Difference": Estimating,
     "Interval": Estimating,
     "RunningWindow": Window,

@@ -116,7 +116,8 @@ def _scores_of(
         try:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always")
-                scores[name] = scorer.score(*decoded.result(), maps and maps / f"{name}.png")
+                y_pred, y = decoded.result()
+                scores[name] = scorer.score(y_pred, y, maps and maps / f"{name}.png")
         except (ValueError, TypeError) as error:
             problems.append(f"{prefix}{name}: {error}")
         for message in {str(each.message) for each in caught if "ceiling" not in str(each.message)}:

@@ -151,7 +151,7 @@ int share(const DecisionProblem& problem, const Shares& shares, int64_t begin, i
           const double weight = weights != nullptr ? weights[i] : 1;
           if (static_cast<uint64_t>(part) >= part_count || (mask != nullptr && mask[i] == 0))
             continue;
-          if (!(weight > 0 && weight < __builtin_inf())) {
+          if (const bool counts = weight > 0 && weight < __builtin_inf(); !counts) {
             found |= weight == 0 ? 0 : kBadWeight;
             continue;
           }
