@@ -7,7 +7,7 @@ export PATH := $(BIN):$(PATH)
 CXX_FILES = $(shell find bench bindings examples include metrics src tests \
 	-name '*.cpp' -o -name '*.h' -o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: setup demo test lint format generate bench coverage sanitize gpu-check clean
+.PHONY: setup demo test test-libraries lint format generate bench coverage sanitize gpu-check clean
 
 # The tests start dozens of Pythons, and without cached bytecode each takes seconds more to import torch.
 demo test: export PYTHONDONTWRITEBYTECODE :=
@@ -21,12 +21,18 @@ setup: .venv/.installed
 	@echo $(abspath $(BUILD))/python > \
 		"$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/devmetrics.pth"
 
+# uv is much faster, but does not read pip's settings for mirrors and proxies.
+install = $(BIN)/uv pip install --quiet --python $(BIN)/python $(1) || \
+	$(BIN)/python -m pip install --quiet $(1)
+
 .venv/.installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --upgrade pip uv
-	@# uv is much faster, but does not read pip's settings for mirrors and proxies.
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --group dev || \
-		$(BIN)/python -m pip install --quiet --group dev
+	$(call install,--group dev)
+	touch $@
+
+.venv/.libraries: .venv/.installed
+	$(call install,--group dev --group libraries)
 	touch $@
 
 demo: setup
@@ -34,12 +40,17 @@ demo: setup
 	$(BUILD)/examples/eval_loop $(BUILD)/photos
 	$(BIN)/python examples/eval_loop.py
 	$(BIN)/python examples/custom_kernel.py
+	$(BIN)/python examples/repair_devices.py
 
 test: setup
 	$(BIN)/ctest --test-dir $(BUILD) --output-on-failure --parallel 2
 	OMP_WAIT_POLICY=passive $(BIN)/python -m pytest -q -n 2 --dist worksteal
 	OMP_NUM_THREADS=1 $(BIN)/python tests/stand_in/stand_in.py \
 		$(BIN)/python -m pytest -q -n 2 --dist worksteal --accelerator=cuda
+
+# Against large packages and a pretrained model, which it downloads.
+test-libraries: setup .venv/.libraries
+	$(BIN)/python -m pytest -q tests/python/with_libraries.py
 
 lint: setup
 	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
@@ -59,7 +70,7 @@ generate: setup
 	$(MAKE) setup
 	$(BIN)/python tests/python/test_api.py
 
-bench: setup
+bench: setup .venv/.libraries
 	$(BIN)/python bench/run.py $(BUILD) $(ONLY)
 	$(if $(ONLY),,$(BUILD)/bench/native)
 

@@ -15,8 +15,8 @@ set(package "${PROJECT_BINARY_DIR}/python/devmetrics")
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")
 file(MAKE_DIRECTORY "${package}")
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/devmetrics"
-  devmetrics/*.py devmetrics/*.pyi devmetrics/py.typed devmetrics/_custom devmetrics/cli
-  devmetrics/ignite devmetrics/testing)
+  devmetrics/*.py devmetrics/*.pyi devmetrics/py.typed devmetrics/_custom devmetrics/_placement
+  devmetrics/cli devmetrics/ignite devmetrics/testing)
 foreach(entry IN LISTS entries)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/devmetrics/${entry}" "${package}/${entry}" SYMBOLIC)
 endforeach()

@@ -28,6 +28,12 @@ bool is_tensor(py::handle object);
 const at::Tensor& unpack_tensor(py::handle tensor);
 py::object to_python(const at::Tensor& tensor);
 py::object to_python(c10::Device device);
+py::object to_python(at::ScalarType dtype);
+/// Whether it is of a class other than Tensor and Parameter.
+bool is_tensor_subclass(py::handle tensor);
+bool is_parameter(py::handle tensor);
+std::optional<c10::Device> as_device(py::handle object);
+std::optional<at::ScalarType> as_dtype(py::handle object);
 void read(py::handle object, Argument argument, c10::Device& out);
 void read(py::handle object, Argument argument, at::ScalarType& out);
 

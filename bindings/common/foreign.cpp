@@ -4,6 +4,7 @@
 #include <ATen/DLConvertor.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "common/call.h"
@@ -198,13 +199,38 @@ at::Tensor borrow_raw(const DeviceArbiter& arbiter, RawArray raw, const detail::
 }  // namespace
 
 bool has_dlpack(py::handle object) {
-  return !PyType_Check(object.ptr()) && py::hasattr(object, "__dlpack__");
+  // On its class, since an instance may claim to have every attribute.
+  static PyObject* const name = PyUnicode_InternFromString("__dlpack__");
+  if (_PyType_Lookup(Py_TYPE(object.ptr()), name) != nullptr) return true;
+  // A proxy has it from what it stands for.
+  const bool is_container = PyDict_Check(object.ptr()) || PyList_Check(object.ptr()) ||
+                            PyTuple_Check(object.ptr()) || PyType_Check(object.ptr());
+  return !is_container && PyCallable_Check(object.ptr()) == 0 && py::hasattr(object, name) &&
+         PyCallable_Check(object.attr(name).ptr()) != 0;
 }
 
 at::Tensor read_array(const DeviceArbiter& arbiter, py::handle object, Argument argument) {
   if (!is_tensor(object)) return borrow(arbiter, object, argument, {});
-  if (std::string_view(Py_TYPE(object.ptr())->tp_name) == "MaskedTensor") throw_masked(argument);
+  const std::string_view kind = Py_TYPE(object.ptr())->tp_name;
+  if (kind == "MaskedTensor") throw_masked(argument);
+  TORCH_CHECK_TYPE(kind != "DTensor", argument.function, ": ", argument.name,
+                   " is a DTensor, which only update() shares out; pass its full_tensor()");
   return unpack_tensor(object);
+}
+
+bool has_wrapper_tensor(py::handle arguments, bool looks_inside) {
+  const auto is_wrapper = [](PyObject* each) {
+    return is_tensor(each) && unpack_tensor(each).unsafeGetTensorImpl()->is_python_dispatch();
+  };
+  PyObject* const all = arguments.ptr();
+  PyObject* value = nullptr;
+  for (Py_ssize_t next = 0; PyDict_Check(all) && PyDict_Next(all, &next, nullptr, &value) != 0;) {
+    if (is_wrapper(value)) return true;
+  }
+  if (!PyTuple_Check(all) && !PyList_Check(all)) return false;
+  const std::span items(PySequence_Fast_ITEMS(all), PySequence_Fast_GET_SIZE(all));
+  return std::ranges::any_of(items, is_wrapper) ||
+         (looks_inside && items.size() == 1 && has_wrapper_tensor(items.front(), false));
 }
 
 bool borrow_will_copy(py::handle array, Argument argument, const detail::Target& target) {

@@ -13,6 +13,10 @@ at::Tensor borrow(const DeviceArbiter& arbiter, py::handle array, Argument argum
 
 bool borrow_will_copy(py::handle array, Argument argument, const detail::Target& target);
 
+/// Whether a tuple or a dict of arguments has a tensor such as a DTensor, or starts with a sequence
+/// that does.
+bool has_wrapper_tensor(py::handle arguments, bool looks_inside = true);
+
 /// Of an object that has DLPack.
 c10::Device device_of_array(py::handle array, Argument argument);
 

@@ -1,6 +1,7 @@
 #include <ATen/DeviceAccelerator.h>
 #include <torch/csrc/Device.h>
 #include <torch/csrc/Dtype.h>
+#include <torch/csrc/DynamicTypes.h>
 #include <torch/csrc/autograd/python_variable.h>
 #include <torch/csrc/utils/device_lazy_init.h>
 
@@ -46,6 +47,27 @@ const at::Tensor& unpack_tensor(py::handle tensor) { return THPVariable_Unpack(t
 py::object to_python(const at::Tensor& tensor) { return steal(THPVariable_Wrap(tensor)); }
 
 py::object to_python(c10::Device device) { return steal(THPDevice_New(device)); }
+
+py::object to_python(at::ScalarType dtype) {
+  return py::reinterpret_borrow<py::object>(reinterpret_cast<PyObject*>(torch::getTHPDtype(dtype)));
+}
+
+bool is_tensor_subclass(py::handle tensor) { return !THPVariable_CheckExact(tensor.ptr()); }
+
+bool is_parameter(py::handle tensor) {
+  return PyObject_TypeCheck(tensor.ptr(), reinterpret_cast<PyTypeObject*>(ParameterClass)) != 0 ||
+         (is_tensor_subclass(tensor) && py::isinstance(tensor, ParameterClass));
+}
+
+std::optional<c10::Device> as_device(py::handle object) {
+  if (!THPDevice_Check(object.ptr())) return std::nullopt;
+  return reinterpret_cast<THPDevice*>(object.ptr())->device;
+}
+
+std::optional<at::ScalarType> as_dtype(py::handle object) {
+  if (!THPDtype_Check(object.ptr())) return std::nullopt;
+  return reinterpret_cast<THPDtype*>(object.ptr())->scalar_type;
+}
 
 void read(py::handle object, Argument argument, c10::Device& out) {
   out = parse_device(object, argument);

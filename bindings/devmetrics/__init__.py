@@ -5,7 +5,7 @@ from pathlib import Path as _Path
 from devmetrics import _torch_check  # noqa: F401
 
 # isort: split
-from devmetrics import _compiling, _nesting, _plots, _tables, functional, testing
+from devmetrics import _compiling, _nesting, _placement, _plots, _tables, functional, testing
 from devmetrics._custom import overrides as _overrides
 from devmetrics._custom.mean_of import mean_of
 from devmetrics._estimates import Comparison, Estimate, Estimates
@@ -121,6 +121,7 @@ cmake_prefix_path: str = str(_Path(__file__).parent)
 _compiling.add_update_methods()
 _overrides.watch_subclasses()
 _nesting.let_wrappers_nest()
+_placement.add_placement_methods()
 _plots.add_plot_methods()
 _tables.add_table_methods()
 

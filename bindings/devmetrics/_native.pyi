@@ -1,10 +1,14 @@
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from os import PathLike
 from typing import Any, TypeAlias, TypeVar, overload
 
 import torch
 from typing_extensions import Self
 
+from devmetrics._placement.locating import Locations
+from devmetrics._placement.prefetch import Prefetched
+from devmetrics._placement.repairs import Repairs
 from devmetrics._samples import Samples
 
 _Device: TypeAlias = torch.device | str | int
@@ -19,6 +23,25 @@ def build_info() -> dict[str, Any]: ...
 def _families() -> list[dict[str, Any]]: ...
 def _owner_of(token: torch.Tensor, /) -> Metric | MetricGroup: ...
 def _supports_float64(device: torch.device, /) -> bool: ...
+def _has_same_bits(a: torch.Tensor, b: torch.Tensor, /) -> bool: ...
+def _slots_of(
+    module: torch.nn.Module,
+    device: torch.device | None,
+    dtype: torch.dtype | None,
+    contiguous: bool,
+) -> tuple[list[torch.nn.Module], list[tuple[Any, ...]]]:
+    """Its submodules; and the module, table, name and value of whatever may have to move."""
+
+def _call_at_home(
+    arbiter: DeviceArbiter,
+    home: torch.device,
+    function: Callable[..., _Result],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    /,
+) -> _Result:
+    """All the arguments are inputs. The function gets their device in front of them."""
+
 def call_placed(
     arbiter: DeviceArbiter,
     function: Callable[..., _Result],
@@ -130,7 +153,9 @@ class DeviceArbiter:
         dtype: torch.dtype | None = None,
         contiguous: bool = False,
     ) -> torch.Tensor: ...
-    def prefetch(self, batches: Iterable[_Nest], device: _Device) -> Iterator[_Nest]: ...
+    def prefetch(self, batches: Iterable[_Nest], device: _Device) -> Prefetched[_Nest]: ...
+    def locate(self, x: object) -> Locations: ...
+    def repair(self) -> AbstractContextManager[Repairs]: ...
     @property
     def policy(self) -> Policy: ...
     def ledger(self) -> Ledger: ...

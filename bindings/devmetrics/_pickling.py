@@ -6,12 +6,11 @@ from typing import Any
 from devmetrics import _native
 from devmetrics._custom import declaring
 from devmetrics._custom.measuring import Measuring
+from devmetrics._placement.pickling import own_rows, restore_arbiter
 
 
 def reduce(metric: _native.Metric | _native.MetricGroup) -> tuple[Any, ...]:
-    all_rows = metric.arbiter.policy.rows
-    own_rows = all_rows[: len(all_rows) - len(_native.Policy().rows)]
-    rows = [(row.kernel, row.inputs, row.run_on, row.reason, row.warn) for row in own_rows]
+    rows = own_rows(metric.arbiter)
     placement, attributes = (str(metric.device), rows), getattr(metric, "__dict__", None)
     if isinstance(metric, _native.MetricGroup):
         return restore_group, (type(metric), metric.metrics, *placement), attributes
@@ -75,7 +74,7 @@ def restore_group(kind: Any, metrics: Any, device: str, rows: list[tuple[Any, ..
 
 
 def _placement(kind: type, device: str, rows: list[tuple[Any, ...]]) -> dict[str, Any]:
-    arbiter = _native.DeviceArbiter(_native.Policy([_native.Policy.Row(*row) for row in rows]))
+    arbiter = restore_arbiter(rows)
     try:
         arbiter.resolve(device)
     except ValueError:

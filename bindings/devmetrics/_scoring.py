@@ -6,6 +6,7 @@ import torch
 
 from devmetrics import _gradients, _native
 from devmetrics._custom import arguments, values
+from devmetrics._placement.wrappers import whole
 
 
 class _WithGradientOf(torch.autograd.Function):
@@ -36,8 +37,10 @@ class _WithoutGradient(torch.autograd.Function):
 def score(name: str, batch: tuple[Any, ...], options: dict[str, Any], groups: Any = None) -> Any:
     named = {key: each for key, each in options.items() if _is_for_update(key, each)}
     metric = getattr(_native, name)(**{key: x for key, x in options.items() if key not in named})
-    named = {key: each for key, each in (named | {"groups": groups}).items() if each is not None}
-    batch = tuple(each for each in batch if each is not None)
+    named = {
+        key: whole(each) for key, each in (named | {"groups": groups}).items() if each is not None
+    }
+    batch = tuple(whole(each) for each in batch if each is not None)
     tensors = [leaf for _, leaf in values.leaves(batch) if isinstance(leaf, torch.Tensor)]
     tracked = [each for each in tensors if each.requires_grad and torch.is_grad_enabled()]
     has_formula = bool(tracked) and name in _gradients.FORMULAS and not named

@@ -57,11 +57,20 @@ def transfer_guard(level: Literal["allow", "log", "disallow"]) -> Iterator[None]
         scope.dismiss()
 
 
-def calling_line() -> str:
-    """The innermost line outside torch and this package, with its path cut short."""
+def calling_frame() -> FrameType | None:
+    """The innermost outside torch and this package."""
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame.f_code.co_filename.startswith(_LIBRARIES):
         frame = frame.f_back
+    return frame
+
+
+def calling_line() -> str:
+    return line_of(calling_frame())
+
+
+def line_of(frame: FrameType | None) -> str:
+    """With its path cut short."""
     if frame is None:
         return "(no Python frame, as in a backward pass)"
     path = frame.f_code.co_filename.rpartition("site-packages" + os.sep)[2]

@@ -37,6 +37,13 @@ void bind_methods(Values values) {
   };
   // update() itself is in devmetrics/_compiling.py.
   def(type, "_update(self, inputs, named)", "", [=](Given given) {
+    std::array<py::object, 3> shared;
+    if (has_wrapper_tensor(given[1]) || has_wrapper_tensor(given[2])) {
+      const py::tuple own = py::module_::import("devmetrics._placement.wrappers")
+                                .attr("own_share")(self_in<T>(given).name(), given[1], given[2]);
+      shared = {given[0], own[0], own[1]};
+      given = shared;
+    }
     const py::handle script = script_in<T>(given);
     if (!script) return read_batch(given);
     script.attr("update")(given[0], given[1], given[2]);

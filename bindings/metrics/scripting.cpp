@@ -43,7 +43,7 @@ py::object as_python(const std::vector<Data>& all) {
 /// Places all the tensors of a nest as one batch.
 std::pair<py::object, c10::Device> placed(const DeviceArbiter& arbiter, c10::Device home,
                                           py::handle root) {
-  Nest nest(root, nullptr, Nest::Modules::kPassOver);
+  Nest nest(arbiter, root, Nest::Purpose::kPlace);
   if (nest.tensors().empty()) return {nest.rebuilt(), at::kCPU};
   const c10::Device device =
       without_gil([&] { return arbiter.place_inputs(home, nest.tensors()); });

@@ -8,69 +8,6 @@
 namespace devmetrics::python {
 namespace {
 
-bool is_placeable(py::handle object) {
-  return is_tensor(object) || py::isinstance<Kernel>(object) || has_dlpack(object);
-}
-
-/// Places the first of `objects` as the kernel and the rest as inputs, each in its own place.
-c10::Device place_objects(const DeviceArbiter& arbiter, std::span<py::object> objects) {
-  std::vector<at::Tensor> inputs(objects.size() - 1);
-  for (size_t i = 1; i < objects.size(); ++i) {
-    if (py::isinstance<Kernel>(objects[i])) continue;
-    inputs[i - 1] = read_array(arbiter, objects[i], {"place", "each input"});
-  }
-  const auto place = [&](const auto& kernel) {
-    return without_gil([&] { return arbiter.place_in(kernel, inputs); });
-  };
-  const at::Tensor kernel = py::isinstance<Kernel>(objects[0])
-                                ? place(objects[0].cast<const Kernel&>())
-                                : place(read_array(arbiter, objects[0], {"place", "kernel"}));
-  objects[0] = to_python(kernel);
-  for (size_t i = 1; i < objects.size(); ++i) {
-    if (!inputs[i - 1].defined()) {
-      const auto& another = objects[i].cast<const Kernel&>();
-      inputs[i - 1] = without_gil([&] { return arbiter.replica(another, kernel.device()); });
-    }
-    objects[i] = to_python(inputs[i - 1]);
-  }
-  return kernel.device();
-}
-
-py::object call_placed(const DeviceArbiter& arbiter, const py::object& function,
-                       const py::tuple& positional, const py::dict& keywords) {
-  const py::list arguments(positional);
-  const py::dict named = keywords.attr("copy")();
-  std::vector<py::object> objects;
-  const auto for_each_placeable = [&](auto visit) {
-    for (size_t i = 0; i < positional.size(); ++i) {
-      if (is_placeable(positional[i])) visit(arguments[i]);
-    }
-    for (const auto& [name, value] : keywords) {
-      if (is_placeable(value)) visit(named[name]);
-    }
-  };
-  for_each_placeable([&](auto&& slot) { objects.emplace_back(slot); });
-  TORCH_CHECK_TYPE(!objects.empty(),
-                   "place: the wrapped function got no kernel; pass a tensor or a Kernel first");
-  const c10::DeviceGuard current(place_objects(arbiter, objects));
-  auto next = objects.begin();
-  for_each_placeable([&](auto&& slot) { std::forward<decltype(slot)>(slot) = *next++; });
-  return function(*arguments, **named);
-}
-
-py::object place(const DeviceArbiter& self, const py::object& kernel, const py::tuple& inputs) {
-  if (inputs.empty() && !is_placeable(kernel) && PyCallable_Check(kernel.ptr()) != 0) {
-    return py::module_::import("devmetrics._placed").attr("wrap")(self, kernel);
-  }
-  std::vector<py::object> objects{kernel};
-  for (const py::handle input : inputs)
-    objects.push_back(py::reinterpret_borrow<py::object>(input));
-  place_objects(self, objects);
-  py::tuple placed(objects.size());
-  for (size_t i = 0; i < objects.size(); ++i) placed[i] = objects[i];
-  return placed;
-}
-
 c10::Device device_of(py::handle object, Argument argument) {
   if (is_tensor(object)) return unpack_tensor(object).device();
   if (py::isinstance<Kernel>(object)) return object.cast<const Kernel&>().device();
@@ -130,7 +67,6 @@ void bind_ledger(py::module_& module) {
 
 void bind_placement(py::module_& module) {
   bind_ledger(module);
-  module.def("call_placed", call_placed);
   module.def("_supports_float64", [](py::handle device) {
     const c10::Device named = read_device(device, {"supports_float64", "device"});
     return without_gil([&] { return detail::supports_float64(DeviceArbiter::resolve(named)); });
@@ -142,6 +78,7 @@ void bind_placement(py::module_& module) {
   py::class_<DeviceArbiter> arbiter(
       module, "DeviceArbiter", "Decides from a Policy what moves where, moves it, and counts it.");
   bind_moves(module, arbiter);
+  bind_place(module, arbiter);
   arbiter.def(py::init([](const py::args& positional, const py::kwargs& keywords) {
                 const py::object policy =
                     Signature("DeviceArbiter(policy=None)").match(positional, keywords)[0];
@@ -151,12 +88,6 @@ void bind_placement(py::module_& module) {
                         : instance_of<Policy>(policy, {"DeviceArbiter", "policy"}, "a Policy"));
               }),
               "DeviceArbiter(policy=Policy())");
-  def(arbiter, "place(self, kernel, *inputs)",
-      R"(The kernel and the inputs, as a tuple, on the device where the work runs.
-
-Given only a function, it is a decorator. The wrapper places the function's tensor arguments, the
-first as the kernel, and calls it with their device as the current one.)",
-      [](Given given) { return place(arbiter_in(given), given[1], given[2]); });
   def(arbiter, "keep(self, tensor)", "A Kernel that owns a copy of `tensor`.",
       [](Given given) { return py::cast(keep(arbiter_in(given), given[1])); });
   def(arbiter, "replica(self, kernel, device, dtype=None)",

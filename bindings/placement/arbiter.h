@@ -11,6 +11,7 @@ inline const DeviceArbiter& arbiter_in(Given given) {
   return instance_of<DeviceArbiter>(given[0], {"DeviceArbiter", "self"}, "a DeviceArbiter");
 }
 
+void bind_place(py::module_& module, py::handle arbiter);
 void bind_moves(py::module_& module, py::handle arbiter);
 
 }  // namespace devmetrics::python

@@ -1,11 +1,10 @@
 // DeviceArbiter's to, will_copy, borrow and prefetch.
-#include <c10/core/InferenceMode.h>
-
 #include "common/call.h"
 #include "common/foreign.h"
 #include "devmetrics/prefetch.h"
 #include "placement/arbiter.h"
 #include "placement/nest.h"
+#include "placement/survey.h"
 
 namespace devmetrics::python {
 namespace {
@@ -20,15 +19,12 @@ detail::Target read_target(std::string_view function, bool is_nest, py::handle d
 }
 
 py::object move_nest(const DeviceArbiter& arbiter, py::handle root, const detail::Target& target) {
-  Nest nest(root, &target);
-  // A module's tensors have to stay fit for training.
-  std::optional<c10::InferenceMode> trainable;
-  if (nest.has_module()) trainable.emplace(false);
-  if (nest.tensors().empty()) {
-    detail::move(arbiter, {}, target, nest.passed_over());
-  } else {
-    without_gil([&] { detail::move(arbiter, nest.tensors(), target, nest.passed_over()); });
+  if (Survey survey(target); survey.is_settled(root)) {
+    detail::move(arbiter, {}, target, survey.tensors());
+    return py::reinterpret_borrow<py::object>(root);
   }
+  Nest nest(arbiter, root, Nest::Purpose::kTo, target);
+  without_gil([&] { detail::move(arbiter, nest.tensors(), target, nest.passed_over()); });
   return nest.rebuilt();
 }
 
@@ -45,35 +41,54 @@ py::object to(const DeviceArbiter& self, py::handle x, py::handle device, py::ha
   return move_nest(self, x, read_target("to", !is_tensor(x), device, dtype, contiguous));
 }
 
-py::bool_ will_copy(const DeviceArbiter& /*self*/, py::handle x, py::handle device,
-                    py::handle dtype, py::handle contiguous) {
+py::bool_ will_copy(const DeviceArbiter& self, py::handle x, py::handle device, py::handle dtype,
+                    py::handle contiguous) {
   const bool is_single = is_tensor(x) || has_dlpack(x);
   const detail::Target target = read_target("will_copy", !is_single, device, dtype, contiguous);
   if (is_single && !is_tensor(x)) return borrow_will_copy(x, {"will_copy", "x"}, target);
-  return !Nest(x, &target).tensors().empty();
+  return !Survey(target).is_settled(x) && Nest(self, x, Nest::Purpose::kWillCopy, target).changes();
 }
 
-py::tuple start_upload(detail::Uploader& self, py::handle batch) {
-  Nest nest(batch, nullptr);
-  const bool may_take_early = without_gil([&] { return self.start(nest.tensors()); });
-  return py::make_tuple(nest.rebuilt(), may_take_early);
-}
+struct NestUploader {
+  NestUploader(py::object arbiter, c10::Device device)
+      : arbiter(std::move(arbiter)), uploader(owner(), device) {}
 
-py::object prefetch(const DeviceArbiter& self, py::handle batches, py::handle device) {
+  /// The batch, and whether the next one may be taken before this one is used.
+  py::tuple start(py::handle batch) {
+    const detail::Target target{.device = uploader.device()};
+    if (uploader.device().is_cpu()) return py::make_tuple(move_nest(owner(), batch, target), false);
+    Nest nest(owner(), batch, Nest::Purpose::kPrefetch, target);
+    const bool is_all_new = without_gil([&] { return uploader.start(nest.tensors()); });
+    return py::make_tuple(nest.rebuilt(), is_all_new && !nest.shares_objects());
+  }
+
+  const DeviceArbiter& owner() const { return arbiter.cast<const DeviceArbiter&>(); }
+
+  py::object arbiter;
+  detail::Uploader uploader;
+};
+
+py::object prefetch(const py::object& self, py::handle batches, py::handle device) {
   if (!py::isinstance<py::iterable>(batches)) {
     throw_type_error({"prefetch", "batches"}, "iterable", batches);
   }
-  auto uploader =
-      std::make_unique<detail::Uploader>(self, read_device(device, {"prefetch", "device"}));
-  return py::module_::import("devmetrics._prefetch").attr("prefetch")(std::move(uploader), batches);
+  const c10::Device resolved = DeviceArbiter::resolve(read_device(device, {"prefetch", "device"}));
+  const py::cpp_function new_uploader(
+      [=] { return std::make_unique<NestUploader>(self, resolved); });
+  return py::module_::import("devmetrics._placement.prefetch")
+      .attr("Prefetched")(new_uploader, batches);
 }
 
 }  // namespace
 
 void bind_moves(py::module_& module, py::handle arbiter) {
-  py::class_<detail::Uploader>(module, "Uploader")
-      .def("start", start_upload)
-      .def("deliver", [](detail::Uploader& self) { without_gil([&] { self.deliver(); }); });
+  py::class_<NestUploader>(module, "Uploader")
+      .def("start", &NestUploader::start)
+      .def("deliver", [](NestUploader& self) { without_gil([&] { self.uploader.deliver(); }); });
+  def(module, "_slots_of(module, device, dtype, contiguous)", "", [](Given given) {
+    const detail::Target target = read_target("to", true, given[1], given[2], given[3]);
+    return Survey(target).slots_of(given[0]);
+  });
 
   const auto define = [&](const std::string& name, auto function, const char* doc) {
     def(arbiter, name + "(self, x, device=None, dtype=None, contiguous=False)", doc,
@@ -81,19 +96,24 @@ void bind_moves(py::module_& module, py::handle arbiter) {
           return function(arbiter_in(given), given[1], given[2], given[3], given[4]);
         });
   };
-  define("to", to,
-         R"(A tensor, a nest or a module on `device`, each tensor copied once or not at all.
+  define(
+      "to", to,
+      R"(A tensor, a nest, a module or an optimizer on `device`, each tensor copied once or not at all.
 
-None keeps the device or dtype. In a nest or a module, `dtype` casts only floats. A module is changed
-in place, or not at all if the move fails; a nest is rebuilt where it changes.)");
+None keeps the device or dtype. In a nest or a module, `dtype` casts only floats. Modules and
+optimizers change in place; anything else is rebuilt where it changes. A tensor that has to be left
+behind gets a warning.)");
   define("will_copy", will_copy, "Whether `to` would copy anything, given the same arguments.");
   define("borrow", borrow_any,
          R"(A tensor over an array's own memory, by DLPack or the buffer protocol.
 
 It copies only for device, dtype or layout. Do not write to one borrowed from a read-only array.)");
   def(arbiter, "prefetch(self, batches, device)",
-      "Yields each batch on `device`, while the next one uploads on a side stream.",
-      [](Given given) { return prefetch(arbiter_in(given), given[1], given[2]); });
+      "A loader of the same batches on `device`. The next one uploads on a side stream.",
+      [](Given given) {
+        arbiter_in(given);
+        return prefetch(given[0], given[1], given[2]);
+      });
 }
 
 }  // namespace devmetrics::python

@@ -1,88 +1,170 @@
 #include "placement/nest.h"
 
-#include "devmetrics/nest.h"
+#include <ATen/ops/_has_compatible_shallow_copy_type.h>
+
+#include "placement/survey.h"
 
 namespace devmetrics::python {
 namespace {
-
-bool is_plain_value(PyObject* object) {
-  return object == Py_None || PyLong_Check(object) || PyFloat_Check(object) ||
-         PyUnicode_Check(object) || PyBytes_Check(object);
-}
 
 py::object checked(PyObject* object) {
   if (object == nullptr) throw py::error_already_set();
   return py::reinterpret_steal<py::object>(object);
 }
 
-}  // namespace
-
-Nest::Nest(py::handle root, const detail::Target* target, Modules modules)
-    : root_(root), target_(target), modules_(modules) {
-  tree_ = walk(root, 0);
+template <class T>
+py::object or_none(const std::optional<T>& value) {
+  return value ? to_python(*value) : py::none();
 }
 
-std::optional<Nest::Node> Nest::walk(py::handle object, int depth) {
+bool changes_in_place(py::handle object) {
+  static PyObject* const kinds =
+      py::make_tuple(py::module_::import("torch.nn").attr("Module"),
+                     py::module_::import("torch.optim").attr("Optimizer"))
+          .release()
+          .ptr();
+  return py::isinstance(object, kinds);
+}
+
+/// The same object with the new data and gradient, so that optimizers see it; a new one only if
+/// need be.
+py::object refilled(py::object parameter, const py::list& items) {
+  const at::Tensor& tensor = unpack_tensor(parameter);
+  if (at::_has_compatible_shallow_copy_type(tensor, unpack_tensor(items[0]))) {
+    tensor.set_data(unpack_tensor(items[0]));
+  } else {
+    const py::type type = py::type::of(parameter);
+    parameter = type.attr("_make_subclass")(type, items[0], tensor.requires_grad());
+  }
+  if (!items[1].is_none()) unpack_tensor(parameter).mutable_grad() = unpack_tensor(items[1]);
+  return parameter;
+}
+
+}  // namespace
+
+Nest::Nest(const DeviceArbiter& arbiter, py::handle root, Purpose purpose,
+           const detail::Target& target)
+    : arbiter_(arbiter), root_(root), purpose_(purpose), target_(target) {
+  tree_ = walk(root, /*is_owned=*/false, 0);
+}
+
+const py::object& Nest::move() {
+  static constexpr std::array kPurposes{"to", "will_copy", "place", "prefetch"};
+  if (!move_) {
+    move_ = py::module_::import("devmetrics._placement.move")
+                .attr("Move")(arbiter_, kPurposes.at(static_cast<size_t>(purpose_)),
+                              or_none(target_.device), or_none(target_.dtype), target_.contiguous);
+  }
+  return move_;
+}
+
+bool Nest::shares_objects() const { return move_ && move_.attr("shares_with_loader").cast<bool>(); }
+
+Nest::Node* Nest::leaf(py::handle object, at::Tensor tensor) {
+  tensors_.push_back(std::move(tensor));
+  return &nodes_.emplace_back(
+      Node{.object = py::reinterpret_borrow<py::object>(object), .tensor = tensors_.size() - 1});
+}
+
+Nest::Node* Nest::walk(py::handle object, bool is_owned, int depth) {
+  if (is_plain_value(object.ptr())) return nullptr;
+  bool is_trainable = false;
   if (is_tensor(object)) {
     const at::Tensor& tensor = unpack_tensor(object);
-    if (target_ != nullptr && !target_->copies(tensor)) {
+    is_trainable =
+        is_owned && (is_parameter(object) || (tensor.requires_grad() && tensor.is_leaf()));
+    const bool has_stray_gradient =
+        is_trainable && tensor.grad().defined() && target_.copies(tensor.grad());
+    if (purpose_ <= Purpose::kWillCopy && !target_.copies(tensor) && !has_stray_gradient) {
       ++passed_over_;
-      return std::nullopt;
+      return nullptr;
     }
-    tensors_.push_back(tensor);
-    return Node{py::reinterpret_borrow<py::object>(object)};
+    const bool keeps_own_type =
+        !is_tensor_subclass(object) || tensor.unsafeGetTensorImpl()->is_python_dispatch();
+    if (!is_trainable && keeps_own_type) return leaf(object, tensor);
+  } else if (purpose_ == Purpose::kPlace && py::isinstance<Kernel>(object)) {
+    kernels_.emplace_back(tensors_.size(), py::reinterpret_borrow<py::object>(object));
+    return leaf(object, {});
   }
-  if (is_plain_value(object.ptr())) return std::nullopt;
-  TORCH_CHECK_VALUE(depth < detail::kDeepestNest, "the nest is more than ", detail::kDeepestNest,
-                    " containers deep, or contains itself");
 
-  // The items are a list of our own, since Python code that runs later could change the original.
-  Node node{py::reinterpret_borrow<py::object>(object)};
-  if (PyList_CheckExact(object.ptr()) || PyTuple_CheckExact(object.ptr())) {
-    node.items = checked(PySequence_List(object.ptr()));
-  } else if (PyDict_CheckExact(object.ptr())) {
-    node.items = checked(PyDict_Values(object.ptr()));
-  } else {
-    if (!open_) open_ = py::module_::import("devmetrics._nests").attr("open_container");
-    const py::object opened = open_(object);
-    if (opened.is_none()) return std::nullopt;
-    const bool is_module = opened.attr("is_module").cast<bool>();
-    if (is_module && modules_ == Modules::kPassOver) return std::nullopt;
-    node.items = checked(PySequence_List(opened.attr("items").ptr()));
-    node.rebuild = opened.attr("rebuild");
-    has_module_ = has_module_ || is_module;
-  }
-  for (Py_ssize_t i = 0; i < PyList_GET_SIZE(node.items.ptr()); ++i) {
-    if (std::optional<Node> branch = walk(PyList_GET_ITEM(node.items.ptr(), i), depth + 1)) {
-      node.branches.emplace_back(i, std::move(*branch));
+  Node*& known = opened_.at(is_owned ? 1 : 0)[object.ptr()];
+  const bool is_cycle = known != nullptr && known->is_open;
+  if (is_cycle && (is_owned || is_tensor(object))) return nullptr;
+  TORCH_CHECK_VALUE(depth < detail::kDeepestNest && !is_cycle, "the nest is more than ",
+                    detail::kDeepestNest, " containers deep, or contains itself");
+  if (known == nullptr) {
+    Node& node = nodes_.emplace_back(Node{py::reinterpret_borrow<py::object>(object)});
+    known = &node;
+    node.is_open = open(node, is_owned, is_trainable);
+    for (Py_ssize_t i = 0; node.is_open && i < PyList_GET_SIZE(node.items.ptr()); ++i) {
+      if (Node* branch = walk(PyList_GET_ITEM(node.items.ptr(), i), is_owned, depth + 1))
+        node.branches.emplace_back(i, branch);
     }
+    node.is_open = false;
   }
-  if (node.branches.empty()) return std::nullopt;
-  return node;
+  return known->always || !known->branches.empty() ? known : nullptr;
+}
+
+// The items are a list of our own, since Python code that runs later could change the original.
+bool Nest::open(Node& node, bool& is_owned, bool is_trainable) {
+  PyObject* const object = node.object.ptr();
+  node.always = purpose_ == Purpose::kPrefetch;  // the loader may fill its containers again
+  if (PyList_CheckExact(object) || PyTuple_CheckExact(object)) {
+    node.items = checked(PySequence_List(object));
+    return true;
+  }
+  if (PyDict_CheckExact(object)) {
+    node.items = checked(PyDict_Values(object));
+    return true;
+  }
+  if (is_trainable && !is_tensor_subclass(object) && py::len(node.object.attr("__dict__")) == 0) {
+    const at::Tensor& tensor = unpack_tensor(object);
+    node.items =
+        py::list(py::make_tuple(to_python(tensor.variable_data()), to_python(tensor.grad())));
+    is_owned = false;
+    return node.is_parameter = true;
+  }
+  if (!trainable_ && purpose_ != Purpose::kPlace && c10::InferenceMode::is_enabled() &&
+      changes_in_place(object))
+    trainable_.emplace(false);
+  const py::object opened = is_trainable ? move().attr("open_parameter")(node.object)
+                                         : move().attr("open")(node.object, is_owned);
+  if (opened.is_none()) return node.always = false;
+  const py::tuple parts = opened;
+  node.items = checked(PySequence_List(py::object(parts[0]).ptr()));
+  node.rebuild = parts[1];
+  is_owned = !is_trainable && (is_owned || parts[2].cast<bool>());
+  node.always = node.always || parts[3].cast<bool>();
+  return true;
 }
 
 py::object Nest::rebuilt() {
-  size_t next = 0;
-  return tree_ ? rebuilt(*tree_, next) : py::reinterpret_borrow<py::object>(root_);
+  py::object result =
+      tree_ != nullptr ? rebuilt(*tree_) : py::reinterpret_borrow<py::object>(root_);
+  if (move_) move_.attr("finish")(result);
+  return result;
 }
 
-py::object Nest::rebuilt(const Node& node, size_t& next) {
-  if (!node.items) return to_python(tensors_[next++]);
+py::object Nest::rebuilt(Node& node) {
+  if (!node.items)
+    return tensors_[node.tensor].defined() ? to_python(tensors_[node.tensor]) : node.object;
+  if (node.result) return node.result;
   py::list items = node.items;
-  bool changed = false;
+  bool changed = node.always;
   for (const auto& [index, branch] : node.branches) {
-    const py::object item = rebuilt(branch, next);
-    changed = changed || !item.is(branch.object);
+    const py::object item = rebuilt(*branch);
+    changed = changed || !item.is(branch->object);
     items[index] = item;
   }
-  if (!changed) return node.object;
-  if (node.rebuild) return node.rebuild(items);
-  if (PyList_CheckExact(node.object.ptr())) return items;
-  if (PyTuple_CheckExact(node.object.ptr())) return py::tuple(items);
+  if (!changed) return node.result = node.object;
+  if (node.is_parameter) return node.result = refilled(node.object, items);
+  if (node.rebuild) return node.result = node.rebuild(items);
+  if (PyList_CheckExact(node.object.ptr())) return node.result = items;
+  if (PyTuple_CheckExact(node.object.ptr())) return node.result = py::tuple(items);
   py::dict dict;
   size_t index = 0;
   for (const py::handle key : py::list(node.object)) dict[key] = items[index++];
-  return dict;
+  return node.result = dict;
 }
 
 }  // namespace devmetrics::python

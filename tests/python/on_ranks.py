@@ -1,5 +1,6 @@
 """Run by test_ranks.py under torchrun on 3 ranks: on_ranks.py FOLDER."""
 
+import copy
 import math
 import os
 import sys
@@ -9,6 +10,15 @@ from pathlib import Path
 import pytest
 import torch
 import torch.distributed as dist
+from torch.distributed.fsdp import fully_shard
+from torch.distributed.tensor import (
+    DTensor,
+    Partial,
+    Replicate,
+    Shard,
+    distribute_tensor,
+    init_device_mesh,
+)
 
 import devmetrics
 import own_examples
@@ -125,6 +135,40 @@ def check_slices_and_intervals():
         assert near(wanted, 1e-9) == whole.load_state_dict(mine.state_dict(sync=True)).compute()
 
 
+def check_dtensors():
+    mesh, (y_pred, y) = init_device_mesh("cpu", (3,)), classified(7)
+    wanted = devmetrics.ConfusionMatrix().update(y_pred, y).compute(sync=False)
+    sharded = distribute_tensor(y_pred, mesh, [Shard(0)])
+    summed = DTensor.from_local(y_pred * (rank == 1), mesh, [Partial()])
+    for scores in [
+        sharded,
+        summed,
+        *(sharded.redistribute(mesh, [x]) for x in (Replicate(), Shard(1))),
+    ]:
+        for labels in [y, *(distribute_tensor(y, mesh, [x]) for x in (Replicate(), Shard(0)))]:
+            assert wanted.equal(devmetrics.ConfusionMatrix().update(scores, labels).compute())
+    assert wanted.equal(devmetrics.ConfusionMatrix().update((sharded, y.chunk(3)[rank])).compute())
+    assert wanted.equal(devmetrics.functional.confusion_matrix(sharded, y))
+    ones = distribute_tensor(torch.ones(4), mesh, [Replicate()])
+    assert devmetrics.Sum().update(ones.sum()).update(ones, weights=2).compute() == 12
+    named = devmetrics.SubgroupMetric(devmetrics.mean_of(lambda x: x), None)
+    assert named.update(ones, groups=list("abbb")).counts() == {"a": 1, "b": 3}
+    with pytest.raises(ValueError, match="has 5 rows, but the DTensor has 7"):
+        devmetrics.Accuracy().update(sharded, y[:5])
+
+
+def check_sharded_modules():
+    mesh, x = init_device_mesh("cpu", (3,)), torch.ones(2, 6, dtype=torch.float64)
+    torch.manual_seed(0)
+    whole = torch.nn.Linear(6, 6)
+    sharded, by_hand = fully_shard(copy.deepcopy(whole), mesh=mesh), torch.nn.Module()
+    by_hand.weight = weight = torch.nn.Parameter(distribute_tensor(whole.weight, mesh, [Shard(0)]))
+    devmetrics.DeviceArbiter().to([whole, sharded, by_hand], dtype=torch.float64)
+    assert by_hand.weight is weight
+    assert weight.to_local().dtype == sharded.weight.to_local().dtype == torch.float64
+    torch.testing.assert_close(sharded(x), whole(x))
+
+
 def check_reference_statistics():
     real = devmetrics.FID().update_reference(features(rank)[1]).reference()
     both = (torch.cat(side) for side in zip(*map(features, range(3)), strict=True))
@@ -221,6 +265,8 @@ for entry in WEIGHED:
     check_weights(entry)
 check_python_metrics()
 check_slices_and_intervals()
+check_dtensors()
+check_sharded_modules()
 check_reference_statistics()
 check_a_constant_output()
 check_faults()

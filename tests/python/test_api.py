@@ -30,6 +30,7 @@ MODULES = {
     "_samples": "",
     "_watch": "",
     "testing/_contract": "testing.",
+    "testing/fixtures": "testing.fixtures.",
 }
 PACKAGE = Path(devmetrics.__file__).parent
 
@@ -71,6 +72,7 @@ def python_api():
             yield from functions(name + ".", node.body)
     for module, prefix in MODULES.items():
         yield from functions(prefix, ast.parse((PACKAGE / f"{module}.py").read_text()).body)
+    yield from (f"testing.{name}" for name in devmetrics.testing.__all__)
     yield from (f"mean_of {name}" for name in inspect.signature(devmetrics.mean_of).parameters)
     yield from (f"ignite.{name}" for name in importlib.import_module("devmetrics.ignite").__all__)
     yield from (

@@ -10,7 +10,7 @@ import torch
 from torch._subclasses import FakeTensorMode
 from torch.utils._pytree import tree_map_only
 
-from batch_registry import BATCH_ENTRIES
+from batch_registry import BATCH_ENTRIES, of_tensors
 from checks import near
 from registry import ENTRIES
 
@@ -30,6 +30,24 @@ class Wrapper(torch.Tensor):
         return op(*args, **kwargs)
 
 
+class Rewrapping(torch.Tensor):
+    """The same, but its results are of its own kind, as those of a DTensor are."""
+
+    @staticmethod
+    def __new__(cls, inner):
+        self = cls._make_wrapper_subclass(
+            cls, inner.shape, inner.stride(), dtype=inner.dtype, device=inner.device
+        )
+        self.inner = inner
+        return self
+
+    @classmethod
+    def __torch_dispatch__(cls, op, types, args=(), kwargs=None):
+        return tree_map_only(
+            torch.Tensor, cls, Wrapper.__torch_dispatch__.__func__(cls, op, types, args, kwargs)
+        )
+
+
 def freed(x):
     """As FSDP leaves a parameter."""
     x = x.clone()
@@ -47,7 +65,6 @@ ODD = {
     "negative": lambda x: torch.complex(x.double(), -x.double()).conj().imag.to(x.dtype),
     "empty samples": lambda x: x[..., None][..., :0],
     "scalar": lambda x: x.flatten()[0],
-    "wrapper": Wrapper,
     "fake": lambda x: FakeTensorMode().from_tensor(x),
     "freed": freed,
     "parameter": lambda x: torch.nn.Parameter(x, requires_grad=x.is_floating_point()),
@@ -81,6 +98,16 @@ def test_odd_tensors_give_the_right_value_or_an_error(entry):
             except (TypeError, ValueError) as error:
                 refusal = str(error)
             assert refusal.split(":")[0] in repr(metric), (kind, which)
+
+
+@pytest.mark.parametrize("entry", ENTRIES + list(filter(of_tensors, BATCH_ENTRIES)), ids=str)
+@pytest.mark.parametrize("kind", [Wrapper, Rewrapping])
+def test_a_wrapper_subclass_is_scored_by_its_values(entry, kind):
+    batch = entry.data(3) if entry in ENTRIES else entry.batch(0)
+    expected = near(entry.make().update(*batch).compute())
+    for which in range(len(batch)):
+        odd = [kind(x) if i == which else x for i, x in enumerate(batch)]
+        assert expected == entry.make().update(*odd).compute()
 
 
 def test_limits_under_a_cap_on_memory(tmp_path):

@@ -1,5 +1,7 @@
 import gc
+import threading
 
+import numpy as np
 import pytest
 import torch
 
@@ -87,3 +89,32 @@ def test_bad_arguments_raise_at_once():
         DeviceArbiter().prefetch([], "cuda:99")
     with pytest.raises(TypeError, match="batches must be iterable"):
         DeviceArbiter().prefetch(3, "cpu")
+
+
+def test_it_is_a_loader_and_still_an_iterator(device):
+    batches = DeviceArbiter().prefetch(torch.utils.data.DataLoader(range(4)), device)
+    assert (len(batches), next(iter(batches)).item()) == (4, 0)
+    assert [x.item() for _ in range(2) for x in batches] == [0, 1, 2, 3] * 2
+    assert [next(batches).item(), *(x.item() for x in batches)] == [0, 1, 2, 3]
+    assert next(batches, None) is None
+    once = DeviceArbiter().prefetch(iter(torch.arange(4)), device)
+    assert [next(iter(once)).item() for _ in range(2)] == [0, 1]
+    once.close()
+    assert list(once) == []
+
+
+@pytest.mark.parametrize("has_opaque", [False, True])
+def test_all_that_a_loader_reuses_arrives_as_it_was(has_opaque, accelerator):
+    def loader():
+        array, names, note = np.zeros(3), [], threading.Event() if has_opaque else None
+        for index in range(3):
+            array[:], names[:] = index, [index]
+            if note:
+                note.index = index
+            yield torch.from_numpy(array), array, {"names": names}, note
+
+    for index, batch in enumerate(DeviceArbiter().prefetch(loader(), accelerator.type)):
+        tensor, array, extras, note = batch
+        assert [tensor[0].item(), array[0], *extras["names"], getattr(note, "index", index)] == [
+            index
+        ] * 4

@@ -9,6 +9,6 @@ target_link_libraries(stand_in PRIVATE $<TARGET_OBJECTS:emulated> ${CMAKE_DL_LIB
 add_dependencies(stand_in emulated)
 
 add_library(host_values SHARED host_values.cpp)
-target_include_directories(host_values PRIVATE ../simulator)
+target_include_directories(host_values PRIVATE "${PROJECT_SOURCE_DIR}/src/simulator")
 target_compile_options(host_values PRIVATE -O1)
 target_link_libraries(host_values PRIVATE stand_in devmetrics::torch)

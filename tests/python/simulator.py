@@ -1,12 +1,13 @@
-"""Loads the simulated accelerator (see simulator.h) into Python as the device type "sim"."""
+"""The simulated accelerator that users get, with its counters and the emulated CUDA kernels."""
 
 import ctypes
 import functools
 import os
-import types
 from pathlib import Path
 
 import torch
+
+from devmetrics.testing import _simulator
 
 BUILD = Path(os.environ.get("DEVMETRICS_BUILD", Path(__file__).parents[2] / "build"))
 
@@ -28,15 +29,14 @@ class Counts(ctypes.Structure):
 @functools.cache
 def load():
     """Registers the device, and returns the module that is also `torch.sim`."""
-    native = ctypes.CDLL(str(BUILD / "tests/simulator/libsimulator.so"))
-    torch.utils.rename_privateuse1_backend("sim")
+    _simulator.accelerator()
+    native, sim = _simulator.native(), torch.sim
 
     def take_counts():
         counts = Counts()
         native.sim_take_counts(ctypes.byref(counts))
         return counts
 
-    sim = types.ModuleType("sim")
     sim.take_counts = take_counts
     for name in ("take_hazards", "live_allocations", "pinned_bytes"):
         function = getattr(native, f"sim_{name}")
@@ -45,13 +45,4 @@ def load():
     sim.fail_after = lambda allocations: native.sim_fail_after(ctypes.c_int64(allocations))
     emulator = ctypes.CDLL(str(BUILD / "tests/emulator/libemulator.so"))
     sim.use_cuda_kernels = emulator.emulator_enable
-    sim.current_device, sim.set_device = native.sim_current_device, native.sim_set_device
-    sim.is_available = sim.is_initialized = lambda: True
-    sim.device_count = lambda: 2
-    sim.get_amp_supported_dtype = lambda: [torch.float16, torch.bfloat16]
-    sim._is_in_bad_fork = lambda: False
-    sim.manual_seed_all = lambda seed: None
-    sim.get_rng_state = lambda device=None: torch.empty(0, dtype=torch.uint8)
-    sim.set_rng_state = lambda state, device=None: None
-    torch._register_device_module("sim", sim)
     return sim

@@ -1,10 +1,11 @@
 // The simulator's ATen ops: allocation, views and copies by hand, and the rest by way of the CPU's.
 #include <ATen/EmptyTensor.h>
-#include <ATen/autocast_mode.h>
 #include <ATen/native/CPUFallback.h>
 #include <ATen/ops/_reshape_alias_native.h>
 #include <ATen/ops/as_strided_native.h>
 #include <ATen/ops/convolution.h>
+#include <ATen/ops/convolution_backward.h>
+#include <ATen/ops/native_batch_norm.h>
 #include <ATen/ops/set_native.h>
 #include <ATen/ops/unfold_native.h>
 #include <ATen/ops/view_native.h>
@@ -13,6 +14,7 @@
 #include <c10/core/InferenceMode.h>
 #include <torch/library.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <set>
@@ -167,10 +169,22 @@ class Step {
       timeline->step(stream_of(tensor), /*is_kernel=*/true);
     }
     TORCH_CHECK(device_.value_or(tensor.device()) == tensor.device(),
-                "Expected all tensors to be on the same device in ", name_);
+                "Expected all tensors to be on the same device, but found at least two devices, ",
+                *device_, " and ", tensor.device(), ", in ", name_);
     device_ = tensor.device();
-    if (tensor.is_cpu()) return;
+    if (tensor.is_cpu() || tensor.is_sparse()) return;
     Timeline::get()->touch(tensor.const_data_ptr(), stream_of(tensor), writes);
+  }
+
+  /// As on CUDA, an index may be on the host if what it indexes is not. It is copied up.
+  void indexes_by(const c10::IValue& indices) {
+    for (const c10::IValue& index : indices.toListRef()) {
+      if (!index.isTensor() || !index.toTensor().defined()) continue;
+      const Tensor& tensor = index.toTensor();
+      const bool comes_up = tensor.is_cpu() && device_ && !device_->is_cpu();
+      comes_up ? static_cast<void>(++Timeline::get()->counts.host_to_device) : uses(index, false);
+      if (comes_up) waits();
+    }
   }
 
   void waits() const {
@@ -194,6 +208,45 @@ Tensor convolution(const Tensor& input, const Tensor& weight, const std::optiona
       .to(input.device());
 }
 
+using Three = std::tuple<Tensor, Tensor, Tensor>;
+
+Three on_device(const Three& results, c10::Device device) {
+  const auto up = [&](const Tensor& each) { return each.defined() ? each.to(device) : each; };
+  return {up(std::get<0>(results)), up(std::get<1>(results)), up(std::get<2>(results))};
+}
+
+Three convolution_backward(const Tensor& gradient, const Tensor& input, const Tensor& weight,
+                           c10::IntArrayRef stride, c10::IntArrayRef padding,
+                           c10::IntArrayRef dilation, bool transposed,
+                           c10::IntArrayRef output_padding, int64_t groups,
+                           std::array<bool, 3> wanted) {
+  Step step("convolution_backward");
+  for (const Tensor& tensor : {gradient, input, weight}) step.uses(tensor, false);
+  const Backstage backstage;
+  return on_device(at::convolution_backward(on_cpu(gradient), on_cpu(input), on_cpu(weight),
+                                            gradient.sizes().slice(1, 1), stride, padding, dilation,
+                                            transposed, output_padding, groups, wanted),
+                   input.device());
+}
+
+// Its schema does not say that it writes the running statistics, so the fallback would lose them.
+Three batch_norm(const Tensor& input, const std::optional<Tensor>& weight,
+                 const std::optional<Tensor>& bias, const std::optional<Tensor>& mean,
+                 const std::optional<Tensor>& variance, bool training, double momentum,
+                 double epsilon) {
+  Step step("batch_norm");
+  const auto used = [&](const std::optional<Tensor>& tensor, bool writes) {
+    step.uses(tensor, writes);
+    return tensor && tensor->defined() ? on_cpu(*tensor) : Tensor();
+  };
+  const std::array all{used(input, false), used(weight, false), used(bias, false),
+                       used(mean, training), used(variance, training)};
+  const Backstage backstage;
+  return on_device(
+      at::native_batch_norm(all[0], all[1], all[2], all[3], all[4], training, momentum, epsilon),
+      input.device());
+}
+
 void fallback(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   // Kept by hand: ops whose CUDA kernel reads back a size or a value.
   static const std::set<std::string> waiting{
@@ -205,7 +258,9 @@ void fallback(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   const auto values = torch::jit::last(*stack, schema.arguments().size());
   for (size_t i = 0; counted && i < values.size(); ++i) {
     const c10::AliasInfo* aliasing = schema.arguments()[i].alias_info();
-    step.uses(values[i], aliasing != nullptr && aliasing->isWrite());
+    const bool is_index = values[i].isList() && schema.arguments()[i].name() == "indices";
+    is_index ? step.indexes_by(values[i])
+             : step.uses(values[i], aliasing != nullptr && aliasing->isWrite());
   }
   if (waiting.contains(schema.name())) step.waits();
   const Backstage backstage;
@@ -216,12 +271,44 @@ void fallback(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   }
 }
 
+// torch's own fallback takes every tensor for a dense one.
+void sparse_fallback(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+  const c10::FunctionSchema& schema = op.schema();
+  Step step(schema.name());
+  std::vector<std::pair<Tensor, Tensor>> written;
+  std::optional<c10::Device> device;
+  auto value = stack->end() - std::ssize(schema.arguments());
+  for (const c10::Argument& argument : schema.arguments()) {
+    const bool writes = argument.alias_info() != nullptr && argument.alias_info()->isWrite();
+    if (!Backstage::active()) step.uses(*value, writes);
+    if (value->isTensor() && value->toTensor().is_privateuseone()) {
+      const Backstage backstage;
+      const Tensor original = value->toTensor();
+      device = original.device();
+      *value = original.cpu();
+      if (writes) written.emplace_back(value->toTensor(), original);
+    }
+    ++value;
+  }
+  TORCH_CHECK_NOT_IMPLEMENTED(device, "sim has no sparse ", schema.name());
+  const Backstage backstage;
+  op.callBoxed(stack);
+  for (const auto& [copy, original] : written)
+    (original.is_sparse() ? original : original.resize_(copy.sizes())).copy_(copy);
+  for (value = stack->end() - std::ssize(schema.returns()); value != stack->end(); ++value) {
+    if (!value->isTensor() || !value->toTensor().defined()) continue;
+    const auto same = std::ranges::find_if(
+        written, [&](const auto& pair) { return pair.first.is_same(value->toTensor()); });
+    *value = same != written.end() ? same->second : value->toTensor().to(*device);
+  }
+}
+
 // As with CUDA, a parameter's data may be replaced across devices.
 bool can_set_data(const Tensor& a, const Tensor& b) {
   const auto is_ours = [](const Tensor& tensor) {
-    return tensor.layout() == at::kStrided && (tensor.is_cpu() || tensor.is_privateuseone());
+    return tensor.is_cpu() || tensor.is_privateuseone();
   };
-  return is_ours(a) && is_ours(b);
+  return a.layout() == b.layout() && is_ours(a) && is_ours(b);
 }
 
 void record_stream(Tensor& tensor, c10::Stream stream) {
@@ -240,6 +327,8 @@ TORCH_LIBRARY_IMPL(aten, PrivateUse1, m) {
   m.impl("_reshape_alias", at::native::_reshape_alias);
   m.impl("unfold", at::native::unfold);
   m.impl("convolution_overrideable", convolution);
+  m.impl("convolution_backward_overrideable", convolution_backward);
+  m.impl("native_batch_norm", batch_norm);
   m.impl("_has_compatible_shallow_copy_type", can_set_data);
   m.impl("set_.source_Storage", at::native::set_);
   m.impl("set_.source_Storage_storage_offset", at::native::set_storage_cpu_);
@@ -255,10 +344,15 @@ TORCH_LIBRARY_IMPL(aten, Conjugate, m) {
   m.impl("_copy_from", torch::CppFunction::makeFallthrough());
 }
 
-// As on CUDA, autocast lowers matrix products and leaves most ops alone.
-TORCH_LIBRARY_IMPL(aten, AutocastPrivateUse1, m){
-    KERNEL_PRIVATEUSEONE(mm, lower_precision_fp)} TORCH_LIBRARY_IMPL(_, AutocastPrivateUse1, m) {
-  m.fallback(torch::CppFunction::makeFallthrough());
+TORCH_LIBRARY_IMPL(_, SparsePrivateUse1, m) {
+  m.fallback(torch::CppFunction::makeFromBoxedFunction<&sparse_fallback>());
+}
+
+// These have a form for any back end, which is for dense tensors alone and would come first.
+TORCH_LIBRARY_IMPL(aten, SparsePrivateUse1, m) {
+  for (const char* name : {"mm", "addmm", "add.Tensor", "add_.Tensor", "sub.Tensor", "mul.Tensor",
+                           "mul_.Tensor", "div.Tensor", "neg", "sum", "sum.dim_IntList"})
+    m.impl(name, torch::CppFunction::makeFromBoxedFunction<&sparse_fallback>());
 }
 
 TORCH_LIBRARY_IMPL(_, PrivateUse1, m) {

@@ -1,5 +1,7 @@
 // What torch asks of a back end besides ops: devices, streams, events and memory.
+#include <ATen/CPUGeneratorImpl.h>
 #include <ATen/detail/PrivateUse1HooksInterface.h>
+#include <c10/core/DeviceGuard.h>
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 #include <c10/core/impl/alloc_cpu.h>
 
@@ -178,6 +180,23 @@ struct Hooks final : at::PrivateUse1HooksInterface {
   bool hasPrimaryContext(c10::DeviceIndex /*index*/) const override { return true; }
   bool isPinnedPtr(const void* data) const override { return pinned_allocator->holds(data); }
   c10::Allocator* getPinnedMemoryAllocator() const override { return pinned_allocator; }
+
+  // Random ops run on the CPU, with its generator.
+  const at::Generator& getDefaultGenerator(c10::DeviceIndex /*index*/) const override {
+    return at::detail::getDefaultCPUGenerator();
+  }
+  at::Generator getNewGenerator(c10::DeviceIndex /*index*/) const override {
+    return at::detail::createCPUGenerator();
+  }
+
+  void resizePrivateUse1Bytes(const c10::Storage& storage, size_t bytes) const override {
+    const c10::DeviceGuard guard(storage.device());
+    c10::DataPtr resized = device_allocator->allocate(bytes);
+    if (storage.data() != nullptr)
+      std::memcpy(resized.get(), storage.data(), std::min(bytes, storage.nbytes()));
+    storage.set_data_ptr_noswap(std::move(resized));
+    storage.set_nbytes(bytes);
+  }
 };
 
 [[maybe_unused]] const bool registered = [] {

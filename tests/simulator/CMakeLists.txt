@@ -1,5 +1,0 @@
-add_library(simulator SHARED)
-devmetrics_unit(simulator all backend.cpp ops.cpp timeline.cpp)
-target_compile_options(simulator PRIVATE -O1)
-target_include_directories(simulator PUBLIC . "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(simulator PUBLIC devmetrics::torch)
