@@ -6,6 +6,8 @@ option(DEVMETRICS_DEVELOP "Build tests, benchmarks and examples, with warnings a
 set(DEVMETRICS_SANITIZE "" CACHE STRING "For -fsanitize=, such as address;undefined")
 option(DEVMETRICS_GPU_CHECK "Build what `make gpu-check` needs" OFF)
 option(DEVMETRICS_REHEARSE "Build the stand-in for the CUDA runtime, to rehearse that check" OFF)
+set(DEVMETRICS_OTHER_TORCH_ROOTS "" CACHE STRING "Further versions of torch that a wheel serves")
+set(DEVMETRICS_BUILT_KERNELS "" CACHE FILEPATH "A library of kernels to use, in place of building one")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -41,6 +43,10 @@ include(cmake/Torch.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Layers.cmake)
 
+# The Python package has a folder for each version of torch. Each is the prefix of an installation.
+string(REPLACE "." "_" TORCH_FOLDER "_torch${TORCH_VERSION}")
+set(STAGED_PREFIX "${PROJECT_BINARY_DIR}/python/devmetrics/${TORCH_FOLDER}")
+
 add_library(devmetrics SHARED)
 add_library(devmetrics::devmetrics ALIAS devmetrics)
 target_include_directories(devmetrics PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
@@ -58,6 +64,7 @@ add_subdirectory(metrics)
 include(cmake/Install.cmake)
 if(DEVMETRICS_PYTHON)
   add_subdirectory(bindings)
+  include(cmake/OtherTorches.cmake)
 endif()
 if(DEVMETRICS_DEVELOP)
   include(cmake/TestLibraries.cmake)

@@ -7,7 +7,7 @@ export PATH := $(BIN):$(PATH)
 CXX_FILES = $(shell find bench bindings examples include metrics src tests \
 	-name '*.cpp' -o -name '*.h' -o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: setup demo test test-libraries lint format generate bench coverage sanitize gpu-check clean
+.PHONY: setup demo test test-libraries lint format generate bench coverage sanitize wheel xla-check arm-check gpu-check clean
 
 # The tests start dozens of Pythons, and without cached bytecode each takes seconds more to import torch.
 demo test: export PYTHONDONTWRITEBYTECODE :=
@@ -91,9 +91,40 @@ sanitize: .venv/.installed
 	OMP_NUM_THREADS=1 TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
 		$(BUILD)-tsan/tests/cpp/api_test --gtest_brief=1 --gtest_filter='*Thread*:*Ranks*'
 
+# One wheel for the minor versions of torch in TORCH, which it downloads.
+TORCH ?= all
+wheel: .venv/.installed
+	$(call install,--group wheel)
+	rm -rf $(BUILD)-wheel/plain
+	DEVMETRICS_TORCH="$(TORCH)" DEVMETRICS_TORCH_FOLDER=$(BUILD)-wheel/torch $(BIN)/python -m build \
+		--wheel --no-isolation --outdir $(BUILD)-wheel/plain -Cbuild-dir=$(BUILD)-wheel/objects
+	$(BIN)/auditwheel repair --exclude 'libtorch*' --exclude libc10.so --wheel-dir dist $(BUILD)-wheel/plain/*.whl
+
+# On torch_xla's back end for the CPU, in an environment of its own, since that needs torch 2.9.
+XLA_VENV ?= $(abspath $(BUILD))-xla/venv
+XLA_BUILD ?= $(abspath $(BUILD))-xla/objects
+xla-check: .venv/.installed
+	test -d $(XLA_VENV) || $(BIN)/python -m venv $(XLA_VENV)
+	$(BIN)/uv pip install --quiet --python $(XLA_VENV)/bin/python --group xla || \
+		$(XLA_VENV)/bin/python -m pip install --quiet --group xla
+	test -f $(XLA_BUILD)/build.ninja || $(BIN)/cmake -S . -B $(XLA_BUILD) -G Ninja \
+		-DDEVMETRICS_CUDA=OFF -DPython_EXECUTABLE=$(BIN)/python \
+		-DDEVMETRICS_TORCH_ROOT=$$(echo $(XLA_VENV)/lib/python*/site-packages/torch)
+	$(BIN)/cmake --build $(XLA_BUILD) --parallel $$(getconf _NPROCESSORS_ONLN)
+	PJRT_DEVICE=CPU PYTHONPATH=$(XLA_BUILD)/python:tests/python \
+		$(XLA_VENV)/bin/python -m pytest -q -n 2 tests/xla $(PYTEST_ARGS)
+
+# The kernels for aarch64, under emulation. It needs g++-aarch64-linux-gnu and qemu-user.
+arm-check: .venv/.installed
+	$(BIN)/cmake -S tests/bare_kernels -B $(BUILD)-arm -G Ninja -DCMAKE_SYSTEM_NAME=Linux \
+		-DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
+	$(BIN)/cmake --build $(BUILD)-arm --parallel $$(getconf _NPROCESSORS_ONLN)
+	aarch64-linux-gnu-objdump -d $(BUILD)-arm/kernels/libdevmetrics_kernels.so | grep -q 'fmla.*\.4s'
+	qemu-aarch64 -L /usr/aarch64-linux-gnu $(BUILD)-arm/bare_kernels
+
 # Uses $(PYTHON) as it is, and needs no network. ONLY names some parts, and OUT a folder for the logs.
 gpu-check:
 	PATH="$(SYSTEM_PATH)" $(PYTHON) scripts/gpu_check.py $(BUILD)-gpu $(ONLY) $(if $(OUT),--out "$(OUT)")
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-gpu $(BUILD)-asan $(BUILD)-tsan
+	rm -rf $(BUILD) $(BUILD)-gpu $(BUILD)-asan $(BUILD)-tsan $(BUILD)-wheel $(BUILD)-xla $(BUILD)-arm

@@ -12,7 +12,7 @@ target_link_libraries(_native PRIVATE devmetrics "${torch_python_library}")
 
 # <build>/python holds an importable package that links to the sources.
 set(package "${PROJECT_BINARY_DIR}/python/devmetrics")
-set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${STAGED_PREFIX}")
 file(MAKE_DIRECTORY "${package}")
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/devmetrics"
   devmetrics/*.py devmetrics/*.pyi devmetrics/py.typed devmetrics/_custom devmetrics/_placement
@@ -20,10 +20,8 @@ file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/devmet
 foreach(entry IN LISTS entries)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/devmetrics/${entry}" "${package}/${entry}" SYMBOLIC)
 endforeach()
-file(CONFIGURE OUTPUT "${package}/_built_for.py" CONTENT "TORCH = \"${TORCH_VERSION}\"\n")
 
 if(SKBUILD)
-  set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/lib;$ORIGIN/../torch/lib")
-  install(TARGETS _native LIBRARY DESTINATION .)
-  install(FILES "${package}/_built_for.py" DESTINATION .)
+  set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/lib;$ORIGIN/../../torch/lib")
+  install(TARGETS _native LIBRARY DESTINATION ${TORCH_FOLDER})
 endif()

@@ -1,7 +1,7 @@
 # Turns CUDA on if there is an nvcc, and sets DEVMETRICS_CUDA_ARCHITECTURES, which is empty if not.
 
 option(DEVMETRICS_CUDA "Build the CUDA kernels if nvcc is found" ON)
-set(DEVMETRICS_CUDA_ARCHITECTURES "")
+set(DEVMETRICS_CUDA_ARCHITECTURES "${DEVMETRICS_BUILT_ARCHITECTURES}")  # those of kernels built before
 if(NOT DEVMETRICS_CUDA)
   return()
 endif()

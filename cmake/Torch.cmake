@@ -15,13 +15,16 @@ if(NOT TORCH_ROOT)
 endif()
 
 set(version_header "${TORCH_ROOT}/include/torch/headeronly/version.h")
+if(NOT EXISTS "${version_header}")  # torch 2.9
+  set(version_header "${TORCH_ROOT}/include/torch/csrc/api/include/torch/version.h")
+endif()
 if(EXISTS "${version_header}")
   file(STRINGS "${version_header}" version_parts REGEX "define TORCH_VERSION_(MAJOR|MINOR) ")
   string(REGEX MATCHALL "[0-9]+" version_parts "${version_parts}")
   list(JOIN version_parts "." TORCH_VERSION)
 endif()
-if(NOT TORCH_VERSION VERSION_GREATER_EQUAL 2.11)
-  message(FATAL_ERROR "devmetrics needs torch 2.11 or later, and found none at '${TORCH_ROOT}'. "
+if(NOT TORCH_VERSION VERSION_GREATER_EQUAL 2.9)
+  message(FATAL_ERROR "devmetrics needs torch 2.9 or later, and found none at '${TORCH_ROOT}'. "
                       "Install it, or set DEVMETRICS_TORCH_ROOT.")
 endif()
 

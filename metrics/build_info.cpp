@@ -1,6 +1,6 @@
 #include "devmetrics/build_info.h"
 
-#include <torch/headeronly/version.h>
+#include <torch/version.h>
 
 #include <iterator>
 #include <sstream>

@@ -2,12 +2,12 @@
 #include "common/foreign.h"
 
 #include <ATen/DLConvertor.h>
-#include <c10/core/impl/VirtualGuardImpl.h>
 
 #include <algorithm>
 #include <bit>
 
 #include "common/call.h"
+#include "devmetrics/stream_handle.h"
 
 namespace devmetrics::python {
 namespace {
@@ -45,8 +45,7 @@ c10::Device device_of(int type, int index, Argument argument) {
 py::object request_capsule(py::handle array, int type, c10::Device device) {
   const py::dict arguments;
   if (!device.is_cpu()) {
-    const auto stream = reinterpret_cast<intptr_t>(
-        c10::impl::VirtualGuardImpl(device.type()).getStream(device).native_handle());
+    const auto stream = reinterpret_cast<intptr_t>(detail::current_stream_handle(device));
     const bool is_legacy_default = stream == 0 && device.is_cuda() && type != kDLROCM;
     arguments["stream"] = is_legacy_default ? 1 : stream;
   }

@@ -1,8 +1,6 @@
 """Metrics for PyTorch that make no needless copy, never wait in `update`, and read inputs once."""
 
-from pathlib import Path as _Path
-
-from devmetrics import _torch_check  # noqa: F401
+from devmetrics import _torch_check
 
 # isort: split
 from devmetrics import _compiling, _nesting, _placement, _plots, _tables, functional, testing
@@ -116,7 +114,7 @@ from devmetrics._samples import Samples
 from devmetrics._watch import Watch, transfer_guard, watch
 
 __version__: str = build_info()["version"]
-cmake_prefix_path: str = str(_Path(__file__).parent)
+cmake_prefix_path: str = str(_torch_check.FOLDER)
 
 _compiling.add_update_methods()
 _overrides.watch_subclasses()

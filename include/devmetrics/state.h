@@ -150,6 +150,9 @@ class DEVMETRICS_API State {
   std::shared_ptr<const detail::Layout> layout_;
   std::vector<at::Tensor> tensors_;
   std::vector<at::Tensor> room_;  // for a list, the larger tensor that it is the start of
+  // For a list on a device that compiles graphs, the batches that follow its rows. Each step would
+  // compile anew if it wrote to a list that grows.
+  std::vector<std::vector<at::Tensor>> set_aside_;
   std::vector<Undo> undo_;
   bool is_scratch_;       // it holds one batch, so a graph's replay may blank it again
   bool is_blank_ = true;  // then a batch may set other shapes than the last one did

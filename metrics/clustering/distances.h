@@ -19,11 +19,9 @@ inline at::Tensor centre_of(const at::Tensor& rows) {
 
 /// (N, M) from rows (N, D) and (M, D), by one GEMM. Take a centre from them first, or it cancels.
 inline at::Tensor squared_distances(const at::Tensor& a, const at::Tensor& b) {
-  return a.square()
-      .sum(1, /*keepdim=*/true)
-      .add(b.square().sum(1))
-      .addmm_(a, b.t(), 1, -2)
-      .clamp_min_(0);
+  const at::Tensor squares = a.square().sum(1, /*keepdim=*/true).add(b.square().sum(1));
+  // XLA would run a scaled addmm on the host.
+  return (a.is_xla() ? squares.sub(a.mm(b.t()), 2) : squares.addmm_(a, b.t(), 1, -2)).clamp_min_(0);
 }
 
 }  // namespace devmetrics::ops

@@ -10,14 +10,20 @@ namespace {
 
 constexpr int64_t kLeastBatch = 4;
 
+/// XLA would run fill_diagonal_ on the host.
+at::Tensor without_diagonal(at::Tensor matrix) {
+  matrix.diagonal().zero_();
+  return matrix;
+}
+
 /// With zeros on its diagonal.
 at::Tensor gaussian_gram(const at::Tensor& rows, std::optional<double> sigma) {
   const at::Tensor centred = rows - ops::centre_of(rows);
-  const at::Tensor distances = ops::squared_distances(centred, centred).fill_diagonal_(0);
-  if (sigma) return (distances / (-2 * *sigma * *sigma)).exp().fill_diagonal_(0);
+  const at::Tensor distances = without_diagonal(ops::squared_distances(centred, centred));
+  if (sigma) return without_diagonal((distances / (-2 * *sigma * *sigma)).exp());
   const at::Tensor sorted = std::get<0>(distances.flatten().sort());
   const at::Tensor twice_median = sorted[(sorted.size(0) - 1) / 2] + sorted[sorted.size(0) / 2];
-  return (distances / -twice_median).exp().fill_diagonal_(0).masked_fill(twice_median.eq(0), NAN);
+  return without_diagonal((distances / -twice_median).exp()).masked_fill(twice_median.eq(0), NAN);
 }
 
 }  // namespace
@@ -74,7 +80,7 @@ at::Tensor Discrepancy::of_batch(const at::Tensor& y_pred, const at::Tensor& y) 
   const auto gram = [&](const at::Tensor& some, const at::Tensor& others) {
     return (ops::squared_distances(some, others) / (-2 * option<double>("var"))).exp();
   };
-  return ((gram(a, a) + gram(b, b)).fill_diagonal_(0).sum() / (n * (n - 1))) -
+  return (without_diagonal(gram(a, a) + gram(b, b)).sum() / (n * (n - 1))) -
          (2 * gram(a, b).mean());
 }
 

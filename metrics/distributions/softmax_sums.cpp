@@ -89,7 +89,9 @@ SoftmaxRows softmax_rows(const SoftmaxSpec& spec, const at::Tensor& y_pred, cons
     if (spec.statistic == SoftmaxStatistic::kKullbackLeibler) {
       terms = relative(log_q, log_p);
     } else {
-      const at::Tensor log_middle = log_p.logaddexp(log_q) - std::log(2.0);
+      // XLA would run logaddexp on the host.
+      const at::Tensor log_middle =
+          log_p.maximum(log_q) + (log_p - log_q).abs().neg().exp().log1p() - std::log(2.0);
       terms = (relative(log_p, log_middle) + relative(log_q, log_middle)) / 2;
     }
   }

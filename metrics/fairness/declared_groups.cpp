@@ -23,7 +23,10 @@ DeclaredGroups::DeclaredGroups(const Statistic& statistic)
 at::Tensor DeclaredGroups::places_of(const at::Tensor& labels) const {
   if (!table_) return labels;
   const at::Tensor table = arbiter_.replica(*table_, labels.device());
-  const at::Tensor nearest = at::searchsorted(table[0], labels.contiguous()).clamp_max_(size() - 1);
+  // XLA would search on the host, but it fuses a count.
+  const at::Tensor below = labels.is_xla() ? labels.unsqueeze(1).gt(table[0]).sum(1)
+                                           : at::searchsorted(table[0], labels.contiguous());
+  const at::Tensor nearest = below.clamp_max(size() - 1);
   const at::Tensor found = table.index_select(1, nearest);
   return found[1].masked_fill(found[0].ne(labels), -1);
 }

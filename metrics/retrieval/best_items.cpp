@@ -55,6 +55,8 @@ void BestItems::read_for_all(const Batch& given, std::span<Delta> deltas) const 
       batch.y_pred.is_floating_point() ? batch.y_pred : batch.y_pred.to(at::kLong);
   // A score of -inf is the usual way to rule an item out.
   screen_inputs({scores.amax(1).clamp(-1, 1), batch.y}, deltas);
+  if (scores.is_xla())  // its maximum passes over NaN
+    Delta::screen_all(deltas, kBadValues, scores.ne(scores));
   int64_t most = 0;
   for (const Delta& delta : deltas)
     most = std::max(most, std::ranges::max(delta.statistic<BestItems>().top_k_));

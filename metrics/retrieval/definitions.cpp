@@ -1,3 +1,5 @@
+#include <ATen/ops/pow.h>
+
 #include <ATen/ops/arange.h>
 
 #include "metrics/retrieval/best_items.h"
@@ -13,7 +15,7 @@ at::Tensor normalised_gain(const BestItems& self, const at::Tensor& ranked, cons
   const bool is_exponential = self.option<std::string>("gain_function") == "exp_rank";
   const at::Tensor discounts = at::arange(2, ranked.size(1) + 2, ranked.options()).log2();
   const auto gain_so_far = [&](const at::Tensor& relevance) {
-    const at::Tensor gains = is_exponential ? relevance.exp2().sub(1) : relevance;
+    const at::Tensor gains = is_exponential ? at::pow(2, relevance).sub(1) : relevance;
     return gains.masked_fill(self.is_relevant(relevance).eq(0), 0).div(discounts).cumsum(1);
   };
   const at::Tensor ideal = gain_so_far(std::get<0>(all.topk(ranked.size(1), 1)));

@@ -183,6 +183,7 @@ void Delta::prepare(State& state) const {
     whole.front() = WholeState::labels(state).size();
     state.shaped(slot, whole);
   }
+  if (rows_.empty() || WholeState::sets_rows_aside(state)) return;
   for (const auto& [slot, rows] : rows_) state.extend(slot, rows);
 }
 
@@ -195,6 +196,8 @@ void Delta::write(std::span<State* const> states) const {
       write_in_parts(each, state);
     } else if (each.cells.defined()) {
       own.view(-1).scatter_add_(0, each.cells, each.tensor);
+    } else if (kind_of(each.slot) == StateKind::kList && WholeState::sets_rows_aside(state)) {
+      WholeState::set_aside(state, each.slot, each.tensor);
     } else if (kind_of(each.slot) == StateKind::kList) {
       const auto list = std::ranges::find(rows_, each.slot.index,
                                           [](const Number& rows) { return rows.slot.index; });

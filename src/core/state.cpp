@@ -35,7 +35,10 @@ at::Tensor blank(const StateSpec& spec, std::vector<int64_t> shape, c10::Device 
 }  // namespace
 
 State::State(std::shared_ptr<const detail::Layout> layout, c10::Device device, bool is_scratch)
-    : layout_(std::move(layout)), room_(layout_->specs.size()), is_scratch_(is_scratch) {
+    : layout_(std::move(layout)),
+      room_(layout_->specs.size()),
+      set_aside_(layout_->specs.size()),
+      is_scratch_(is_scratch) {
   for (const StateSpec& each : layout_->specs) {
     tensors_.push_back(each.shape ? blank(each, *each.shape, device, layout_->metric, is_scratch)
                                   : at::Tensor());
@@ -107,6 +110,7 @@ at::Tensor State::extend(Slot slot, int64_t rows) {
       "a metric that keeps each sample cannot be captured in a graph, since every replay "
       "would write the same rows; update it outside the graph");
   const c10::InferenceMode normal_tensors(false);
+  detail::WholeState::join_set_aside(*this, slot);
   const at::Tensor list = (*this)[slot];
   const int64_t length = list.size(0);
   at::Tensor room = room_[slot.index];

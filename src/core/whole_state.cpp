@@ -1,5 +1,7 @@
 #include "core/whole_state.h"
 
+#include <ATen/ops/cat.h>
+
 #include <cmath>
 
 #include "ops/memory.h"
@@ -36,9 +38,28 @@ void throw_fault(const Layout& layout, Slot slot) {
                                        ". The batch was not counted"));
 }
 
+bool WholeState::sets_rows_aside(const State& state) {
+  const c10::DeviceType type = state.device().type();
+  return !state.is_scratch_ && (type == c10::kXLA || type == c10::kLazy);
+}
+
+void WholeState::set_aside(State& state, Slot list, const at::Tensor& rows) {
+  state.set_aside_[list.index].push_back(
+      rows.to(state[list].scalar_type(), /*non_blocking=*/false, /*copy=*/true));
+}
+
+void WholeState::join_set_aside(State& state, Slot list) {
+  std::vector<at::Tensor> parts = std::exchange(state.set_aside_[list.index], {});
+  if (parts.empty()) return;
+  parts.insert(parts.begin(), state[list]);
+  state.tensors_[list.index] = at::cat(parts);
+  state.room_[list.index].reset();
+}
+
 State WholeState::frozen(const State& state) {
   State copy = state;
   for (size_t i = 0; i < copy.tensors_.size(); ++i) {
+    join_set_aside(copy, {i});
     at::Tensor& tensor = copy.tensors_[i];
     if (tensor.defined() && copy.spec({i}).kind != StateKind::kList) tensor = tensor.clone();
     copy.room_[i].reset();
@@ -152,6 +173,7 @@ void WholeState::age(State& state, const Window& window) {
       const size_t index = window.slot(age, which).index;
       std::swap(state.tensors_[incoming.index], state.tensors_[index]);
       std::swap(state.room_[incoming.index], state.room_[index]);
+      std::swap(state.set_aside_[incoming.index], state.set_aside_[index]);
     }
     clear_slot(state, incoming);
     // The next batch must have the shape of this one.
@@ -164,6 +186,7 @@ void WholeState::age(State& state, const Window& window) {
 void WholeState::clear_slot(State& state, Slot slot) {
   at::Tensor& tensor = state.tensors_[slot.index];
   const StateSpec& spec = state.spec(slot);
+  state.set_aside_[slot.index].clear();
   if (!tensor.defined()) return;
   if (spec.kind == StateKind::kList) {
     tensor = spec.shape ? tensor.slice(0, 0, 0).clone() : at::Tensor();

@@ -72,6 +72,11 @@ class WholeState {
 
   /// The two ends of a transaction.
   static void roll_back(State& state);
+
+  /// Whether a batch's rows are kept apart from a list until it is read; see State::set_aside_.
+  static bool sets_rows_aside(const State& state);
+  static void set_aside(State& state, Slot list, const at::Tensor& rows);
+  static void join_set_aside(State& state, Slot list);
   static void keep(State& state) {
     state.undo_.clear();
     state.is_blank_ = false;

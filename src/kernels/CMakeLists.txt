@@ -1,45 +1,20 @@
+if(DEVMETRICS_ONLY_KERNELS)
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/layers/kernels")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/layers/kernels/kernels" SYMBOLIC)
+  include(KernelCode.cmake)
+  return()
+endif()
+
+# This layer starts the kernels on torch's threads and devices.
 devmetrics_layer(kernels)
 devmetrics_unit(devmetrics_kernels all cpu/launch.cpp cpu/threads.cpp registry.cpp)
-target_sources(devmetrics_kernels PRIVATE cuda/runtime.cpp)
-target_link_libraries(devmetrics PRIVATE ${CMAKE_DL_LIBS})
 
-# Builds the CPU kernels for one SIMD level. They see no torch header.
-function(devmetrics_simd_level level)
-  set(target devmetrics_${level})
-  add_library(${target} OBJECT
-    cpu/decisions.cpp cpu/halve.cpp cpu/pair_shares.cpp cpu/pairwise.cpp cpu/read.cpp
-    cpu/squared_error.cpp cpu/softmax.cpp cpu/ssim.cpp cpu/ssim_gradient.cpp)
-  target_include_directories(${target} PRIVATE "${PROJECT_BINARY_DIR}/layers/kernels")
-  target_compile_definitions(${target} PRIVATE DEVMETRICS_LEVEL=${level})
-  target_compile_options(${target} PRIVATE $<IF:$<BOOL:${DEVMETRICS_SANITIZE}>,-O1,-O3>
-    -ffp-contract=fast -fno-trapping-math -Wno-psabi ${ARGN})
-  target_sources(devmetrics PRIVATE $<TARGET_OBJECTS:${target}>)
-endfunction()
-
-devmetrics_simd_level(portable)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(avx2 -DDEVMETRICS_WIDE_LEVEL -mavx2 -mfma -mf16c)
-  devmetrics_simd_level(avx2 ${avx2}
-    "$<$<CXX_COMPILER_ID:GNU>:-mno-avx256-split-unaligned-load;-mno-avx256-split-unaligned-store>")
-  devmetrics_simd_level(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+if(DEVMETRICS_BUILT_KERNELS)
+  add_library(devmetrics_kernel_code SHARED IMPORTED GLOBAL)
+  set_target_properties(devmetrics_kernel_code PROPERTIES IMPORTED_LOCATION "${DEVMETRICS_BUILT_KERNELS}")
+else()
+  include(KernelCode.cmake)
 endif()
-
-set(cuda_filters cuda/kernels.cu cuda/ssim.cu cuda/ssim_gradient.cu cuda/taps.cu)
-set(cuda_streams cuda/decisions.cu cuda/fold_images.cu cuda/halve.cu cuda/pairwise.cu
-  cuda/softmax.cu cuda/squared_error.cu)
-set(cuda_sources ${cuda_filters} ${cuda_streams})
-list(TRANSFORM cuda_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
-set(DEVMETRICS_CUDA_SOURCES ${cuda_sources} CACHE INTERNAL "Also built for the CPU, by the tests")
-
-if(DEVMETRICS_CUDA_ARCHITECTURES)
-  add_library(devmetrics_cuda STATIC)
-  devmetrics_unit(devmetrics_cuda filters ${cuda_filters})
-  devmetrics_unit(devmetrics_cuda streams ${cuda_streams})
-  target_include_directories(devmetrics_cuda PRIVATE "${PROJECT_BINARY_DIR}/layers/kernels")
-  # With warnings as errors, a register spill or an array in local memory fails the build.
-  target_compile_options(devmetrics_cuda PRIVATE
-    -lineinfo --threads=0 -Xptxas=-warn-spills,-warn-lmem-usage)
-  target_compile_definitions(devmetrics_kernels PRIVATE DEVMETRICS_CUDA)
-  target_link_libraries(devmetrics PRIVATE $<BUILD_LOCAL_INTERFACE:devmetrics_cuda>)
-  target_link_options(devmetrics PRIVATE LINKER:--exclude-libs,ALL)
-endif()
+# By its file, so that the CMake package need not name it.
+target_link_libraries(devmetrics PRIVATE $<TARGET_FILE:devmetrics_kernel_code> ${CMAKE_DL_LIBS})
+add_dependencies(devmetrics devmetrics_kernel_code)

@@ -4,9 +4,7 @@
 #include <atomic>
 #include <limits>
 
-#ifdef DEVMETRICS_CUDA
-#include "kernels/cuda/kernels.h"
-#endif
+#include "kernels/cuda/runtime.h"
 
 namespace devmetrics::kernels {
 namespace {
@@ -24,9 +22,8 @@ Backend& backend_of(c10::DeviceType type) {
   return backends.at(static_cast<size_t>(type));
 }
 
-#ifdef DEVMETRICS_CUDA
-[[maybe_unused]] const bool registered = (register_kernels(c10::kCUDA, &cuda::all_kernels()), true);
-#endif
+[[maybe_unused]] const bool registered =
+    (register_kernels(c10::kCUDA, cuda::built_kernels()), true);
 
 }  // namespace
 

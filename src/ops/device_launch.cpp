@@ -1,7 +1,7 @@
 #include "ops/device_launch.h"
 
 #include <ATen/ops/empty.h>
-#include <c10/core/impl/VirtualGuardImpl.h>
+#include "devmetrics/stream_handle.h"
 
 #include "kernels/registry.h"
 #include "placement/devices.h"
@@ -16,7 +16,7 @@ bool can_fuse(const at::Tensor& tensor) {
 DeviceLaunch::DeviceLaunch(c10::Device device, std::string_view op)
     : kernels_(kernels::kernels_of(device.type())),
       device_(device),
-      stream_(c10::impl::VirtualGuardImpl(device.type()).getStream(device).native_handle()),
+      stream_(detail::current_stream_handle(device)),
       op_(op) {}
 
 at::Tensor DeviceLaunch::allocate(size_t bytes) const {

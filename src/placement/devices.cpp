@@ -4,9 +4,12 @@
 #include <c10/core/Event.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 
+#include <dlfcn.h>
+
 #include <unordered_map>
 
 #include "devmetrics/arbiter.h"
+#include "devmetrics/stream_handle.h"
 #include "kernels/cuda/runtime.h"
 
 #include "placement/mutex.h"
@@ -54,6 +57,21 @@ const Abilities& abilities_of(c10::Device device) {
   return known.try_emplace(device, probed).first->second;
 }
 
+/// Of a stream that is current.
+void* handle_of(auto stream) {
+  if constexpr (requires { stream.native_handle(); }) {
+    return stream.native_handle();
+  } else {  // an older torch tells it only for CUDA, from a library that a CPU build lacks
+    static auto* const ask = reinterpret_cast<int32_t (*)(int32_t, void**)>(
+        dlsym(RTLD_DEFAULT, "aoti_torch_get_current_cuda_stream"));
+    void* handle = nullptr;
+    TORCH_CHECK(
+        !stream.device().is_cuda() || (ask != nullptr && ask(stream.device_index(), &handle) == 0),
+        "torch does not tell the current stream of ", stream.device());
+    return handle;
+  }
+}
+
 }  // namespace
 
 bool is_plain_memory(const at::Tensor& tensor) {
@@ -80,9 +98,9 @@ c10::Stream upload_stream(c10::Device device) {
 
 bool is_capturing(c10::Stream stream) {
   if (stream.device().is_cuda()) {
-    if (const auto known = kernels::cuda::is_capturing(stream.native_handle())) return *known;
+    if (const auto known = kernels::cuda::is_capturing(handle_of(stream))) return *known;
   }
-  return [](auto any) {  // torch 2.11 cannot tell
+  return [](auto any) {  // an older torch cannot tell
     if constexpr (requires { any.is_capturing(); }) return any.is_capturing();
     return false;
   }(stream);
@@ -102,6 +120,10 @@ void keep_alive_on(const at::Tensor& tensor, c10::Stream stream) {
 }
 
 }  // namespace placement
+
+void* detail::current_stream_handle(c10::Device device) {
+  return placement::handle_of(c10::impl::VirtualGuardImpl(device.type()).getStream(device));
+}
 
 bool detail::supports_float64(c10::Device device) {
   return device.is_cpu() || device.is_cuda() || placement::abilities_of(device).float64;

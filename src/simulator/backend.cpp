@@ -61,10 +61,11 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
     const c10::DeviceIndex index = next.device_index();
     return stream_on(index, std::exchange(current_streams.at(index), next.id()));
   }
-  void* getStreamNativeHandle(c10::Stream stream) const override {
+  // NOLINTNEXTLINE(modernize-use-override): an older torch has no such method
+  void* getStreamNativeHandle(c10::Stream stream) const {
     return reinterpret_cast<void*>(intptr_t{number_of(stream)});  // NOLINT(*-no-int-to-ptr)
   }
-  // NOLINTNEXTLINE(modernize-use-override): torch 2.11 has no such method
+  // NOLINTNEXTLINE(modernize-use-override): nor this one
   bool isStreamCapturing(const c10::Stream& stream) const {
     return Timeline::get()->capturing_stream == number_of(stream);
   }

@@ -71,7 +71,7 @@ def test_build_info_names_the_running_torch():
     assert torch.__version__.startswith(devmetrics.build_info()["torch_version"])
 
 
-def test_a_cuda_build_serves_each_generation_and_links_no_runtime():
+def test_a_cuda_build_serves_each_generation_and_links_no_runtime_and_no_torch():
     architectures = devmetrics.build_info()["cuda_architectures"]
     if "sm_120" not in architectures or "TORCH_CUDA_ARCH_LIST" in os.environ:
         pytest.skip("this is not the default CUDA build")
@@ -79,12 +79,13 @@ def test_a_cuda_build_serves_each_generation_and_links_no_runtime():
     [library] = {
         line.split()[-1]
         for line in Path("/proc/self/maps").read_text().splitlines()
-        if line.endswith("libdevmetrics.so")
+        if line.endswith("libdevmetrics_kernels.so")
     }
     needs = subprocess.check_output(
         ["readelf", "-W", "--dynamic", "--dyn-syms", library], text=True
     )
-    assert "libtorch_cpu.so" in needs
+    assert "libc.so" in needs
+    assert re.findall(r"libtorch|libc10|UND _ZNK?(?:2at|3c10)", needs) == []
     assert re.findall(r"\[libcu\S*|UND _*cu(?:da)?[A-Z]\w*", needs) == []
     assert b"libcuda.so" not in Path(library).read_bytes()  # a static runtime would open it
 

@@ -11,6 +11,7 @@ from ignite.exceptions import NotComputableError
 
 import devmetrics
 from devmetrics._native import _supports_float64
+from devmetrics.ignite._back_ends import over_other_back_ends
 
 Transform: TypeAlias = Callable[[Any], Any]
 Device: TypeAlias = str | torch.device
@@ -63,12 +64,9 @@ class Adapter(ignite.metrics.Metric):
         self.core.update(*self._inputs(output))
 
     def compute(self) -> Any:
-        if ignite.distributed.get_world_size() > 1 and not torch.distributed.is_initialized():
-            raise NotImplementedError(
-                f"devmetrics cannot reduce over {ignite.distributed.backend()}; use gloo or nccl"
-            )
         try:
-            result = self._result(self._value())
+            with over_other_back_ends(self._cores()):
+                result = self._result(self._value())
         except devmetrics.NotComputableError as error:
             raise NotComputableError(*error.args) from None
         dtype = None if _supports_float64(self._device) else torch.float32
@@ -76,7 +74,8 @@ class Adapter(ignite.metrics.Metric):
 
     def state_dict(self) -> OrderedDict[str, Any]:
         """That of all ranks together, so that it loads on any number of them."""
-        return OrderedDict({_STATE_KEY: [self._state_dict_per_rank(sync=True)]})
+        with over_other_back_ends(self._cores()):
+            return OrderedDict({_STATE_KEY: [self._state_dict_per_rank(sync=True)]})
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         if isinstance(state_dict, Mapping) and len(state_dict.get(_STATE_KEY, ())) == 1:

@@ -1,6 +1,13 @@
 #include "kernels/cpu/threads.h"
 
+#if __has_include(<torch/csrc/stable/c/shim.h>)
 #include <torch/csrc/stable/c/shim.h>
+#define DEVMETRICS_HAS_PARALLEL_FOR
+#else
+#include <ATen/EmptyTensor.h>
+#include <ATen/TensorIterator.h>
+#include <ATen/core/Tensor.h>
+#endif
 
 #include <exception>
 #include <mutex>
@@ -12,6 +19,7 @@ namespace devmetrics::kernels::cpu {
 // threads torch's would not tell apart.
 void on_threads(int64_t count, int64_t grain, c10::function_ref<void(int64_t, int64_t)> work) {
   if (count <= grain) return work(0, count);
+#ifdef DEVMETRICS_HAS_PARALLEL_FOR
   struct Job {
     decltype(work) run;
     std::once_flag first{};
@@ -28,6 +36,17 @@ void on_threads(int64_t count, int64_t grain, c10::function_ref<void(int64_t, in
   if (torch_parallel_for(0, count, grain, run_range, &job) != 0)
     throw std::runtime_error("torch's threads failed");
   if (job.failure) std::rethrow_exception(job.failure);
+#else
+  // torch 2.9 has no such call. Its own loop over some bytes, which are never touched, does as
+  // well.
+  const at::Tensor bytes = at::detail::empty_cpu({count}, at::kByte);
+  const auto* const first = static_cast<const char*>(bytes.const_data_ptr());
+  at::TensorIterator::borrowing_nullary_op(bytes).for_each(
+      [&](char** data, const int64_t* /*strides*/, int64_t size) {
+        work(*data - first, *data - first + size);
+      },
+      grain);
+#endif
 }
 
 }  // namespace devmetrics::kernels::cpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "devmetrics/export.h"
 #include "kernels/common/decisions.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
@@ -118,18 +119,21 @@ inline constexpr int64_t kStreamingTile = 32768;
 
 /// Each writes sums[begin] to sums[end - 1], one for each tile.
 template <Level kAt>
-void ssim_tiles(const SsimProblem& problem, int64_t begin, int64_t end, ImageSum* sums);
+DEVMETRICS_API void ssim_tiles(const SsimProblem& problem, int64_t begin, int64_t end,
+                               ImageSum* sums);
 template <Level kAt>
-void squared_error_tiles(const SquaredErrorProblem& problem, int64_t begin, int64_t end,
-                         ImageSum* sums);
+DEVMETRICS_API void squared_error_tiles(const SquaredErrorProblem& problem, int64_t begin,
+                                        int64_t end, ImageSum* sums);
 
 /// The same, with one for each formula of each tile.
 template <Level kAt>
-void pairwise_tiles(const PairProblem& problem, int64_t begin, int64_t end, PairSums* sums);
+DEVMETRICS_API void pairwise_tiles(const PairProblem& problem, int64_t begin, int64_t end,
+                                   PairSums* sums);
 
 /// Adds those rows into one row of sums.
 template <Level kAt>
-void softmax_rows(const SoftmaxProblem& problem, int64_t begin, int64_t end, double* sums);
+DEVMETRICS_API void softmax_rows(const SoftmaxProblem& problem, int64_t begin, int64_t end,
+                                 double* sums);
 
 struct DecisionChunk {
   int64_t samples;
@@ -140,25 +144,27 @@ struct DecisionChunk {
 /// Raises the counts in `out`; or with `lists`, writes there the cells to raise, at most 3 a
 /// sample.
 template <Level kAt>
-DecisionChunk decide_samples(const DecisionProblem& problem, int64_t begin, int64_t end, bool lists,
-                             int64_t* out);
+DEVMETRICS_API DecisionChunk decide_samples(const DecisionProblem& problem, int64_t begin,
+                                            int64_t end, bool lists, int64_t* out);
 
 /// Adds to the rows in `out`, and returns the faults.
 template <Level kAt>
-int share_samples(const DecisionProblem& problem, const Shares& shares, int64_t begin, int64_t end,
-                  double* out);
+DEVMETRICS_API int share_samples(const DecisionProblem& problem, const Shares& shares,
+                                 int64_t begin, int64_t end, double* out);
 
 /// The same, but it returns whether a weight is bad.
 template <Level kAt>
-int share_pairs(const PairProblem& problem, const PairShares& shares, int64_t begin, int64_t end,
-                double* out);
+DEVMETRICS_API int share_pairs(const PairProblem& problem, const PairShares& shares, int64_t begin,
+                               int64_t end, double* out);
 
 template <Level kAt>
-void predict_samples(const DecisionProblem& problem, int64_t begin, int64_t end, double* out);
+DEVMETRICS_API void predict_samples(const DecisionProblem& problem, int64_t begin, int64_t end,
+                                    double* out);
 
 template <Level kAt>
-void ssim_gradient_tiles(const SsimGradientProblem& problem, int64_t begin, int64_t end);
+DEVMETRICS_API void ssim_gradient_tiles(const SsimGradientProblem& problem, int64_t begin,
+                                        int64_t end);
 template <Level kAt>
-void halve_rows(const HalveProblem& problem, int64_t begin, int64_t end);
+DEVMETRICS_API void halve_rows(const HalveProblem& problem, int64_t begin, int64_t end);
 
 }  // namespace devmetrics::kernels::cpu

@@ -7,12 +7,16 @@
 
 #include <dlfcn.h>
 
+#include <deque>
+#include <vector>
+
+#include "kernels/cuda/kernels.h"
+
 namespace {
 
 constexpr int kNoRuntime = 3;  // cudaErrorInitializationError
 
-/// Null without a runtime. libtorch is a dependency of this library, so its runtime is loaded
-/// first.
+/// Null without a runtime.
 template <class Function>
 Function* in_runtime(const char* name) {
   return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
@@ -27,6 +31,41 @@ int call(int (*function)(Parameters...), Arguments... arguments) {
   return error;
 }
 
+/// nvcc's objects announce their kernels as this library loads. It does not depend on the runtime,
+/// which may start later, so the runtime hears of them only when the first is used.
+struct Binary {
+  struct Function {
+    const char* stub;
+    char* code;
+    const char* name;
+  };
+
+  void* code;
+  std::vector<Function> functions{};
+};
+
+std::deque<Binary>& binaries() {
+  static auto* const all = new std::deque<Binary>;
+  return *all;
+}
+
+void announce_binaries() {
+  [[maybe_unused]] static const bool announced = [] {
+    auto* const begin = in_runtime<void**(void*)>("__cudaRegisterFatBinary");
+    auto* const add = in_runtime<void(void**, const char*, char*, const char*, int, void*, void*,
+                                      void*, void*, int*)>("__cudaRegisterFunction");
+    auto* const end = in_runtime<void(void**)>("__cudaRegisterFatBinaryEnd");
+    if (begin == nullptr) return false;
+    for (const Binary& binary : binaries()) {
+      void** const handle = begin(binary.code);
+      for (const auto& [stub, code, name] : binary.functions)
+        add(handle, stub, code, name, -1, nullptr, nullptr, nullptr, nullptr, nullptr);
+      end(handle);
+    }
+    return true;
+  }();
+}
+
 }  // namespace
 
 #define DEVMETRICS_IN_RUNTIME(name) static auto* const theirs = in_runtime<decltype(name)>(#name)
@@ -35,35 +74,28 @@ int call(int (*function)(Parameters...), Arguments... arguments) {
 extern "C" {
 
 void** __cudaRegisterFatBinary(void* binary) {
-  DEVMETRICS_IN_RUNTIME(__cudaRegisterFatBinary);
-  return theirs != nullptr ? theirs(binary) : nullptr;
+  return &binaries().emplace_back(Binary{binary}).code;
 }
 
-void __cudaRegisterFunction(void** binary, const char* stub, char* code, const char* name,
-                            int thread_limit, void* thread, void* block, void* block_size,
-                            void* grid_size, int* warp_size) {
-  DEVMETRICS_IN_RUNTIME(__cudaRegisterFunction);
-  if (theirs == nullptr) return;
-  theirs(binary, stub, code, name, thread_limit, thread, block, block_size, grid_size, warp_size);
+void __cudaRegisterFunction(void** /*binary*/, const char* stub, char* code, const char* name,
+                            int /*thread_limit*/, void* /*thread*/, void* /*block*/,
+                            void* /*block_size*/, void* /*grid_size*/, int* /*warp_size*/) {
+  binaries().back().functions.push_back({stub, code, name});
 }
 
-void __cudaRegisterFatBinaryEnd(void** binary) {
-  DEVMETRICS_IN_RUNTIME(__cudaRegisterFatBinaryEnd);
-  if (theirs != nullptr) theirs(binary);
-}
-
-void __cudaUnregisterFatBinary(void** binary) {
-  DEVMETRICS_IN_RUNTIME(__cudaUnregisterFatBinary);
-  if (theirs != nullptr) theirs(binary);
-}
+// The runtime keeps the binaries until the process ends.
+void __cudaRegisterFatBinaryEnd(void** /*binary*/) {}
+void __cudaUnregisterFatBinary(void** /*binary*/) {}
 
 int cudaFuncGetAttributes(void* attributes, const void* kernel) {
   DEVMETRICS_IN_RUNTIME(cudaFuncGetAttributes);
+  announce_binaries();
   return call(theirs, attributes, kernel);
 }
 
 int cudaLaunchKernelExC(const void* config, const void* kernel, void** arguments) {
   DEVMETRICS_IN_RUNTIME(cudaLaunchKernelExC);
+  announce_binaries();
   return call(theirs, config, kernel, arguments);
 }
 
@@ -87,4 +119,12 @@ std::optional<bool> devmetrics::kernels::cuda::is_capturing(void* stream) {
   int status = 0;
   // It fails when another stream's capture forbids this one; the next launch reports that.
   return call(theirs, stream, &status) == 0 && status != 0;
+}
+
+const devmetrics::kernels::DeviceKernels* devmetrics::kernels::cuda::built_kernels() {
+#ifdef DEVMETRICS_CUDA
+  return &all_kernels();
+#else
+  return nullptr;
+#endif
 }

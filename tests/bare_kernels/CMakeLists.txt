@@ -1,0 +1,16 @@
+# The kernels and a test of them, with no torch, so that both can be cross-compiled.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  cmake_minimum_required(VERSION 3.26)
+  project(bare_kernels LANGUAGES CXX)
+  set(CMAKE_CXX_STANDARD 20)
+  set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  set(DEVMETRICS_ONLY_KERNELS ON)
+  add_subdirectory(../../src/kernels kernels)
+endif()
+
+add_executable(bare_kernels bare_kernels.cpp)
+target_include_directories(bare_kernels PRIVATE ../../src ../../include)
+target_compile_options(bare_kernels PRIVATE -O1)
+target_link_libraries(bare_kernels PRIVATE devmetrics_kernel_code)
+add_test(NAME bare_kernels COMMAND bare_kernels)
