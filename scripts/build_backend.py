@@ -87,8 +87,8 @@ def _users_torch() -> str | None:
     if not root and is_own_environment:
         sys.exit(
             "devmetrics must be built for the torch that will run it, but this build cannot see "
-            "one. Install torch, and then run these with the same folder or address in place of the "
-            "dot, and with `uv pip` if you use that:\n"
+            "one. Install torch, and then run these with the same folder or address in place of "
+            "the dot, and with `uv pip` if you use that:\n"
             "  pip install scikit-build-core pybind11 cmake ninja\n"
             "  pip install --no-build-isolation .\n"
             "Or name the versions to build for, as in DEVMETRICS_TORCH='2.9 2.11'."
