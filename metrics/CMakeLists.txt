@@ -7,13 +7,14 @@ function(devmetrics_families unit)
   devmetrics_unit(devmetrics_metrics ${unit} ${files})
 endfunction()
 
-devmetrics_families(labels classes curves detection fairness intervals order retrieval text windows)
+devmetrics_families(labels classes curves fairness intervals order retrieval segmentation windows)
+devmetrics_families(on_host detection text)
 devmetrics_families(numbers aggregates clustering common distributions errors fit generative images)
 devmetrics_unit(devmetrics_metrics numbers typed_classes.cpp)
 
 # These need torch's headers for modules, process groups and autograd, each of which includes all of
 # ATen. That takes ten seconds, so they share a unit although two belong to lower layers.
-devmetrics_families(all_of_aten images/functional)
+devmetrics_families(all_of_aten images/functional perceptual)
 devmetrics_unit(devmetrics_metrics all_of_aten
   ../src/core/collectives.cpp ../src/placement/modules.cpp)
 

@@ -10,6 +10,7 @@
 #include "devmetrics/metrics/fit.h"
 #include "devmetrics/metrics/order.h"
 #include "devmetrics/metrics/retrieval.h"
+#include "devmetrics/metrics/segmentation.h"
 #include "devmetrics/metrics/text.h"
 
 namespace devmetrics::metrics {
@@ -133,6 +134,12 @@ KendallRankCorrelation::KendallRankCorrelation(const Options& options)
     : MetricOf("KendallRankCorrelation", options) {}
 HitRate::HitRate(const Options& options) : MetricOf("HitRate", options) {}
 NDCG::NDCG(const Options& options) : MetricOf("NDCG", options) {}
+HausdorffDistance::HausdorffDistance(const Options& options)
+    : MetricOf("HausdorffDistance", options) {}
+AverageSurfaceDistance::AverageSurfaceDistance(const Options& options)
+    : MetricOf("AverageSurfaceDistance", options) {}
+SurfaceDice::SurfaceDice(const Options& options) : MetricOf("SurfaceDice", options) {}
+PanopticQuality::PanopticQuality(const Options& options) : MetricOf("PanopticQuality", options) {}
 Bleu::Bleu(const Options& options) : MetricOf("Bleu", options) {}
 RougeN::RougeN(const Options& options) : MetricOf("RougeN", options) {}
 RougeL::RougeL(const Options& options) : MetricOf("RougeL", options) {}

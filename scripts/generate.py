@@ -34,22 +34,35 @@ TYPES = {
     "string or number": "str | float",
     "groups": "Sequence[int | str | tuple[int | str, ...]]",
 }
+LISTED = {"samples": "Samples", "by label": "dict[int, Any]", "figures": "Any"}
 PLOT_MATRIX = "def plot(self, ax: Any = None, *, labels: Sequence[str] | None = None) -> Any: ..."
 PLOT_LINE = "def plot(self, ax: Any = None, **line: Any) -> Any: ..."
+PLOT_CLASSES = (
+    "def plot(self, ax: Any = None, *, iou: float | None = None, "
+    "labels: Mapping[int, str] | Sequence[str] | None = None) -> Any: ..."
+)
 OF_TABLE = [
     "def table(self, *, sync: bool = True, group: Any = None) -> list[dict[str, Any]]: ...",
     "def plot(self, ax: Any = None) -> Any: ...",
 ]
+UPDATE_REFERENCE = "def update_reference(self, y: _Array) -> Self: ..."
 OWN_METHODS = {
     "CalibrationError": [PLOT_LINE],
+    "CommonObjectDetectionMetrics": [PLOT_CLASSES],
     "ConfusionMatrix": [PLOT_MATRIX],
     "Difference": OF_TABLE,
     "FID": [
-        "def update_reference(self, y: _Array) -> Self: ...",
+        UPDATE_REFERENCE,
         "def reference(self, *, sync: bool = True, group: Any = None) -> FID: ...",
     ],
+    "GenerativePrecisionRecall": [UPDATE_REFERENCE],
     "Interval": OF_TABLE,
+    "KID": [UPDATE_REFERENCE],
+    "LPIPS": [
+        'def loss(self, y_pred: _Array, y: _Array, *, reduction: str = "mean") -> torch.Tensor: ...'
+    ],
     "MultiLabelConfusionMatrix": [PLOT_MATRIX],
+    "ObjectDetectionAvgPrecisionRecall": [PLOT_CLASSES],
     "PrecisionRecallCurve": [PLOT_LINE],
     "RocCurve": [PLOT_LINE],
     "SSIM": ["def plot(self, y_pred: torch.Tensor, y: torch.Tensor, ax: Any = None) -> Any: ..."],
@@ -74,6 +87,15 @@ def parameter(option: Described) -> str:
     return f"{option['name']}: {kind} = {option['default']!r}"
 
 
+def listing_stubs(metric: Described) -> Iterator[str]:
+    ranks = "*, sync: bool = True, group: Any = None"
+    for listing in metric["listings"]:
+        kind = "dict[str, float]" if listing["figures"] else LISTED[listing["form"]]
+        yield f"def {listing['name']}(self, {ranks}) -> {kind}: ..."
+        if listing["name"] == "samples":
+            yield f"def worst(self, k: int, {ranks}) -> Samples: ..."
+
+
 def class_stub(metric: Described) -> str:
     keywords = {option["name"]: parameter(option) for option in metric["options"]}
     first = [keywords.pop(metric["positional"])] if metric["positional"] else []
@@ -83,12 +105,14 @@ def class_stub(metric: Described) -> str:
         first.insert(0, "base_metric: Metric | MetricGroup | str")
         last.append("**base_options: Any")
     elif metric["part"] == "feature_extractor":
-        last.insert(0, "feature_extractor: _Extractor | None = None")
+        last.insert(0, "feature_extractor: _Extractor | str | None = None")
         methods += ["@property", "def feature_extractor(self) -> _Extractor | None: ..."]
+    elif metric["part"] == "backbone":
+        last.insert(0, "backbone: Any = None")
     parameters = ", ".join(["self", *first, "*", *keywords.values(), *last])
     methods = [f"def __init__({parameters}) -> None: ...", *methods]
     base = "SampleMetric" if metric["scores_samples"] else "Metric"
-    body = methods + OWN_METHODS.get(metric["name"], [])
+    body = methods + list(listing_stubs(metric)) + OWN_METHODS.get(metric["name"], [])
     return "\n    ".join([f"class {metric['name']}({base}):", *body])
 
 

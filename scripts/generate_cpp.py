@@ -51,9 +51,9 @@ def shared_options(users: list[Described]) -> dict[str, Described]:
 
 def field(option: Described, users: list[Described]) -> str:
     kind = TYPES[option["type"]]
-    if option["is_optional"]:
+    if option["is_optional"] and not kind.startswith("PerAxis"):  # which may be unset as it is
         kind = f"std::optional<{kind}>"
-    default = "{}" if option["default"] is None else f" = {literal(option['default'])}"
+    default = "{}" if option["default"] in (None, ()) else f" = {literal(option['default'])}"
     notes = [option["doc"]] if option["doc"] else []
     if option["choices"]:
         notes.append(f"It is one of {', '.join(map(literal, option['choices']))}.")
@@ -86,6 +86,24 @@ def released_options(metric: Described) -> str:
     return PLAIN if metric["was_plain"] else "Options"
 
 
+def listing_methods(metric: Described) -> Iterator[str]:
+    for listing in metric["listings"]:
+        name = listing["name"]
+        if name.startswith("_"):
+            continue
+        kind, call = "Samples", f'listed(*this, "{name}", ranks)'
+        if listing["figures"]:
+            kind, call = "NamedValues", f'named_figures(*this, "{name}", ranks)'
+        elif listing["form"] == "figures":
+            kind, call = "at::Tensor", f"{call}.scores"
+        yield f"\n/// {listing['doc']}"
+        yield f"{kind} {name}(const Ranks& ranks = {{}}) const {{ return detail::{call}; }}"
+        if name == "samples":
+            yield "\n/// The `k` worst samples, worst first, by the mean of each one's scores."
+            yield "Samples worst(int64_t k, const Ranks& ranks = {}) const {"
+            yield "return detail::worst_listed(*this, k, ranks); }"
+
+
 def typed_class(metric: Described) -> str:
     name = metric["name"]
     base = "SampleMetric" if metric["scores_samples"] else "Metric"
@@ -101,7 +119,7 @@ def typed_class(metric: Described) -> str:
             "ambiguous.",
             f'template <class = void> explicit {name}(const Options& options) : MetricOf("{name}", options) {{}}',  # noqa: E501
         ]
-    return "\n".join([*lines, "};"])
+    return "\n".join([*lines, *listing_methods(metric), "};"])
 
 
 def constructor(metric: Described, users: list[Described]) -> str:

@@ -6,7 +6,7 @@ import textwrap
 from devmetrics import _gradients, _native
 from generate_cpp import Described
 
-BY_HAND = ("SSIM", "MS_SSIM", "PSNR")
+BY_HAND = ("SSIM", "MS_SSIM", "PSNR", "LPIPS")
 HEAD = """# `make generate` writes this file from the metrics' definitions.
 from typing import Any
 

@@ -7,6 +7,7 @@ __all__ = [
     "accuracy",
     "average",
     "average_precision",
+    "average_surface_distance",
     "bleu",
     "calibration_error",
     "calinski_harabasz_score",
@@ -28,9 +29,11 @@ __all__ = [
     "fid",
     "fractional_absolute_error",
     "fractional_bias",
+    "generative_precision_recall",
     "geometric_average",
     "geometric_mean_absolute_error",
     "geometric_mean_relative_absolute_error",
+    "hausdorff_distance",
     "hit_rate",
     "hsic",
     "inception_score",
@@ -39,6 +42,7 @@ __all__ = [
     "jaccard_index",
     "js_divergence",
     "kendall_rank_correlation",
+    "kid",
     "kl_divergence",
     "manhattan_distance",
     "matthews_corr_coef",
@@ -63,6 +67,7 @@ __all__ = [
     "mutual_information",
     "ndcg",
     "object_detection_avg_precision_recall",
+    "panoptic_quality",
     "pearson_correlation",
     "perplexity",
     "precision",
@@ -84,6 +89,7 @@ __all__ = [
     "subgroup_difference",
     "subgroup_metric",
     "sum",
+    "surface_dice",
     "top_k_categorical_accuracy",
     "wave_hedges_distance",
     "word_error_rate",
@@ -430,6 +436,20 @@ def inception_score(y_pred: Any, y: Any = None, num_features: Any = None, **opti
     return score("InceptionScore", (y_pred, y), {"num_features": num_features, **options})
 
 
+def kid(y_pred: Any, y: Any = None, num_features: Any = None, **options: Any) -> Any:
+    """devmetrics.KID of one batch. It has no gradient."""
+    return score("KID", (y_pred, y), {"num_features": num_features, **options})
+
+
+def generative_precision_recall(
+    y_pred: Any, y: Any = None, num_features: Any = None, **options: Any
+) -> Any:
+    """devmetrics.GenerativePrecisionRecall of one batch. It has no gradient."""
+    return score(
+        "GenerativePrecisionRecall", (y_pred, y), {"num_features": num_features, **options}
+    )
+
+
 def interval(y_pred: Any, y: Any = None, **options: Any) -> Any:
     """devmetrics.Interval of one batch. It has no gradient."""
     return score("Interval", (y_pred, y), options)
@@ -478,6 +498,26 @@ def hit_rate(y_pred: Any, y: Any, top_k: Any = 1, **options: Any) -> Any:
 def ndcg(y_pred: Any, y: Any, top_k: Any = 10, **options: Any) -> Any:
     """devmetrics.NDCG of one batch. It has no gradient."""
     return score("NDCG", (y_pred, y), {"top_k": top_k, **options})
+
+
+def hausdorff_distance(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.HausdorffDistance of one batch. It has no gradient."""
+    return score("HausdorffDistance", (y_pred, y), options)
+
+
+def average_surface_distance(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.AverageSurfaceDistance of one batch. It has no gradient."""
+    return score("AverageSurfaceDistance", (y_pred, y), options)
+
+
+def surface_dice(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.SurfaceDice of one batch. It has no gradient."""
+    return score("SurfaceDice", (y_pred, y), options)
+
+
+def panoptic_quality(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.PanopticQuality of one batch. It has no gradient."""
+    return score("PanopticQuality", (y_pred, y), options)
 
 
 def bleu(y_pred: Any, y: Any, ngram: Any = 4, **options: Any) -> Any:

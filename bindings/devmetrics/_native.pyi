@@ -191,6 +191,7 @@ class _Stateful:
         mask: _Array = None,
         ids: _Array = None,
         weights: _Array = None,
+        spacing: _Array = None,
     ) -> Self: ...
     @overload
     def update(self, *inputs: Any, **named: Any) -> Self: ...
@@ -221,6 +222,8 @@ class Metric(_Stateful):
     def _gives_dict(self) -> bool: ...
     @property
     def _takes_groups(self) -> bool: ...
+    @property
+    def _takes_spacing(self) -> bool: ...
     @property
     def _takes_clusters(self) -> bool: ...
     @property
@@ -474,9 +477,14 @@ class IoU(Metric):
         is_multilabel: bool = False,
         average: str | bool | None = "none",
         zero_division: float | None = None,
+        per_sample: bool = False,
+        include_background: bool = True,
+        one_hot: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def worst(self, k: int, *, sync: bool = True, group: Any = None) -> Samples: ...
 
 class JaccardIndex(Metric):
     def __init__(
@@ -488,9 +496,14 @@ class JaccardIndex(Metric):
         is_multilabel: bool = False,
         average: str | bool | None = "none",
         zero_division: float | None = None,
+        per_sample: bool = False,
+        include_background: bool = True,
+        one_hot: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def worst(self, k: int, *, sync: bool = True, group: Any = None) -> Samples: ...
 
 class DiceCoefficient(Metric):
     def __init__(
@@ -502,9 +515,14 @@ class DiceCoefficient(Metric):
         is_multilabel: bool = False,
         average: str | bool | None = "none",
         zero_division: float | None = None,
+        per_sample: bool = False,
+        include_background: bool = True,
+        one_hot: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def worst(self, k: int, *, sync: bool = True, group: Any = None) -> Samples: ...
 
 class mIoU(Metric):
     def __init__(
@@ -514,9 +532,14 @@ class mIoU(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        per_sample: bool = False,
+        include_background: bool = True,
+        one_hot: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def worst(self, k: int, *, sync: bool = True, group: Any = None) -> Samples: ...
 
 class ConfusionMatrix(Metric):
     def __init__(
@@ -690,18 +713,43 @@ class ObjectDetectionAvgPrecisionRecall(Metric):
         num_classes: int | None = None,
         max_detections_per_image_per_class: int = 100,
         area_range: str = "all",
+        iou_type: str = "bbox",
+        box_format: str | None = None,
+        keypoint_sigmas: Sequence[float] | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def per_class(self, *, sync: bool = True, group: Any = None) -> dict[int, Any]: ...
+    def _curves(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        iou: float | None = None,
+        labels: Mapping[int, str] | Sequence[str] | None = None,
+    ) -> Any: ...
 
 class CommonObjectDetectionMetrics(Metric):
     def __init__(
         self,
         *,
         num_classes: int | None = None,
+        max_detections_per_image_per_class: int | None = None,
+        iou_type: str = "bbox",
+        box_format: str | None = None,
+        keypoint_sigmas: Sequence[float] | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def per_class(self, *, sync: bool = True, group: Any = None) -> dict[int, Any]: ...
+    def _curves(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        iou: float | None = None,
+        labels: Mapping[int, str] | Sequence[str] | None = None,
+    ) -> Any: ...
 
 class Entropy(Metric):
     def __init__(
@@ -939,7 +987,7 @@ class FID(Metric):
         self,
         num_features: int | None = None,
         *,
-        feature_extractor: _Extractor | None = None,
+        feature_extractor: _Extractor | str | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -953,12 +1001,45 @@ class InceptionScore(Metric):
         self,
         num_features: int | None = None,
         *,
-        feature_extractor: _Extractor | None = None,
+        feature_extractor: _Extractor | str | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
     @property
     def feature_extractor(self) -> _Extractor | None: ...
+
+class KID(Metric):
+    def __init__(
+        self,
+        num_features: int | None = None,
+        *,
+        subsets: int = 100,
+        subset_size: int = 1000,
+        degree: int = 3,
+        gamma: float | None = None,
+        coef: float = 1.0,
+        feature_extractor: _Extractor | str | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    @property
+    def feature_extractor(self) -> _Extractor | None: ...
+    def spread(self, *, sync: bool = True, group: Any = None) -> Any: ...
+    def update_reference(self, y: _Array) -> Self: ...
+
+class GenerativePrecisionRecall(Metric):
+    def __init__(
+        self,
+        num_features: int | None = None,
+        *,
+        nearest_k: int = 5,
+        feature_extractor: _Extractor | str | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    @property
+    def feature_extractor(self) -> _Extractor | None: ...
+    def update_reference(self, y: _Array) -> Self: ...
 
 class SSIM(SampleMetric):
     def __init__(
@@ -1087,6 +1168,20 @@ class KendallRankCorrelation(Metric):
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
+class LPIPS(SampleMetric):
+    def __init__(
+        self,
+        net: str = "alex",
+        *,
+        data_range: float | None = None,
+        data_min: float = 0.0,
+        per_sample: bool = False,
+        backbone: Any = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def loss(self, y_pred: _Array, y: _Array, *, reduction: str = "mean") -> torch.Tensor: ...
+
 class HitRate(Metric):
     def __init__(
         self,
@@ -1108,6 +1203,75 @@ class NDCG(Metric):
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+
+class HausdorffDistance(Metric):
+    def __init__(
+        self,
+        *,
+        percentile: float | None = None,
+        directed: bool = False,
+        missing_distance: float | None = None,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        one_hot: bool = False,
+        include_background: bool = False,
+        spacing: float | Sequence[float] | None = None,
+        average: str | bool | None = "none",
+        per_sample: bool = True,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def worst(self, k: int, *, sync: bool = True, group: Any = None) -> Samples: ...
+
+class AverageSurfaceDistance(Metric):
+    def __init__(
+        self,
+        *,
+        symmetric: bool = False,
+        missing_distance: float | None = None,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        one_hot: bool = False,
+        include_background: bool = False,
+        spacing: float | Sequence[float] | None = None,
+        average: str | bool | None = "none",
+        per_sample: bool = True,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def worst(self, k: int, *, sync: bool = True, group: Any = None) -> Samples: ...
+
+class SurfaceDice(Metric):
+    def __init__(
+        self,
+        *,
+        tolerance: float | Sequence[float] = (1.0,),
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        one_hot: bool = False,
+        include_background: bool = False,
+        spacing: float | Sequence[float] | None = None,
+        average: str | bool | None = "none",
+        per_sample: bool = True,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def worst(self, k: int, *, sync: bool = True, group: Any = None) -> Samples: ...
+
+class PanopticQuality(Metric):
+    def __init__(
+        self,
+        *,
+        things: Sequence[int] = (),
+        stuffs: Sequence[int] = (),
+        allow_unknown_preds_category: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def per_class(self, *, sync: bool = True, group: Any = None) -> dict[int, Any]: ...
 
 class Bleu(Metric):
     def __init__(

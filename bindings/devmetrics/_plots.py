@@ -1,7 +1,7 @@
 """The plot() methods. Each draws on `ax`, or else in a new figure, and returns the axes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
@@ -100,6 +100,44 @@ def precision_recall_curve(self: _native.Metric, ax: Any = None, **line: Any) ->
     return ax
 
 
+def class_curves(
+    self: Any,
+    ax: Any = None,
+    *,
+    iou: float | None = None,
+    labels: Mapping[int, str] | Sequence[str] | None = None,
+) -> Any:
+    """Draws precision against recall for each class, which `labels` names. Returns the axes.
+
+    `iou` is one of the metric's thresholds; unset, it is the lowest.
+    """
+    ious = sorted(self.options.get("iou_thresholds") or [0.5 + 0.05 * i for i in range(10)])
+    recalls = sorted(self.options.get("rec_thresholds") or [i / 100 for i in range(101)])
+    wanted = ious[0] if iou is None else iou
+    index = next((i for i, each in enumerate(ious) if math.isclose(each, wanted, rel_tol=1e-6)), -1)
+    if index < 0:
+        listed = ", ".join(f"{each:g}" for each in ious)
+        raise ValueError(f"plot: iou is {iou}, but must be one of the thresholds {listed}")
+    names = labels if isinstance(labels, Mapping) else dict(enumerate(labels or ()))
+    classes, curves = self._curves()
+    ax = _unit_square(ax, "recall", "precision", diagonal=False)
+    lines, texts = [], []
+    for label, curve in zip(classes.tolist(), curves[:, index], strict=True):
+        if not curve.isnan().all():
+            lines += ax.plot(recalls, curve, drawstyle="steps-pre")
+            texts.append(f"{names.get(label, label)} (AP {curve.mean():.3f})")
+    ax.set_title(f"IoU {ious[index]:g}")
+    if 0 < len(lines) <= _MOST_ANNOTATED:
+        _add_legend(ax, lines, texts)
+    return ax
+
+
+def _add_legend(ax: Any, handles: list[Any], texts: list[str]) -> None:
+    """The texts are the user's, in which a dollar sign starts no formula."""
+    for text in ax.legend(handles, texts).get_texts():
+        text.set_parse_math(False)
+
+
 def calibration(self: _native.Metric, ax: Any = None, **line: Any) -> Any:
     """Draws accuracy against confidence for each bin with samples. Returns matplotlib's axes."""
     error, sums = self.compute(), self.state_dict(sync=True)["shared_state"]["sums"]
@@ -155,8 +193,7 @@ def slices(self: Any, ax: Any = None) -> Any:
     if "p_value" in rows[0]:
         ax.axvline(0, color="grey", linestyle=":")
     if any(series):
-        for text in ax.legend(dots, list(series)).get_texts():
-            text.set_parse_math(False)
+        _add_legend(ax, dots, list(series))
     return ax
 
 
@@ -176,10 +213,12 @@ def add_plot_methods() -> None:
     WrappedGroup.plot = slices  # type: ignore[attr-defined]
     for name, plot in {
         "CalibrationError": calibration,
+        "CommonObjectDetectionMetrics": class_curves,
         "ConfusionMatrix": confusion_matrix,
         "Difference": slices,
         "Interval": slices,
         "MultiLabelConfusionMatrix": label_matrices,
+        "ObjectDetectionAvgPrecisionRecall": class_curves,
         "PrecisionRecallCurve": precision_recall_curve,
         "RocCurve": roc_curve,
         "SSIM": ssim_map,

@@ -61,7 +61,9 @@ def score(name: str, batch: tuple[Any, ...], options: dict[str, Any], groups: An
 
 
 def _is_for_update(keyword: str, value: Any) -> bool:
-    """CohenKappa has an option named weights, which is a string."""
+    """CohenKappa's option named weights is a string, and the option spacing has one dimension."""
+    if keyword == "spacing":
+        return torch.as_tensor(value if value is not None else 1.0).dim() > 1
     return keyword in ("mask", "ids", "weights") and not isinstance(value, str)
 
 

@@ -9,6 +9,7 @@ The functions for images never wait, so a bad value gives NaN, not an error. The
 over images; one whose mask is empty is left out, or with "none" scores NaN.
 """
 
+import functools
 from typing import Any, Literal
 
 import torch
@@ -16,7 +17,7 @@ import torch
 from devmetrics import _functions, _native
 from devmetrics._functions import *  # noqa: F403
 
-__all__ = ["ms_ssim", "psnr", "ssim", "ssim_map"]
+__all__ = ["lpips", "ms_ssim", "psnr", "ssim", "ssim_map"]
 __all__ += _functions.__all__
 
 _Reduction = Literal["mean", "sum", "none"]
@@ -71,6 +72,23 @@ def ssim_map(y_pred: torch.Tensor, y: torch.Tensor, **options: Any) -> torch.Ten
     if torch.compiler.is_compiling():
         return _traced(torch.ops.devmetrics.ssim_map, y_pred, y, **options)
     return _native.ssim_map(y_pred, y, None, "none", **options)
+
+
+def lpips(
+    y_pred: torch.Tensor, y: torch.Tensor, *, reduction: _Reduction = "mean", **options: Any
+) -> torch.Tensor:
+    """Learned perceptual distance, as a loss. LPIPS.loss() is the same, and keeps its weights.
+
+    This function keeps them between calls only if its options are plain values, such as a path.
+    """
+    is_plain = all(isinstance(value, str | int | float | None) for value in options.values())
+    metric = (_kept_lpips if is_plain else _native.LPIPS)(**options)
+    return metric.loss(y_pred, y, reduction=reduction)
+
+
+@functools.lru_cache(maxsize=2)
+def _kept_lpips(**options: Any) -> _native.LPIPS:
+    return _native.LPIPS(**options)
 
 
 def _traced(op: Any, *tensors: torch.Tensor | None, **options: Any) -> torch.Tensor:

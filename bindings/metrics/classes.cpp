@@ -1,25 +1,13 @@
 #include "metrics/classes.h"
 
-#include "common/foreign.h"
-#include "devmetrics/metrics/generative.h"
 #include "metrics/methods.h"
+#include "metrics/networks.h"
 #include "metrics/options.h"
 
 namespace devmetrics::python {
 namespace {
 
 using detail::Definition;
-
-/// Every Python object that holds the metric keeps the callable alive.
-auto extractor_of(py::handle callable) {
-  return [callable](const at::Tensor& images) {
-    const py::gil_scoped_acquire gil;
-    const py::object features = callable(to_python(images));
-    if (!is_tensor(features))
-      throw_type_error({"feature_extractor", "its output"}, "a tensor", features);
-    return unpack_tensor(features);
-  };
-}
 
 /// Moves the arguments that came by position among the keywords.
 void name_positional(const Definition& definition, const py::tuple& positional,
@@ -58,21 +46,17 @@ void construct(const Definition& definition, py::handle self, const py::tuple& p
   name_positional(definition, positional, keywords);
   detail::Parts parts;
   py::object extractor;
+  py::object network;
   py::object base;
   if (definition.part == Definition::Part::kBaseMetric) {
     base = take_base_metric(definition, keywords);
     parts.base_metric = Held<Metric>::of(base).value;
     extractor = py::reinterpret_borrow<py::object>(Held<Metric>::of(base).keeps);
-  } else if (definition.part == Definition::Part::kFeatureExtractor) {
-    const py::object given = keywords.attr("pop")("feature_extractor", py::none());
-    if (!given.is_none()) {
-      if (PyCallable_Check(given.ptr()) == 0)
-        throw_type_error({definition.name, "feature_extractor"}, "callable", given);
-      extractor = given;
-      parts.feature_extractor = extractor_of(extractor);
-    }
+  } else if (const char* keyword = network_keyword(definition)) {
+    network = keywords.attr("pop")(keyword, py::none());
   }
   const GivenOptions options = read_options(definition.name, definition, keywords);
+  if (network) extractor = read_network(definition, network, options.settings, parts);
   parts.groups = options.groups;
   py::object script;
   if (base) {
@@ -97,33 +81,12 @@ std::string help_for(const detail::Family& family, const Definition& definition)
       definition.value == Definition::Value::kOfBaseMetric ? "(devmetrics.Accuracy(), 10)"
       : definition.value == Definition::Value::kEstimate ? "(devmetrics.Accuracy())"
                                                          : "(devmetrics.Accuracy(), groups=[0, 1])";
-  return c10::str(definition.doc, "\n\n",
-                  definition.options_help != nullptr ? definition.options_help : options,
-                  "\n\n>>> metric = devmetrics.", definition.name, wraps ? arguments : "()",
-                  "\n>>> value = metric.update(",
-                  definition.example != nullptr ? definition.example : family.example,
-                  ").compute()");
-}
-
-void bind_reference(py::handle fid) {
-  def(fid, "update_reference(self, y)", "Adds real samples alone.", [](Given given) {
-    auto& self = self_in<Metric>(given);
-    const at::Tensor real = read_array(self.arbiter(), given[1], {self.name(), "y"});
-    without_gil([&] { detail::add_reference(self, real); });
-    return given[0];
-  });
-  def(fid, "reference(self, *, sync=True, group=None)",
-      "A metric with only the real samples of all ranks, to save and to merge into others.",
-      [](Given given) {
-        const Held<Metric>& held = Held<Metric>::of(given[0]);
-        const Ranks ranks = read_ranks(held.value->name(), given[1], given[2]).value_or(Ranks());
-        return Held<Metric>::like(given[0], without_gil([&] {
-                                    std::unique_ptr<Metric> real = held.value->clone();
-                                    real->load_state_dict(detail::reference_of(*held.value, ranks));
-                                    return real;
-                                  }),
-                                  held.keeps);
-      });
+  return c10::str(
+      definition.doc, "\n\n",
+      definition.options_help != nullptr ? definition.options_help : options,
+      "\n\n>>> metric = devmetrics.", definition.name,
+      wraps ? arguments : c10::str("(", definition.arguments, ")"), "\n>>> value = metric.update(",
+      definition.example != nullptr ? definition.example : family.example, ").compute()");
 }
 
 }  // namespace
@@ -168,9 +131,10 @@ void add_defined_classes(py::module_& module) {
       if (definition.part == Definition::Part::kFeatureExtractor)
         def_property(type, "feature_extractor", "The callable that it was given, or None.",
                      extractor_in);
+      for (const detail::Listing& listing : definition.listings) add_listing(type, listing);
     }
   }
-  bind_reference(module.attr("FID"));
+  add_network_methods(module);
   def(module, "_families()", "", [](Given /*none*/) { return describe_families(); });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/signature.h"
+#include "devmetrics/definition.h"
 
 namespace devmetrics::python {
 
@@ -16,6 +17,11 @@ py::object extractor_in(Given given);
 
 /// The metric that `self` wraps, with no data; or None.
 py::object base_in(Given given);
+
+py::object to_python(const Samples& samples);
+
+/// Adds the listing's method to a metric's class.
+void add_listing(py::handle type, const detail::Listing& listing);
 
 /// The families as plain data, for scripts/generate.py.
 py::list describe_families();

@@ -14,7 +14,8 @@ constexpr std::array kOptionTypes{
 constexpr std::array kValues{"number",         "tensor",         "named",   "report",
                              "for each group", "of base metric", "estimate"};
 constexpr std::array kBetter{"", "higher", "lower"};
-constexpr std::array kParts{"", "feature_extractor", "base_metric"};
+constexpr std::array kParts{"", "feature_extractor", "base_metric", "backbone"};
+constexpr std::array kForms{"samples", "by label", "figures"};
 
 template <class Items, class Describe>
 py::list list_of(const Items& items, Describe describe) {
@@ -36,6 +37,15 @@ py::dict describe_option(const detail::Option& option) {
   return dict;
 }
 
+py::dict describe_listing(const detail::Listing& listing) {
+  py::dict dict;
+  dict["name"] = as_text(listing.name);
+  dict["doc"] = as_text(listing.doc);
+  dict["form"] = as_text(kForms.at(static_cast<size_t>(listing.form)));
+  dict["figures"] = list_of(listing.figures, as_text);
+  return dict;
+}
+
 py::dict describe_definition(const detail::Definition& definition) {
   py::dict dict;
   dict["name"] = as_text(definition.name);
@@ -43,6 +53,7 @@ py::dict describe_definition(const detail::Definition& definition) {
   dict["was_plain"] = py::bool_(definition.options.was_plain);
   dict["struct"] = as_text(definition.options.type);
   dict["options"] = list_of(definition.options.all, describe_option);
+  dict["listings"] = list_of(definition.listings, describe_listing);
   dict["positional"] = as_text(definition.positional);
   dict["part"] = as_text(kParts.at(static_cast<size_t>(definition.part)));
   dict["value"] = as_text(kValues.at(static_cast<size_t>(definition.value)));

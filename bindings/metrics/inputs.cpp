@@ -18,6 +18,7 @@ struct GivenArguments {
   py::object mask;
   py::object ids;
   py::object weights;
+  py::object spacing;
   py::object y_pred_b{};  // null for one model
 };
 
@@ -32,7 +33,7 @@ at::Tensor read_ids(const DeviceArbiter& arbiter, py::handle given, Argument arg
   return at::tensor(values, at::kLong);
 }
 
-/// A mask or weights: None, a tensor, an array, a number or a list of numbers.
+/// A mask, weights or a spacing: None, a tensor, an array, a number or a list of numbers.
 at::Tensor read_weights(const DeviceArbiter& arbiter, py::handle given, Argument argument) {
   if (given.is_none()) return {};
   if (PyFloat_Check(given.ptr())) return at::full({}, given.cast<double>(), at::kDouble);
@@ -65,10 +66,10 @@ void unpack(std::string_view name, Inputs inputs, GivenArguments& given) {
 
 GivenArguments match_for_one(std::string_view name, Inputs inputs, const py::tuple& positional,
                              const py::dict& keywords) {
-  static const auto* const signature =
-      new Signature("update(y_pred, y=None, groups=None, *, mask=None, ids=None, weights=None)");
+  static const auto* const signature = new Signature(
+      "update(y_pred, y=None, groups=None, *, mask=None, ids=None, weights=None, spacing=None)");
   const Signature::Matched all = signature->match(positional, keywords);
-  GivenArguments given{all[0], all[1], all[2], all[3], all[4], all[5]};
+  GivenArguments given{all[0], all[1], all[2], all[3], all[4], all[5], all[6]};
   if (given.y.is_none()) unpack(name, inputs, given);
   return given;
 }
@@ -76,14 +77,15 @@ GivenArguments match_for_one(std::string_view name, Inputs inputs, const py::tup
 GivenArguments match_for_two(std::string_view name, Inputs inputs, const py::tuple& positional,
                              const py::dict& keywords) {
   static const auto* const signature = new Signature(
-      "update(y_pred_a, y_pred_b, y=None, groups=None, *, mask=None, ids=None, weights=None)");
+      "update(y_pred_a, y_pred_b, y=None, groups=None, *, mask=None, ids=None, weights=None, "
+      "spacing=None)");
   const bool is_one_tuple =
       positional.size() == 1 && is_list(positional[0]) && !keywords.contains("y_pred_b");
   const Signature::Matched all =
       signature->match(is_one_tuple ? py::tuple(positional[0]) : positional, keywords);
   TORCH_CHECK_TYPE(!all[2].is_none() || inputs == Inputs::kOptionalY || inputs == Inputs::kWeighted,
                    name, ": y is missing; call update(y_pred_a, y_pred_b, y)");
-  return {all[0], all[2], all[3], all[4], all[5], all[6], all[1]};
+  return {all[0], all[2], all[3], all[4], all[5], all[6], all[7], all[1]};
 }
 
 /// Texts and boxes are lists, so their masked samples are left out before they are read.
@@ -116,6 +118,7 @@ Expected expected_by(const MetricGroup& group, std::span<const detail::Data> tak
     if (all->inputs != own.inputs) all->inputs = Inputs::kPair;
     all->takes.clusters |= own.takes.clusters;
     all->takes.second_model |= own.takes.second_model;
+    all->takes.extras.add(own.takes.extras);
   }
   return all.value_or(Expected());
 }
@@ -139,12 +142,17 @@ UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter,
       name, inputs, positional, keywords);
   UpdateArguments batch{.options = read_update_options(name, arbiter, expected.takes, given.groups,
                                                        given.mask, given.ids, given.weights)};
+  batch.options.spacing = read_weights(arbiter, given.spacing, {name, "spacing"});
   if ((inputs == Inputs::kTexts || inputs == Inputs::kBoxes) &&
       !(has_dlpack(given.y_pred) && has_dlpack(given.y))) {
     if (batch.options.mask.defined()) select_entries(name, given, batch.options);
-    const auto read_typed = inputs == Inputs::kTexts ? read_texts : read_boxes;
-    batch.typed = read_typed(name, arbiter, given.y_pred, given.y);
-    if (given.y_pred_b) batch.typed_b = read_typed(name, arbiter, given.y_pred_b, given.y);
+    const auto read_typed = [&](py::handle y_pred) {
+      return inputs == Inputs::kTexts
+                 ? read_texts(name, arbiter, y_pred, given.y)
+                 : read_boxes(name, arbiter, expected.takes.extras, y_pred, given.y);
+    };
+    batch.typed = read_typed(given.y_pred);
+    if (given.y_pred_b) batch.typed_b = read_typed(given.y_pred_b);
     batch.options.typed_b = batch.typed_b.get();
     return batch;
   }

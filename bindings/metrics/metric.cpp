@@ -13,9 +13,7 @@ py::object take_samples(Given given, Given ranks, Take take) {
   const auto* self = dynamic_cast<const SampleMetric*>(&self_in<Metric>(given));
   if (self == nullptr) throw_type_error({"SampleMetric", "self"}, "a SampleMetric", given[0]);
   const Ranks covered = read_ranks(self->name(), ranks[0], ranks[1]).value_or(Ranks());
-  const Samples samples = without_gil([&] { return take(*self, covered); });
-  return py::module_::import("devmetrics._samples")
-      .attr("Samples")(to_python(samples.ids), to_python(samples.scores));
+  return to_python(without_gil([&] { return take(*self, covered); }));
 }
 
 void bind_metric(py::module_& module) {

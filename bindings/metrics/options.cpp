@@ -8,6 +8,12 @@
 namespace devmetrics::python {
 namespace {
 
+/// A set as a sorted list, and anything else as it is.
+py::object in_order(py::handle given) {
+  if (!py::isinstance<py::anyset>(given)) return py::reinterpret_borrow<py::object>(given);
+  return py::module_::import("builtins").attr("sorted")(given);
+}
+
 using detail::Option;
 
 template <class T>
@@ -49,7 +55,7 @@ Setting read_option(py::handle object, Argument argument, const Option& option,
     case Option::Type::kString: return read_as<std::string>(object, argument);
     case Option::Type::kAveraged: return read_averaged(object, argument);
     case Option::Type::kNames: return read_names(object, argument);
-    case Option::Type::kIntegers: return read_as<std::vector<int64_t>>(object, argument);
+    case Option::Type::kIntegers: return read_as<std::vector<int64_t>>(in_order(object), argument);
     case Option::Type::kNumbers: return read_as<std::vector<double>>(object, argument);
     case Option::Type::kIntegerForEach: return read_for_each<int64_t>(object, argument);
     case Option::Type::kNumberForEach: return read_for_each<double>(object, argument);
@@ -72,9 +78,15 @@ std::vector<std::string> option_names(const detail::Definition& definition) {
   std::vector<std::string> names;
   if (definition.part == Part::kBaseMetric) names.emplace_back("base_metric");
   for (const Option& option : definition.options.all) names.emplace_back(option.name);
-  if (definition.part == Part::kFeatureExtractor) names.emplace_back("feature_extractor");
+  if (const char* keyword = network_keyword(definition)) names.emplace_back(keyword);
   names.insert(names.end(), {"device", "arbiter"});
   return names;
+}
+
+const char* network_keyword(const detail::Definition& definition) {
+  using Part = detail::Definition::Part;
+  if (definition.part == Part::kBackbone) return "backbone";
+  return definition.part == Part::kFeatureExtractor ? "feature_extractor" : nullptr;
 }
 
 GivenOptions read_options(std::string_view function, const detail::Definition& definition,

@@ -20,4 +20,7 @@ std::vector<std::string> option_names(const detail::Definition& definition);
 
 std::optional<DeviceArbiter> read_arbiter(std::string_view function, py::handle object);
 
+/// The keyword by which the metric takes a network, or null.
+const char* network_keyword(const detail::Definition& definition);
+
 }  // namespace devmetrics::python

@@ -233,6 +233,9 @@ void bind_wrappers(py::handle type) {
       return py::bool_(detail::takes_of(self_in<Metric>(given)).*flag);
     });
   }
+  def_property(type, "_takes_spacing", "", [](Given given) {
+    return py::bool_(detail::takes_of(self_in<Metric>(given)).extras.spacing);
+  });
 }
 
 void bind_group_commit(py::handle type) {

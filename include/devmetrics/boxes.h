@@ -1,18 +1,36 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "devmetrics/metric.h"
 
 namespace devmetrics {
 
-/// One image's N detections or true objects, of any dtype and on any device.
+/// One object's mask in one of COCO's three encodings. Runs go down the columns, and the first run
+/// is of background.
+struct EncodedMask {
+  int64_t height = 0;
+  int64_t width = 0;
+  std::string text{};             ///< The compressed lengths of the runs.
+  std::vector<int64_t> counts{};  ///< Or those lengths as numbers.
+  /// Or outlines, each as x1, y1, x2, y2 and so on. The mask is their union.
+  std::optional<std::vector<std::vector<double>>> polygons{};
+};
+
+/// One image's N detections or true objects, of any dtype and on any device. A metric reads the
+/// boxes, the masks or the keypoints, as its option iou_type says.
 struct ImageBoxes {
-  at::Tensor boxes;      ///< (N, 4): x1, y1, x2, y2.
+  at::Tensor boxes;      ///< (N, 4): x1, y1, x2, y2, unless the option box_format says otherwise.
   at::Tensor labels;     ///< Whole numbers from 0.
   at::Tensor scores{};   ///< Of detections.
   at::Tensor iscrowd{};  ///< Of objects, if some are crowds.
-  at::Tensor area{};     ///< Of objects, if it is not their boxes'.
+  at::Tensor area{};     ///< If it is not that of the boxes or masks.
+  at::Tensor masks{};    ///< (N, H, W) or (N, 1, H, W).
+  std::vector<EncodedMask> encoded_masks{};  ///< In place of `masks`.
+  at::Tensor keypoints{};     ///< (N, K, 3): x, y and visibility. Detections may be (N, K, 2).
+  bool came_as_bbox = false;  ///< For the library's own use.
 };
 
 /// A batch for the detection metrics.

@@ -47,11 +47,15 @@ struct OptionSet {
   bool was_plain = false;
 };
 
-/// What a metric may hold besides its options. Neither is saved.
+/// A network's weights by name.
+using NamedTensors = std::map<std::string, at::Tensor>;
+
+/// What a metric may hold besides its options. None of it is saved.
 struct Parts {
   std::function<at::Tensor(const at::Tensor&)> feature_extractor{};
   std::shared_ptr<const Metric> base_metric{};
   std::vector<GroupLabel> groups{};  ///< If the option of this name is the text of some labels.
+  std::function<NamedTensors()> backbone{};  ///< It is called when the weights are first needed.
 };
 
 /// What a confidence interval has to know of a metric's value.
@@ -68,21 +72,22 @@ struct Sampling {
   const char* why_no_interval = nullptr;
 };
 
-/// From a merged copy of a state with samples to the metric's value. It wraps a function of the
-/// definition's own type of statistic and the state, or a method of that type.
-class Readout {
+/// From a merged copy of a state with samples to a result. It wraps a function of the definition's
+/// own type of statistic and the state, or a method of that type.
+template <class Result>
+class ReadoutOf {
  public:
   // NOLINTBEGIN(google-explicit-constructor)
   template <class Kind>
-  Readout(at::Tensor (*function)(const Kind&, const State&)) : call_(narrowing<Kind>(function)) {}
+  ReadoutOf(Result (*function)(const Kind&, const State&)) : call_(narrowing<Kind>(function)) {}
   template <class Kind>
-  Readout(at::Tensor (Kind::*method)(const State&) const) : call_(narrowing<Kind>(method)) {}
+  ReadoutOf(Result (Kind::*method)(const State&) const) : call_(narrowing<Kind>(method)) {}
   template <class Lambda>
     requires requires(Lambda lambda) { +lambda; }
-  Readout(Lambda lambda) : Readout(+lambda) {}
+  ReadoutOf(Lambda lambda) : ReadoutOf(+lambda) {}
   // NOLINTEND(google-explicit-constructor)
 
-  at::Tensor operator()(const Statistic& statistic, const State& state) const {
+  Result operator()(const Statistic& statistic, const State& state) const {
     return call_(statistic, state);
   }
 
@@ -94,7 +99,25 @@ class Readout {
     };
   }
 
-  std::function<at::Tensor(const Statistic&, const State&)> call_;
+  std::function<Result(const Statistic&, const State&)> call_;
+};
+
+using Readout = ReadoutOf<at::Tensor>;
+
+/// A method that gives more than the metric's value, from the same data on the host.
+struct Listing {
+  /// What Python makes of the ids and the rows. C++ gets a Samples, or for kFigures the rows.
+  enum class Form : uint8_t {
+    kSamples,  ///< They stay a pair. The metric then has a method `worst` too.
+    kByLabel,  ///< A dict of values like the metric's own.
+    kFigures,  ///< The rows alone, or a dict if they have names.
+  };
+
+  const char* name;  ///< One that starts with an underscore is for the Python package alone.
+  const char* doc;
+  Form form;
+  ReadoutOf<Samples> read;
+  std::vector<const char*> figures{};  ///< For kFigures: a name for each row, or none.
 };
 
 /// All that is particular to one metric. Its C++ class, its Python class, their stubs and its row
@@ -110,7 +133,7 @@ struct Definition {
     kEstimate
   };
   enum class Better : uint8_t { kNeither, kHigher, kLower };
-  enum class Part : uint8_t { kNone, kFeatureExtractor, kBaseMetric };
+  enum class Part : uint8_t { kNone, kFeatureExtractor, kBaseMetric, kBackbone };
 
   const char* name;
   const char* doc;
@@ -121,10 +144,12 @@ struct Definition {
   Settings (*resolve)(const char* name, const Settings& given) = nullptr;
   std::function<std::shared_ptr<const Statistic>(Setup&)> statistic;
   Readout readout;
+  std::vector<Listing> listings{};
   Value value = Value::kNumber;
   Better better = Better::kNeither;
   Sampling sampling{};
   const char* why_nan = "";            ///< For the one warning that a value of NaN gets.
+  const char* arguments = "";          ///< For the constructor, in the example that help() shows.
   const char* example = nullptr;       ///< Arguments for update(), if the family's do not suit it.
   const char* options_help = nullptr;  ///< What help() says in place of the list of options.
   bool scores_samples = false;         ///< Whether it is a SampleMetric.
@@ -154,6 +179,16 @@ DEVMETRICS_API const Definition& definition_named(std::string_view name);
 
 /// Null for a user's metric.
 DEVMETRICS_API const Definition* definition_of(const Metric& metric);
+
+/// The result of one of the metric's listings. It waits, and throws, as `compute` does.
+DEVMETRICS_API Samples listed(const Metric& metric, std::string_view listing, const Ranks& ranks);
+
+/// The `k` worst of the listing "samples". A sample with several scores goes by their mean.
+DEVMETRICS_API Samples worst_listed(const Metric& metric, int64_t k, const Ranks& ranks);
+
+/// The same for a listing whose figures have names.
+DEVMETRICS_API NamedValues named_figures(const Metric& metric, std::string_view listing,
+                                         const Ranks& ranks);
 
 /// The metric that this one wraps, with no data; or null.
 DEVMETRICS_API const Metric* base_metric_of(const Metric& metric);

@@ -42,6 +42,8 @@ struct UpdateOptions {
   std::vector<GroupLabel> group_labels{};
   at::Tensor y_pred_b{};                ///< The second model's predictions, for a Difference.
   const TypedBatch* typed_b = nullptr;  ///< The same for a batch of texts or boxes.
+  /// For surface distances: a voxel's size along each axis, for the whole batch or for each sample.
+  at::Tensor spacing{};
 };
 
 namespace detail {
@@ -77,6 +79,7 @@ struct Batch {
   const TypedBatch* typed = nullptr;  ///< In place of the tensors.
   at::Tensor weights{};
   detail::Splitting splitting{};  ///< For the library's own use.
+  at::Tensor spacing{};           ///< With a row for each sample.
 };
 
 /// The options that every metric has, and that are not settings.

@@ -69,11 +69,25 @@ DEVMETRICS_API at::Tensor estimate_from(const Metric& wrapper, const Data& data,
                                         const at::Tensor& values,
                                         const std::optional<std::pair<double, double>>& range);
 
+/// The parts of a batch that only a few metrics read.
+struct Extras {
+  bool spacing = false;
+  bool object_masks = false;
+  bool keypoints = false;
+
+  void add(const Extras& other) {
+    spacing |= other.spacing;
+    object_masks |= other.object_masks;
+    keypoints |= other.keypoints;
+  }
+};
+
 /// What a metric's update() takes besides a pair.
 struct Takes {
   bool groups = false;
   bool clusters = false;  ///< As its ids.
   bool second_model = false;
+  Extras extras{};
 };
 
 DEVMETRICS_API Takes takes_of(const Metric& metric);

@@ -18,7 +18,7 @@ bool Decisions::read_shares(const Batch& batch, const ops::LabelShape& shape,
   if (spec().is_multilabel || !ShareViews::can_read(batch, partition)) return false;
   const ops::Series predictions(batch.y_pred, shape.has_scores);
   const ops::Series targets(batch.y, /*has_series=*/false);
-  const kernels::DecisionProblem problem = problem_of(batch, predictions, targets, shape, deltas);
+  const kernels::DecisionProblem problem = problem_of(predictions, targets, shape, deltas);
   const int64_t part_count = partition != nullptr ? partition->count() : 1;
   // For a large table, a list of the cells that the batch raises costs less.
   if (part_count * problem.cells(problem.counter) > 4 * (batch.y.numel() + 1024)) return false;

@@ -1,9 +1,6 @@
 #include "metrics/classes/decisions.h"
 
 #include <ATen/TensorOperators.h>
-#include <ATen/ops/stack.h>
-
-#include <bit>
 
 #include "kernels/cpu/launch.h"
 #include "ops/device_launch.h"
@@ -76,32 +73,20 @@ void Decisions::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
     if (!weights) weights = weights_of(batch, deltas);
     const bool is_fused = !batch.weights.defined() && !has_parts && ops::can_fuse(batch.y_pred) &&
                           ops::can_fuse(batch.y);
-    const auto read = spec().is_multilabel ? &Decisions::read_multilabel
-                      : is_fused           ? &Decisions::read_fused
-                                           : &Decisions::read_aten;
+    const auto read = !spec().is_multilabel
+                          ? (is_fused ? &Decisions::read_fused : &Decisions::read_aten)
+                      : is_fused && batch.y.is_cpu() ? &Decisions::read_multilabel_fused
+                                                     : &Decisions::read_multilabel;
     (reader.*read)(batch, *weights, shapes[strictest], run);
   }
 }
 
-kernels::DecisionProblem Decisions::problem_of(const Batch& batch, const ops::Series& predictions,
+kernels::DecisionProblem Decisions::problem_of(const ops::Series& predictions,
                                                const ops::Series& targets,
                                                const ops::LabelShape& shape,
                                                std::span<const Delta> deltas) const {
-  using Input = kernels::DecisionProblem::Input;
-  kernels::DecisionProblem problem{
-      .y_pred = predictions.view,
-      .y = targets.view,
-      .batch = targets.batch,
-      .columns = targets.columns,
-      .classes = shape.classes,
-      .input = shape.has_scores   ? Input::kScores
-               : spec().threshold ? Input::kThresholded
-                                  : Input::kLabels,
-      .counter = counter_,
-      .in_double = !ops::fits_float(batch.y_pred.scalar_type()),
-      .threshold = spec().threshold.value_or(0),
-      .top_k = 0,
-      .ignored = spec().ignore_index ? static_cast<double>(*spec().ignore_index) : NAN};
+  kernels::DecisionProblem problem =
+      ops::decision_problem(spec(), shape, predictions, targets, counter_);
   for (const Delta& delta : deltas) {
     const auto& own = delta.statistic<Decisions>();
     problem.counter = std::max(problem.counter, own.counter_);
@@ -113,16 +98,10 @@ kernels::DecisionProblem Decisions::problem_of(const Batch& batch, const ops::Se
 void Decisions::read_fused(const Batch& batch, const Weights& weights, const ops::LabelShape& shape,
                            std::span<Delta> deltas) const {
   const ops::Series predictions(batch.y_pred, shape.has_scores);
-  std::optional<int64_t> ignored = spec().ignore_index;
-  at::Tensor y = batch.y;
-  if (weights) {
-    const ops::MaskedTargets masked(y, weights.kept, ignored);
-    y = masked.labels;
-    ignored = masked.ignored;
-  }
-  const ops::Series targets(y, /*has_series=*/false);
-  kernels::DecisionProblem problem = problem_of(batch, predictions, targets, shape, deltas);
-  if (ignored) problem.ignored = static_cast<double>(*ignored);
+  const ops::MaskedTargets masked(batch.y, weights.kept, spec().ignore_index);
+  const ops::Series targets(masked.labels, /*has_series=*/false);
+  kernels::DecisionProblem problem = problem_of(predictions, targets, shape, deltas);
+  problem.ignored = masked.ignored;
   const auto table_of = [deltas](std::span<State* const> states, size_t i) {
     const auto& own = deltas[i].statistic<Decisions>();
     const auto numbers = [&](Slot slot) { return (*states[i])[slot].mutable_data_ptr<int64_t>(); };
@@ -136,14 +115,15 @@ void Decisions::read_fused(const Batch& batch, const Weights& weights, const ops
   if (!batch.y.is_cpu()) {
     return deltas.front().write_with(
         [=, launch = ops::DeviceLaunch(batch.y.device(), name()),
-         copies = std::tuple(predictions.copy, targets.copy, y)](std::span<State* const> states) {
+         copies = std::tuple(predictions.copy, targets.copy, masked.labels)](
+            std::span<State* const> states) {
           DecisionTables tables{.count = static_cast<int>(deltas.size()), .each = {}};
           for (size_t i = 0; i < deltas.size(); ++i) tables.each[i] = table_of(states, i);
           launch.run(&kernels::DeviceKernels::count_decisions, problem, tables);
         });
   }
   kernels::cpu::DecisionCounts found = kernels::cpu::run(problem);
-  if (found.faults != 0) fail(kFaults.at(std::countr_zero(static_cast<unsigned>(found.faults))));
+  fail_on(found.faults);
   deltas.front().write_with([=, found = std::move(found)](std::span<State* const> states) {
     for (size_t i = 0; i < deltas.size(); ++i) found.add_to(table_of(states, i));
   });
@@ -175,43 +155,6 @@ void Decisions::read_aten(const Batch& batch, const Weights& weights, const ops:
       delta.scatter(table, sizes, actual.add(2 * shape.classes), kept);
     }
     own.count(counted, weights.values, delta);
-  }
-}
-
-void Decisions::read_multilabel(const Batch& batch, const Weights& weights,
-                                const ops::LabelShape& shape, std::span<Delta> deltas) const {
-  const ops::Decisions decisions(spec(), shape, batch.y_pred, batch.y, weights.kept);
-  screen(decisions.faults, deltas);
-  const at::Tensor& kept = decisions.targets.kept;
-  const at::Tensor actual = decisions.targets.labels.ne(0);
-  const at::Tensor predicted = decisions.predicted.ne(0).bitwise_and(kept);
-  // (4, samples, labels)
-  const at::Tensor all = at::stack({predicted.bitwise_and(actual), predicted, actual, kept})
-                             .movedim(2, -1)
-                             .flatten(1, -2);
-  const at::Tensor rows = all.sum(2, /*keepdim=*/false, ops::widest_float(all.device()));
-  const at::Tensor has_labels = rows[3].gt(0);
-  at::Tensor of_labels = all;
-  at::Tensor of_rows;  // a sample weighs what its labels do on average
-  if (weights.values.defined()) {
-    of_labels = all.mul(weights.values.movedim(1, -1).flatten(0, -2));
-    of_rows = of_labels[3].sum(1).div(rows[3].clamp_min(1));
-  }
-  const bool has_parts = deltas.front().partition() != nullptr;
-  const auto add = [&](Delta& delta, Slot slot, const at::Tensor& terms) {
-    has_parts ? delta.add_each(slot, terms.transpose(0, 1)) : delta.add(slot, terms);
-  };
-  if (!has_parts) of_labels = of_labels.sum(1);
-  for (Delta& delta : deltas) {
-    const auto& own = delta.statistic<Decisions>();
-    add(delta, own.table_for(weights), of_labels);
-    own.count(has_labels, of_rows, delta);
-    if (!own.row_scores_) continue;
-    const at::Tensor scores = own.score_rows({rows[0], rows[1], rows[2], rows[3]});
-    const at::Tensor counted = scores.eq(scores).bitwise_and(has_labels);
-    const at::Tensor terms =
-        at::stack({scores.masked_fill(counted.eq(0), 0), counted.type_as(scores)});
-    delta.add_each(*own.row_scores_, (of_rows.defined() ? terms.mul(of_rows) : terms).t());
   }
 }
 

@@ -55,9 +55,14 @@ class Decisions : public Fanned<Labelled> {
                  std::span<Delta> deltas) const;
   void read_multilabel(const Batch& batch, const Weights& weights, const ops::LabelShape& shape,
                        std::span<Delta> deltas) const;
+  void read_multilabel_fused(const Batch& batch, const Weights& weights,
+                             const ops::LabelShape& shape, std::span<Delta> deltas) const;
 
-  kernels::DecisionProblem problem_of(const Batch& batch, const ops::Series& predictions,
-                                      const ops::Series& targets, const ops::LabelShape& shape,
+  /// `rows` has the four counts of each multilabel sample. Their weights may be undefined.
+  void add_row_scores(const at::Tensor& rows, const at::Tensor& weights, Delta& delta) const;
+
+  kernels::DecisionProblem problem_of(const ops::Series& predictions, const ops::Series& targets,
+                                      const ops::LabelShape& shape,
                                       std::span<const Delta> deltas) const;
 
   /// Adds the rows that the host's kernel found to this metric's table.

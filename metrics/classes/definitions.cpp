@@ -3,32 +3,32 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/stack.h>
 
+#include "core/kept_samples.h"
+#include "metrics/classes/case_ratios.h"
 #include "metrics/classes/confidences.h"
-#include "metrics/classes/ratios.h"
 
 namespace devmetrics::builtin {
 namespace {
 
-Fraction precision(const Ratios& /*self*/, const ClassCounts& counts) {
+Fraction precision(const Statistic& /*self*/, const ClassCounts& counts) {
   return {counts.hits, counts.predicted};
 }
 
-Fraction recall(const Ratios& /*self*/, const ClassCounts& counts) {
+Fraction recall(const Statistic& /*self*/, const ClassCounts& counts) {
   return {counts.hits, counts.actual};
 }
 
-Fraction specificity(const Ratios& /*self*/, const ClassCounts& counts) {
+Fraction specificity(const Statistic& /*self*/, const ClassCounts& counts) {
   const at::Tensor negatives = counts.total - counts.actual;
   return {negatives - counts.predicted + counts.hits, negatives};
 }
 
-template <class Kind>
-Fraction f_score(const Kind& self, const ClassCounts& counts) {
-  const double beta = self.template find_option<double>("beta").value_or(1);
+Fraction f_score(const Statistic& self, const ClassCounts& counts) {
+  const double beta = self.find_option<double>("beta").value_or(1);
   return {(1 + (beta * beta)) * counts.hits, (beta * beta * counts.actual) + counts.predicted};
 }
 
-Fraction overlap_over_union(const Ratios& /*self*/, const ClassCounts& counts) {
+Fraction overlap_over_union(const Statistic& /*self*/, const ClassCounts& counts) {
   return {counts.hits, counts.predicted + counts.actual - counts.hits};
 }
 
@@ -121,6 +121,43 @@ OptionSet single_label_options(const char* type, std::optional<Option> more = st
   return set;
 }
 
+Samples overlap_of_each(const Labelled& metric, const State& state) {
+  const auto* each = dynamic_cast<const CaseRatios*>(&metric);
+  TORCH_CHECK_VALUE(each != nullptr, metric.name(), detail::kNoScoresKept);
+  return each->cases().samples(state);
+}
+
+/// A metric of segmentations, which may be a mean of cases.
+Definition overlap(const char* name, const char* doc, const Ratio::Kind& kind) {
+  const bool has_average = *kind.average == 0;
+  OptionSet options = has_average ? ratio_options("none") : label_options();
+  options.all.insert(
+      options.all.end(),
+      {option::flag("per_sample", false,
+                    "Whether each sample is scored alone, and those scores are kept and averaged."),
+       option::include_background(true), option::one_hot()});
+  return {.name = name,
+          .doc = doc,
+          .options = std::move(options),
+          .positional = "num_classes",
+          .statistic =
+              [kind](Setup& setup) {
+                return std::get<bool>(setup.setting("per_sample")) ? reads<CaseRatios>(kind)(setup)
+                                                                   : reads<Ratios>(kind)(setup);
+              },
+          .readout =
+              [](const Labelled& metric, const State& state) {
+                const auto* each = dynamic_cast<const CaseRatios*>(&metric);
+                return each != nullptr ? each->cases().means(state)
+                                       : dynamic_cast<const Ratios&>(metric).averaged(state);
+              },
+          .listings = {{"samples", "Each sample's id and scores. It needs per_sample=True.",
+                        Listing::Form::kSamples, overlap_of_each}},
+          .value = has_average ? kTensor : kNumber,
+          .better = kHigher,
+          .sampling = sampled::kZeroToOne};
+}
+
 }  // namespace
 
 Family family::classes() {
@@ -152,7 +189,7 @@ Family family::classes() {
            .doc = "TP / (TP + FP). By default that of class 1 for binary input, and otherwise of "
                   "each class.",
            .options = ratio_options("per_class"),
-           .statistic = reads<Ratios>(precision, "the class was never predicted"),
+           .statistic = reads<Ratios>(Ratio::Kind{precision, "the class was never predicted"}),
            .readout = &Ratios::averaged,
            .value = kTensor,
            .better = kHigher,
@@ -162,7 +199,7 @@ Family family::classes() {
            .doc = "TP / (TP + FN). By default that of class 1 for binary input, and otherwise of "
                   "each class.",
            .options = ratio_options("per_class"),
-           .statistic = reads<Ratios>(recall, "the class was never a target"),
+           .statistic = reads<Ratios>(Ratio::Kind{recall, "the class was never a target"}),
            .readout = &Ratios::averaged,
            .value = kTensor,
            .better = kHigher,
@@ -172,7 +209,7 @@ Family family::classes() {
            .doc = "TN / (TN + FP). By default that of class 1 for binary input, and otherwise of "
                   "each class.",
            .options = ratio_options("per_class"),
-           .statistic = reads<Ratios>(specificity, "the class was the only target"),
+           .statistic = reads<Ratios>(Ratio::Kind{specificity, "the class was the only target"}),
            .readout = &Ratios::averaged,
            .value = kTensor,
            .better = kHigher,
@@ -183,7 +220,7 @@ Family family::classes() {
                   "input, and otherwise the mean over classes.",
            .options = with_beta("FbetaOptions", ratio_options("auto").all),
            .positional = "beta",
-           .statistic = reads<Ratios>(f_score<Ratios>, absent),
+           .statistic = reads<Ratios>(Ratio::Kind{f_score, absent}),
            .readout = &Ratios::averaged,
            .value = kTensor,
            .better = kHigher,
@@ -192,51 +229,19 @@ Family family::classes() {
   all.add({.name = "F1Score",
            .doc = "Fbeta with a beta of 1.",
            .options = ratio_options("auto"),
-           .statistic = reads<Ratios>(f_score<Ratios>, absent),
+           .statistic = reads<Ratios>(Ratio::Kind{f_score, absent}),
            .readout = &Ratios::averaged,
            .value = kTensor,
            .better = kHigher,
            .sampling = sampled::kZeroToOne});
 
-  all.add({.name = "IoU",
-           .doc = "TP / (TP + FP + FN), by default of each class.",
-           .options = ratio_options("none"),
-           .positional = "num_classes",
-           .statistic = reads<Ratios>(overlap_over_union, absent),
-           .readout = &Ratios::averaged,
-           .value = kTensor,
-           .better = kHigher,
-           .sampling = sampled::kZeroToOne});
-
-  all.add({.name = "JaccardIndex",
-           .doc = "IoU by its other name.",
-           .options = ratio_options("none"),
-           .positional = "num_classes",
-           .statistic = reads<Ratios>(overlap_over_union, absent),
-           .readout = &Ratios::averaged,
-           .value = kTensor,
-           .better = kHigher,
-           .sampling = sampled::kZeroToOne});
-
-  all.add({.name = "DiceCoefficient",
-           .doc = "2 TP / (2 TP + FP + FN), by default of each class.",
-           .options = ratio_options("none"),
-           .positional = "num_classes",
-           .statistic = reads<Ratios>(f_score<Ratios>, absent),
-           .readout = &Ratios::averaged,
-           .value = kTensor,
-           .better = kHigher,
-           .sampling = sampled::kZeroToOne});
-
-  all.add({.name = "mIoU",
-           .doc = "The mean IoU of the classes that were a target or predicted.",
-           .options = label_options(),
-           .positional = "num_classes",
-           .statistic =
-               reads<Ratios>(overlap_over_union, "no class was a target or predicted", "macro"),
-           .readout = &Ratios::averaged,
-           .better = kHigher,
-           .sampling = sampled::kZeroToOne});
+  all.add(overlap("IoU", "TP / (TP + FP + FN), by default of each class.",
+                  {overlap_over_union, absent}));
+  all.add(overlap("JaccardIndex", "IoU by its other name.", {overlap_over_union, absent}));
+  all.add(overlap("DiceCoefficient", "2 TP / (2 TP + FP + FN), by default of each class.",
+                  {f_score, absent}));
+  all.add(overlap("mIoU", "The mean IoU of the classes that were a target or predicted.",
+                  {overlap_over_union, "no class was a target or predicted", "macro"}));
 
   all.add({.name = "ConfusionMatrix",
            .doc = "Counts, with a row for each target and a column for each prediction.",

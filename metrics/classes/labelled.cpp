@@ -2,6 +2,8 @@
 
 #include <ATen/ops/arange.h>
 
+#include <bit>
+
 namespace devmetrics::builtin {
 
 Option option::num_classes() {
@@ -12,6 +14,12 @@ Option option::threshold() {
 }
 Option option::ignore_index() { return integer("ignore_index", kUnset, "Targets to pass over."); }
 Option option::is_multilabel() { return flag("is_multilabel", false); }
+Option option::one_hot() {
+  return flag("one_hot", false, "Whether y_pred and y hold a mask for each class, as (B, C, ...).");
+}
+Option option::include_background(bool fallback) {
+  return flag("include_background", fallback, "Whether class 0 is scored.");
+}
 
 Labelled::Labelled(Setup& setup, Needs needs, bool always_multilabel)
     : Statistic(setup),
@@ -19,10 +27,12 @@ Labelled::Labelled(Setup& setup, Needs needs, bool always_multilabel)
             .num_classes = find_option<int64_t>("num_classes"),
             .threshold = find_option<double>("threshold"),
             .ignore_index = find_option<int64_t>("ignore_index"),
-            .is_multilabel = always_multilabel || is_on("is_multilabel"),
+            .is_multilabel = always_multilabel || is_on("is_multilabel") || is_on("one_hot"),
             .top_k = find_option<int64_t>("k").value_or(0),
             .needs_classes = needs != Needs::kAnyLabels,
             .takes_labels = needs != Needs::kScores},
+      drops_background_(find_option<bool>("include_background") == false),
+      could_be_one_hot_(find_option<bool>("one_hot") && !spec_.is_multilabel),
       task_(setup.declare(
           StateSpec::agreed("task", "the task (0 binary, 1 multiclass, 2 multilabel)"))),
       classes_(setup.declare(StateSpec::agreed("classes", "the number of classes"))) {
@@ -51,7 +61,28 @@ ops::LabelShape Labelled::agreed_shape(const Batch& batch, Delta& delta) const {
   const ops::LabelShape shape = ops::label_shape(spec_, batch.y_pred, batch.y);
   delta.agree(task_, static_cast<int64_t>(shape.task));
   if (shape.task != ops::Task::kBinary) delta.agree(classes_, shape.classes);
+  if (could_be_one_hot_ && batch.y_pred.sizes() == batch.y.sizes()) doubt_labels(batch.y);
   return shape;
+}
+
+void Labelled::doubt_labels(const at::Tensor& y) const {
+  if (y.dim() < 4 || y.size(1) < 2 || y.size(1) != spec_.num_classes.value_or(y.size(1))) return;
+  const auto sums_to_one = [](const at::Tensor& some) {
+    return some.ne(0).sum(1).eq(1).all().item<bool>();
+  };
+  // One line of the first sample settles it for nearly all labels, so the rest is seldom read.
+  at::Tensor line = y.narrow(0, 0, 1);
+  while (line.dim() > 3) line = line.select(2, 0);
+  const bool is_one_hot = y.is_cpu() ? sums_to_one(line) && sums_to_one(y)
+                                     : spec_.num_classes > 2 && y.scalar_type() == at::kBool;
+  if (is_one_hot)
+    warn_once(
+        c10::str("y has shape ", y.sizes(),
+                 " and looks like a mask for each class, but is read as labels; set one_hot=True"));
+}
+
+void Labelled::fail_on(int faults) const {
+  if (faults != 0) fail(kFaults.at(std::countr_zero(static_cast<unsigned>(faults))));
 }
 
 bool Labelled::is_binary(const State& state) const {
@@ -66,7 +97,7 @@ void Labelled::screen(const ops::Faults& faults, std::span<Delta> deltas) {
 
 at::Tensor Labelled::without_ignored(const at::Tensor& per_class, double fill) const {
   if (!spec_.ignore_index || spec_.is_multilabel) return per_class;
-  const at::Tensor classes = at::arange(per_class.size(0), per_class.options().dtype(at::kLong));
+  const at::Tensor classes = at::arange(per_class.size(-1), per_class.options().dtype(at::kLong));
   return per_class.masked_fill(classes.eq(*spec_.ignore_index), fill);
 }
 

@@ -11,6 +11,8 @@ Option num_classes();
 Option threshold();
 Option ignore_index();
 Option is_multilabel();
+Option one_hot();
+Option include_background(bool fallback);
 }  // namespace option
 
 /// The base of statistics whose targets are classes. The first batch settles the task.
@@ -28,8 +30,11 @@ class Labelled : public Statistic {
   const ops::LabelSpec& spec() const { return spec_; }
   bool is_binary(const State& state) const;
 
-  /// `fill` for the class that `ignore_index` names, along the first dimension.
+  /// `fill` for the class that `ignore_index` names, along the last dimension.
   at::Tensor without_ignored(const at::Tensor& per_class, double fill = NAN) const;
+
+  /// 1 if the background is left out, which a lone mask never is, and otherwise 0.
+  int64_t first_class(int64_t classes) const { return drops_background_ && classes > 1 ? 1 : 0; }
 
  protected:
   /// Each of them declares these first. They are in the order of ops::Faults.
@@ -40,8 +45,15 @@ class Labelled : public Statistic {
 
   static void screen(const ops::Faults& faults, std::span<Delta> deltas);
 
+  /// Throws for the first of a kernel's faults, if there are any.
+  void fail_on(int faults) const;
+
  private:
+  void doubt_labels(const at::Tensor& y) const;
+
   ops::LabelSpec spec_;
+  bool drops_background_;
+  bool could_be_one_hot_;
   Slot task_;
   Slot classes_;
 };

@@ -31,19 +31,11 @@ at::Tensor predictions_by_kernel(const LabelSpec& spec, const LabelShape& shape,
   const Series scores(y_pred, /*has_series=*/true);
   const Series targets(labels, /*has_series=*/false);
   at::Tensor found = labels.new_empty(labels.sizes(), at::kDouble);
-  kernels::cpu::predict(
-      {.y_pred = scores.view,
-       .y = targets.view,
-       .batch = targets.batch,
-       .columns = targets.columns,
-       .classes = shape.classes,
-       .input = kernels::DecisionProblem::Input::kScores,
-       .counter = spec.top_k > 0 ? kernels::Counter::kRanks : kernels::Counter::kCorrect,
-       .in_double = !fits_float(y_pred.scalar_type()),
-       .threshold = 0,
-       .top_k = spec.top_k > 0 ? shape.classes : 0,
-       .ignored = NAN},
-      found.mutable_data_ptr<double>());
+  kernels::DecisionProblem problem =
+      decision_problem({.op = spec.op}, shape, scores, targets,
+                       spec.top_k > 0 ? kernels::Counter::kRanks : kernels::Counter::kCorrect);
+  problem.top_k = spec.top_k > 0 ? shape.classes : 0;
+  kernels::cpu::predict(problem, found.mutable_data_ptr<double>());
   return found;
 }
 
@@ -72,7 +64,11 @@ LabelShape label_shape(const LabelSpec& spec, const at::Tensor& y_pred, const at
     return !without.empty() && with.size() == without.size() + 1 && with[0] == without[0] &&
            with.slice(2) == without.slice(1);
   };
-  const bool has_channel = !spec.is_multilabel && is_without_classes(given, wanted);
+  const bool labels_have_channel = spec.takes_labels && given.size() > 1 &&
+                                   wanted.size() == given.size() && wanted[0] == given[0] &&
+                                   wanted[1] == 1 && wanted.slice(2) == given.slice(2);
+  const bool has_channel =
+      !spec.is_multilabel && (is_without_classes(given, wanted) || labels_have_channel);
   const bool has_spare_one =
       !spec.is_multilabel && is_without_classes(wanted, given) && wanted[1] == 1;
   const bool has_scores = has_channel && given[1] != 1;
@@ -81,7 +77,7 @@ LabelShape label_shape(const LabelSpec& spec, const at::Tensor& y_pred, const at
           y.dim() >= (spec.is_multilabel ? 2 : 1) && (y_pred.numel() > 0 || given[0] == 0),
       op, ": y_pred has shape ", given, " and y has shape ", wanted,
       spec.is_multilabel
-          ? "; with is_multilabel both must be (B, labels, ...)"
+          ? "; with is_multilabel or one_hot both must be (B, labels, ...)"
           : "; give scores (B, C, ...) with labels (B, ...), or two of the shape (B, ...)");
   TORCH_CHECK_VALUE(has_scores || spec.top_k == 0, op, ": y_pred has shape ", given,
                     ", but must be scores (B, C, ...) for labels (B, ...)");
@@ -107,6 +103,25 @@ LabelShape label_shape(const LabelSpec& spec, const at::Tensor& y_pred, const at
   return {Task::kBinary, is_open ? kAnyClasses : 2, false};
 }
 
+kernels::DecisionProblem decision_problem(const LabelSpec& spec, const LabelShape& shape,
+                                          const Series& predictions, const Series& targets,
+                                          kernels::Counter counter) {
+  using Input = kernels::DecisionProblem::Input;
+  return {.y_pred = predictions.view,
+          .y = targets.view,
+          .batch = targets.batch,
+          .columns = targets.columns,
+          .classes = shape.classes,
+          .input = shape.has_scores ? Input::kScores
+                   : spec.threshold ? Input::kThresholded
+                                    : Input::kLabels,
+          .counter = counter,
+          .in_double = !predictions.fits_float,
+          .threshold = spec.threshold.value_or(0),
+          .top_k = 0,
+          .ignored = spec.ignore_index ? static_cast<double>(*spec.ignore_index) : NAN};
+}
+
 Targets::Targets(const LabelSpec& spec, const at::Tensor& y, int64_t classes,
                  const at::Tensor& allowed) {
   const at::Tensor values = comparable(y);
@@ -126,8 +141,12 @@ Targets::Targets(const LabelSpec& spec, const at::Tensor& y, int64_t classes,
 
 MaskedTargets::MaskedTargets(const at::Tensor& y, const at::Tensor& allowed,
                              std::optional<int64_t> ignore_index)
-    : ignored(ignore_index.value_or(-kAnyClasses)),
-      labels(comparable(y).masked_fill(allowed.eq(0), ignored)) {}
+    : ignored(ignore_index ? static_cast<double>(*ignore_index) : NAN), labels(y) {
+  if (!allowed.defined()) return;
+  const int64_t mark = ignore_index.value_or(-kAnyClasses);
+  ignored = static_cast<double>(mark);
+  labels = comparable(y).masked_fill(allowed.eq(0), mark);
+}
 
 Decisions::Decisions(const LabelSpec& spec, const LabelShape& shape, const at::Tensor& y_pred,
                      const at::Tensor& y, const at::Tensor& allowed)
@@ -139,16 +158,18 @@ Decisions::Decisions(const LabelSpec& spec, const LabelShape& shape, const at::T
     predicted = found.nan_to_num().to(at::kLong);
   } else if (shape.has_scores) {
     const at::Tensor scores = y_pred.is_floating_point() ? y_pred : y_pred.to(at::kLong);
-    nans = scores.ne(scores).any(1);
+    nans = scores.ne(scores).any(1).view(y.sizes());
     if (spec.top_k == 0) {
       predicted = scores.argmax(1);
     } else {
-      const at::Tensor wanted = targets.labels.unsqueeze(1);
+      const at::Tensor wanted =
+          y.dim() < scores.dim() ? targets.labels.unsqueeze(1) : targets.labels;
       const at::Tensor own = scores.gather(1, wanted);
       at::Tensor classes = at::arange(shape.classes, wanted.options());
       while (classes.dim() < scores.dim() - 1) classes = classes.unsqueeze(-1);
       predicted = scores.gt(own).bitwise_or(scores.eq(own).bitwise_and(classes.lt(wanted))).sum(1);
     }
+    predicted = predicted.view(y.sizes());
   } else {
     const at::Tensor values = comparable(y_pred).reshape(y.sizes());
     nans = values.ne(values);

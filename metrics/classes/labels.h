@@ -5,6 +5,9 @@
 #include <array>
 #include <optional>
 
+#include "kernels/common/decisions.h"
+#include "ops/views.h"
+
 namespace devmetrics::ops {
 
 /// How (y_pred, y) are to be read as classes.
@@ -34,6 +37,11 @@ void check_label_spec(const LabelSpec& spec);
 /// From shapes and dtypes alone. Throws if they make no sense.
 LabelShape label_shape(const LabelSpec& spec, const at::Tensor& y_pred, const at::Tensor& y);
 
+/// What the kernels take, with no top_k.
+kernels::DecisionProblem decision_problem(const LabelSpec& spec, const LabelShape& shape,
+                                          const Series& predictions, const Series& targets,
+                                          kernels::Counter counter);
+
 /// Where y_pred is NaN, where y is bad, and where y_pred is otherwise bad. Each may be undefined.
 using Faults = std::array<at::Tensor, 3>;
 
@@ -53,7 +61,7 @@ struct MaskedTargets {
   MaskedTargets(const at::Tensor& y, const at::Tensor& allowed,
                 std::optional<int64_t> ignore_index);
 
-  int64_t ignored;
+  double ignored;  ///< NaN if there is neither an ignore_index nor a mask.
   at::Tensor labels;
 };
 

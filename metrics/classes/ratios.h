@@ -9,23 +9,45 @@ struct Fraction {
   at::Tensor denominator;
 };
 
-/// Decisions, for a metric that is a fraction of each class's counts, and then perhaps averaged.
+/// A fraction of each class's counts, and how the classes are then averaged.
+class Ratio {
+ public:
+  using Formula = Fraction (*)(const Statistic& metric, const ClassCounts& counts);
+
+  struct Kind {
+    Formula formula;
+    const char* why_undefined;  ///< What makes the denominator 0.
+    const char* average = "";   ///< For a metric that has no option of that name.
+  };
+
+  Ratio(Setup& setup, const Labelled& metric, const Kind& kind);
+
+  bool averages_samples() const { return average_ == "samples"; }
+
+  at::Tensor of(const ClassCounts& counts) const;
+
+  /// Of counts whose last dimension is the classes.
+  at::Tensor averaged(const ClassCounts& counts, bool is_binary) const;
+
+ private:
+  const Labelled& metric_;
+  Formula formula_;
+  std::string average_;
+  std::optional<double> zero_division_;
+  bool needs_target_;  // a single case says nothing of a class that it lacks
+};
+
+/// Decisions, for a metric that is a Ratio of the counts of all the data.
 class Ratios final : public Decisions {
  public:
-  using Formula = Fraction (*)(const Ratios& self, const ClassCounts& counts);
-
-  /// `why_undefined` says what makes the denominator 0. `average` is for a metric that has no
-  /// option of that name.
-  Ratios(Setup& setup, Formula formula, const std::string& why_undefined, const char* average = "");
+  Ratios(Setup& setup, const Ratio::Kind& kind);
 
   at::Tensor averaged(const State& state) const;
 
  private:
-  at::Tensor score_rows(const ClassCounts& counts) const override;
+  at::Tensor score_rows(const ClassCounts& counts) const override { return ratio_.of(counts); }
 
-  Formula formula_;
-  std::string average_;
-  std::optional<double> zero_division_;
+  Ratio ratio_;
 };
 
 /// Those of Accuracy, which several metrics take.

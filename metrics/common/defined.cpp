@@ -94,7 +94,8 @@ const std::vector<Family>& families() {
       family::aggregates(), family::classes(),       family::clustering(), family::curves(),
       family::detection(),  family::distributions(), family::errors(),     family::fairness(),
       family::fit(),        family::generative(),    family::images(),     family::intervals(),
-      family::order(),      family::retrieval(),     family::text(),       family::windows()};
+      family::order(),      family::perceptual(),    family::retrieval(),  family::segmentation(),
+      family::text(),       family::windows()};
   return *all;
 }
 

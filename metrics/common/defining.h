@@ -11,6 +11,7 @@ using detail::Delta;
 using detail::Family;
 using detail::Fanned;
 using detail::is_weighted;
+using detail::Listing;
 using detail::Option;
 using detail::OptionSet;
 using detail::Setup;
@@ -56,7 +57,9 @@ Family generative();
 Family images();
 Family intervals();
 Family order();
+Family perceptual();
 Family retrieval();
+Family segmentation();
 Family text();
 Family windows();
 }  // namespace family

@@ -3,10 +3,8 @@
 #include <ATen/ops/empty.h>
 
 #include <algorithm>
-#include <cstring>
 
-#include "devmetrics/interrupt.h"
-#include "metrics/detection/box_reading.h"
+#include "ops/host_work.h"
 #include "ops/option_checks.h"
 #include "ops/views.h"
 
@@ -35,12 +33,34 @@ std::vector<double> thresholds(const Statistic& metric, const char* name, double
   return values;
 }
 
+/// How far COCO's annotators differ on each of a person's 17 keypoints, in tenths of the person's
+/// size.
+constexpr std::array kPersonSigmas{0.26, 0.25, 0.25, 0.35, 0.35, 0.79, 0.79, 0.72, 0.72,
+                                   0.62, 0.62, 1.07, 1.07, 0.87, 0.87, 0.89, 0.89};
+
+std::vector<double> sigmas_of(const Statistic& metric) {
+  if (auto given = metric.find_option<std::vector<double>>("keypoint_sigmas")) {
+    TORCH_CHECK_VALUE(
+        !given->empty() && metric.option<std::string>("iou_type") == "keypoints", metric.name(),
+        ": keypoint_sigmas needs a number for each keypoint, and iou_type='keypoints'");
+    for (const double sigma : *given)
+      ops::check_positive(metric.name(), "each of keypoint_sigmas", sigma);
+    return *given;
+  }
+  std::vector<double> sigmas(kPersonSigmas.begin(), kPersonSigmas.end());
+  for (double& sigma : sigmas) sigma /= 10;
+  return sigmas;
+}
+
 /// Of rows that are made of numbers of 8 bytes.
 template <class Row>
-at::Tensor list_of(const std::vector<Row>& rows, at::ScalarType dtype) {
-  constexpr int64_t kWidth = sizeof(Row) / 8;
-  at::Tensor list = at::empty({std::ssize(rows), kWidth}, dtype);
-  std::ranges::copy(rows, static_cast<Row*>(list.mutable_data_ptr()));
+at::Tensor list_of(const std::vector<ops::Matches>& pieces, std::vector<Row> ops::Matches::* rows,
+                   at::ScalarType dtype) {
+  int64_t count = 0;
+  for (const ops::Matches& piece : pieces) count += std::ssize(piece.*rows);
+  at::Tensor list = at::empty({count, sizeof(Row) / 8}, dtype);
+  auto* next = static_cast<Row*>(list.mutable_data_ptr());
+  for (const ops::Matches& piece : pieces) next = std::ranges::copy(piece.*rows, next).out;
   return list.squeeze(1);
 }
 
@@ -49,32 +69,44 @@ std::span<const Row> rows_in(const at::Tensor& list) {
   return {static_cast<const Row*>(list.const_data_ptr()), static_cast<size_t>(list.size(0))};
 }
 
-/// In one move, so with one wait.
-Boxes on_host(const DeviceArbiter& arbiter, Boxes boxes) {
+/// A copy on the host, or nothing if they are there already.
+std::optional<Boxes> downloaded(const Boxes& boxes, const ops::ObjectSpec& spec,
+                                const DeviceArbiter& arbiter) {
+  const auto is_on_host = [](const ImageBoxes& image) {
+    return std::ranges::all_of(
+        std::array{&image.boxes, &image.labels, &image.scores, &image.iscrowd, &image.area,
+                   &image.masks, &image.keypoints},
+        [](const at::Tensor* each) { return !each->defined() || each->is_cpu(); });
+  };
+  if (std::ranges::all_of(boxes.y_pred, is_on_host) && std::ranges::all_of(boxes.y, is_on_host))
+    return std::nullopt;
+  Boxes copy = boxes;
   std::vector<at::Tensor*> places;
-  for (std::vector<ImageBoxes>* images : {&boxes.y_pred, &boxes.y}) {
+  for (std::vector<ImageBoxes>* images : {&copy.y_pred, &copy.y}) {
     for (ImageBoxes& image : *images)
-      places.insert(places.end(),
-                    {&image.boxes, &image.labels, &image.scores, &image.iscrowd, &image.area});
+      std::ranges::copy(ops::tensors_read(spec, image), std::back_inserter(places));
   }
-  std::erase_if(places,
-                [](const at::Tensor* tensor) { return !tensor->defined() || tensor->is_cpu(); });
-  std::vector<at::Tensor> tensors;
-  tensors.reserve(places.size());
-  for (const at::Tensor* place : places) tensors.push_back(place->detach());
-  tensors = arbiter.to(std::move(tensors), at::kCPU);
-  for (size_t i = 0; i < places.size(); ++i) *places[i] = tensors[i];
-  return boxes;
+  detail::bring_to_host(std::move(places), arbiter);
+  return copy;
 }
 
 }  // namespace
 
-MatchedBoxes::MatchedBoxes(Setup& setup, std::vector<std::string> value_names)
+MatchedBoxes::MatchedBoxes(Setup& setup)
     : Statistic(setup),
       ious_(thresholds(*this, "iou_thresholds", 0.5, 0.95, 10)),
       recalls_(thresholds(*this, "rec_thresholds", 0, 1, 101)),
-      num_classes_(find_option<int64_t>("num_classes")),
-      most_detections_(find_option<int64_t>("max_detections_per_image_per_class").value_or(100)),
+      sigmas_(sigmas_of(*this)),
+      spec_{.op = name(),
+            .type = ops::named<ops::IouType>(name(), "iou_type", option<std::string>("iou_type"),
+                                             kIouTypes),
+            .format = ops::named<ops::BoxFormat>(
+                name(), "box_format", find_option<std::string>("box_format").value_or("xyxy"),
+                kBoxFormats),
+            .num_classes = find_option<int64_t>("num_classes"),
+            .keypoints = std::ssize(sigmas_)},
+      most_detections_(find_option<int64_t>("max_detections_per_image_per_class")
+                           .value_or(has_keypoints() ? 20 : 100)),
       scores_(setup.declare(StateSpec::list("scores", at::kDouble))),
       outcomes_(setup.declare(StateSpec::list("outcomes", at::kLong, std::vector<int64_t>{4}))),
       truths_(setup.declare(StateSpec::list("truths", at::kLong, std::vector<int64_t>{2}))) {
@@ -85,9 +117,11 @@ MatchedBoxes::MatchedBoxes(Setup& setup, std::vector<std::string> value_names)
   detail::Traits& traits = setup.traits();
   traits.inputs = Inputs::kBoxes;
   traits.finishes_on_host = true;
-  traits.value_names = std::move(value_names);
+  traits.extras = {.object_masks = spec_.type == ops::IouType::kMasks,
+                   .keypoints = has_keypoints()};
   traits.why_nan = "y has had no object in the area range that is not a crowd";
-  share_as("matched boxes", ious_, area, num_classes_, most_detections_);
+  share_as("matched boxes", ious_, area, spec_.num_classes, most_detections_,
+           option<std::string>("iou_type"), find_option<std::string>("box_format"), sigmas_);
 }
 
 void MatchedBoxes::check(const Batch& batch) const {
@@ -95,9 +129,16 @@ void MatchedBoxes::check(const Batch& batch) const {
     const auto* boxes = dynamic_cast<const Boxes*>(batch.typed);
     TORCH_CHECK_TYPE(boxes != nullptr && boxes->y_pred.size() == boxes->y.size(), name(),
                      ": the batch must be Boxes, with as many images on each side");
-    ops::check_boxes(name(), "y_pred", boxes->y_pred);
-    return ops::check_boxes(name(), "y", boxes->y);
+    for (size_t i = 0; i < boxes->y.size(); ++i) {
+      ops::check_image(spec_, {boxes->y_pred[i], true, i});
+      ops::check_image(spec_, {boxes->y[i], false, i});
+    }
+    return;
   }
+  TORCH_CHECK_TYPE(
+      spec_.type == ops::IouType::kBoxes, name(),
+      ": y_pred and y are tensors, which hold only boxes; for masks or keypoints, give "
+      "a dict for each image");
   ops::check_real(name(), "y_pred", batch.y_pred);
   ops::check_real(name(), "y", batch.y);
   const at::IntArrayRef found = batch.y_pred.sizes();
@@ -108,24 +149,61 @@ void MatchedBoxes::check(const Batch& batch) const {
                     "; give a dict for each image, or tensors (B, N, 6) and (B, M, 5 or 6)");
 }
 
-void MatchedBoxes::read(const Batch& batch, Delta& delta) const {
-  const Boxes boxes = [&]() -> Boxes {
-    if (batch.typed != nullptr) return on_host(arbiter(), dynamic_cast<const Boxes&>(*batch.typed));
-    const auto [y_pred, y] = arbiter().to(std::tuple(batch.y_pred, batch.y), at::kCPU);
-    return {ops::unpadded_boxes(name(), "y_pred", y_pred), ops::unpadded_boxes(name(), "y", y)};
-  }();
-  const ops::Matching matching{
-      ious_, std::span(kAreas).subspan(only_area_.value_or(0), only_area_ ? 1 : kAreas.size()),
-      most_detections_};
-  ops::Matches matches;
-  for (int64_t i = 0; i < boxes.size(); ++i) {
-    detail::allow_interrupt();
-    matches.add_image(matching, ops::read_boxes(name(), "y_pred", boxes.y_pred[i], num_classes_),
-                      ops::read_boxes(name(), "y", boxes.y[i], num_classes_));
+int64_t MatchedBoxes::match(const Boxes& boxes, size_t image, ops::Matches& matches) const {
+  ops::Objects found = ops::read_objects(spec_, {boxes.y_pred[image], true, image});
+  ops::Objects wanted = ops::read_objects(spec_, {boxes.y[image], false, image});
+  TORCH_CHECK_VALUE(
+      found.masks.empty() || wanted.masks.empty() || found.mask_size == wanted.mask_size, name(),
+      ": y_pred[", image, "]'s masks have the size ", at::IntArrayRef(found.mask_size), " and y[",
+      image, "]'s have ", at::IntArrayRef(wanted.mask_size),
+      "; resize the predicted masks to the image");
+  const int64_t inverted = std::ranges::count_if(found.all, [](const ops::Object& each) {
+    return each.corners[2] < each.corners[0] || each.corners[3] < each.corners[1];
+  });
+  const auto areas =
+      std::span(kAreas).subspan(only_area_.value_or(0), only_area_ ? 1 : kAreas.size());
+  matches.add_image({spec_.type, sigmas_, ious_, areas, most_detections_}, std::move(found),
+                    std::move(wanted));
+  return inverted;
+}
+
+void MatchedBoxes::doubt_format(const Boxes& boxes, int64_t inverted) const {
+  int64_t detections = 0;
+  for (const ImageBoxes& image : boxes.y_pred) detections += image.labels.numel();
+  if (2 * inverted > detections) {
+    warn_once(
+        "most boxes in y_pred end before they start, and so match nothing. If they hold a width "
+        "and a height, set box_format to 'xywh' or 'cxcywh'");
+  } else if (spec_.type != ops::IouType::kMasks && !find_option<std::string>("box_format") &&
+             (std::ranges::any_of(boxes.y_pred, &ImageBoxes::came_as_bbox) ||
+              std::ranges::any_of(boxes.y, &ImageBoxes::came_as_bbox))) {
+    warn_once(
+        "the key 'bbox' is read as corners (x1, y1, x2, y2), but in COCO it holds x, y, width and "
+        "height. Set box_format to 'xywh' or 'xyxy' to say which you have");
   }
-  delta.add(scores_, list_of(matches.scores, at::kDouble));
-  delta.add(outcomes_, list_of(matches.outcomes, at::kLong));
-  delta.add(truths_, list_of(matches.truths, at::kLong));
+}
+
+void MatchedBoxes::read(const Batch& batch, Delta& delta) const {
+  const auto* given = dynamic_cast<const Boxes*>(batch.typed);
+  const std::optional<Boxes> own = [&]() -> std::optional<Boxes> {
+    if (given != nullptr) return downloaded(*given, spec_, arbiter());
+    const auto [y_pred, y] = arbiter().to(std::tuple(batch.y_pred, batch.y), at::kCPU);
+    return Boxes(ops::unpadded_boxes(name(), "y_pred", y_pred),
+                 ops::unpadded_boxes(name(), "y", y));
+  }();
+  const Boxes& boxes = own ? *own : *given;
+  const int64_t images_in_piece = spec_.type == ops::IouType::kMasks ? 1 : 16;
+  std::vector<ops::Matches> pieces(kernels::ceil_div(boxes.size(), images_in_piece));
+  std::atomic<int64_t> inverted = 0;
+  ops::for_each_on_threads(std::ssize(pieces), [&](int64_t piece) {
+    const int64_t end = std::min((piece + 1) * images_in_piece, boxes.size());
+    for (int64_t i = piece * images_in_piece; i < end; ++i)
+      inverted += match(boxes, i, pieces[piece]);
+  });
+  doubt_format(boxes, inverted);
+  delta.add(scores_, list_of(pieces, &ops::Matches::scores, at::kDouble));
+  delta.add(outcomes_, list_of(pieces, &ops::Matches::outcomes, at::kLong));
+  delta.add(truths_, list_of(pieces, &ops::Matches::truths, at::kLong));
   delta.count(State::kSamples, boxes.size());
 }
 
@@ -134,15 +212,7 @@ ops::DetectionRanking MatchedBoxes::ranking(const State& state) const {
                         state[scores_].isfinite().all().item<bool>(),
                     name(), ": the loaded state is damaged");
   return {rows_in<double>(state[scores_]), rows_in<ops::Outcome>(state[outcomes_]),
-          rows_in<ops::Truth>(state[truths_])};
-}
-
-at::Tensor MatchedBoxes::scores(const ops::DetectionRanking& ranking, size_t area,
-                                int64_t most_detections) const {
-  const auto each = ranking.scores(area, ious_.size(), most_detections, recalls_);
-  at::Tensor table = at::empty({std::ssize(each), 2}, at::kDouble);
-  std::memcpy(table.mutable_data_ptr(), each.data(), table.nbytes());
-  return table;
+          rows_in<ops::Truth>(state[truths_]), ious_.size(), recalls_};
 }
 
 }  // namespace devmetrics::builtin

@@ -1,21 +1,9 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <span>
-#include <vector>
+#include "metrics/detection/objects.h"
 
-// COCO's evaluation of boxes, on the host.
+// COCO's matching of detections to objects, on the host.
 namespace devmetrics::ops {
-
-struct Box {
-  std::array<double, 4> corners;  ///< x1, y1, x2, y2.
-  int64_t label;
-  double area;
-  double score;
-  bool is_crowd;
-  size_t index;  ///< In its image, which settles ties.
-};
 
 struct AreaRange {
   double least;
@@ -39,7 +27,9 @@ struct Truth {
 };
 
 struct Matching {
-  std::span<const double> iou_thresholds;
+  IouType type;
+  std::span<const double> sigmas;
+  std::span<const double> iou_thresholds;  ///< Rising.
   std::span<const AreaRange> areas;
   int64_t most_detections;  ///< For each class in an image.
 };
@@ -50,28 +40,7 @@ struct Matches {
   std::vector<Truth> truths;
 
   /// Matches greedily, best score first.
-  void add_image(const Matching& matching, std::vector<Box> detections, std::vector<Box> objects);
-};
-
-/// All images' outcomes, by class and then by falling score. Ties keep their order.
-class DetectionRanking {
- public:
-  DetectionRanking(std::span<const double> scores, std::span<const Outcome> outcomes,
-                   std::span<const Truth> truths);
-
-  struct Scores {
-    double precision;
-    double recall;
-  };
-
-  /// For each threshold, the mean over the classes that have an object in the range; NaN if none
-  /// has.
-  std::vector<Scores> scores(size_t area, size_t thresholds, int64_t most_detections,
-                             std::span<const double> recalls) const;
-
- private:
-  std::vector<Outcome> outcomes_;
-  std::vector<Truth> truths_;
+  void add_image(const Matching& matching, Objects detections, Objects objects);
 };
 
 }  // namespace devmetrics::ops

@@ -77,7 +77,7 @@ void Softmaxes::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
   if (weights) {
     const at::Tensor allowed = weights.kept.reshape(units(batch));
     const ops::MaskedTargets masked(spec.uses_y() ? given.y : allowed, allowed, spec.ignore_index);
-    spec.ignore_index = masked.ignored;
+    spec.ignore_index = static_cast<int64_t>(masked.ignored);
     y = masked.labels;
   }
   add_sums(ops::softmax_sums(spec, given.y_pred, y), deltas);

@@ -10,7 +10,7 @@
 namespace devmetrics::builtin {
 namespace {
 
-Fraction selection_rate(const Ratios& /*self*/, const ClassCounts& counts) {
+Fraction selection_rate(const Statistic& /*self*/, const ClassCounts& counts) {
   return {counts.predicted, counts.total};
 }
 
@@ -76,14 +76,15 @@ Family family::fairness() {
   OptionSet of_rates{"DisparityOptions", label_options().all};
   of_rates.all.insert(of_rates.all.begin(), groups);
 
-  all.add({.name = "SelectionRate",
-           .doc = "For each class or label, the share of samples for which it is predicted.",
-           .options = label_options(),
-           .statistic = reads<Ratios>(selection_rate, "every target was ignored", "none"),
-           .readout = &Ratios::averaged,
-           .value = kTensor,
-           .sampling = sampled::kZeroToOne,
-           .example = "torch.randn(16, 6), torch.randint(6, (16,))"});
+  all.add(
+      {.name = "SelectionRate",
+       .doc = "For each class or label, the share of samples for which it is predicted.",
+       .options = label_options(),
+       .statistic = reads<Ratios>(Ratio::Kind{selection_rate, "every target was ignored", "none"}),
+       .readout = &Ratios::averaged,
+       .value = kTensor,
+       .sampling = sampled::kZeroToOne,
+       .example = "torch.randn(16, 6), torch.randint(6, (16,))"});
 
   all.add({.name = "SubgroupMetric",
            .doc = "The value of base_metric for each group, and NaN for one that has none. "

@@ -1,6 +1,18 @@
-#include "metrics/generative/features.h"
+#include "metrics/generative/kept_features.h"
 
 namespace devmetrics::builtin {
+namespace {
+
+std::shared_ptr<const Statistic> read_for_manifolds(Setup& setup) {
+  setup.traits().value_names = {"precision", "recall", "density", "coverage"};
+  return std::make_shared<KeptFeatures>(setup);
+}
+
+Samples spread_of_subsets(const KeptFeatures& features, const State& state) {
+  return {{}, kernel_distances(features, state).std(/*unbiased=*/false)};
+}
+
+}  // namespace
 
 Family family::generative() {
   Family all{.name = "generative", .example = "torch.randn(16, 6), torch.randn(16, 6)"};
@@ -32,6 +44,44 @@ Family family::generative() {
                          const State& state) { return softmaxes.mutual_information(state).exp(); },
            .better = kHigher,
            .sampling = sampled::kFromOne,
+           .has_own_class = true});
+
+  all.add({.name = "KID",
+           .doc = "The unbiased squared MMD, with the kernel (gamma x·y + coef)^degree, between "
+                  "the features of generated (y_pred) and real (y) samples. It is the mean over "
+                  "seeded subsets. Its inputs are those of FID.",
+           .options = {"KIDOptions",
+                       {of_features.all[0], option::positive(option::integer("subsets", 100)),
+                        option::integer("subset_size", 1000,
+                                        "A side with fewer samples gives them all."),
+                        option::positive(option::integer("degree", 3)),
+                        option::positive(
+                            option::number("gamma", option::kUnset, "Unset, 1 / num_features.")),
+                        option::number("coef", 1)}},
+           .positional = "num_features",
+           .part = Definition::Part::kFeatureExtractor,
+           .statistic = reads<KeptFeatures>(),
+           .readout = [](const KeptFeatures& features,
+                         const State& state) { return kernel_distances(features, state).mean(); },
+           .listings = {{"spread", "The standard deviation over the subsets.",
+                         Listing::Form::kFigures, spread_of_subsets}},
+           .better = kLower,
+           .sampling = {.why_no_interval =
+                            "its two sides are not pairs of samples. Call spread() on it"},
+           .has_own_class = true});
+
+  all.add({.name = "GenerativePrecisionRecall",
+           .doc = "Precision, recall, density and coverage, by the balls that reach from each "
+                  "sample's features to its k-th nearest neighbour. Its inputs are those of FID.",
+           .options = {"ManifoldOptions",
+                       {of_features.all[0], option::positive(option::integer("nearest_k", 5))}},
+           .positional = "num_features",
+           .part = Definition::Part::kFeatureExtractor,
+           .statistic = read_for_manifolds,
+           .readout = manifold_figures,
+           .value = kNamed,
+           .better = kHigher,
+           .sampling = sampled::kBiased,
            .has_own_class = true});
   return all;
 }

@@ -12,8 +12,6 @@ namespace {
 // they go straight into the state. Those of more rows are made before the lock is taken.
 constexpr int64_t kMostRowsInPlace = 512;
 
-constexpr std::array kSideNames{"y_pred", "y"};
-
 }  // namespace
 
 Features::Features(const Statistic& statistic, const Setup& setup)
@@ -42,21 +40,17 @@ at::Tensor Features::of(const char* name, const at::Tensor& input) const {
   return features;
 }
 
-FeatureMoments::FeatureMoments(Setup& setup)
-    : Numeric(setup),
-      features_(*this, setup),
-      sides_{setup.declare(StateSpec::moments("generated")),
-             setup.declare(StateSpec::moments("real"))} {
+OfFeatures::OfFeatures(Setup& setup) : Numeric(setup), features_(*this, setup) {
   setup.traits().inputs = Inputs::kOptionalY;
   setup.traits().finishes_on_host = true;
 }
 
-void FeatureMoments::check(const Batch& batch) const {
+void OfFeatures::check(const Batch& batch) const {
   features_.check("y_pred", batch.y_pred);
   features_.check("y", batch.y);
 }
 
-void FeatureMoments::read(const Batch& batch, Delta& delta) const {
+std::array<at::Tensor, 2> OfFeatures::features_of(const Batch& batch, Delta& delta) const {
   std::array rows{batch.y_pred, batch.y};
   for (size_t i = 0; i < rows.size(); ++i) {
     const bool is_empty = !rows[i].defined() || rows[i].numel() == 0;
@@ -66,6 +60,16 @@ void FeatureMoments::read(const Batch& batch, Delta& delta) const {
                     name(), ": y_pred's features have shape ", rows[0].sizes(), " and y's ",
                     rows[1].sizes(), "; give both the same number");
   screen_inputs({rows[0], rows[1]}, {&delta, 1});
+  return rows;
+}
+
+FeatureMoments::FeatureMoments(Setup& setup)
+    : OfFeatures(setup),
+      sides_{setup.declare(StateSpec::moments("generated")),
+             setup.declare(StateSpec::moments("real"))} {}
+
+void FeatureMoments::read(const Batch& batch, Delta& delta) const {
+  const std::array rows = features_of(batch, delta);
   std::vector<std::pair<Slot, ops::CentredRows>> in_place;
   int64_t samples = 0;
   for (size_t i = 0; i < rows.size(); ++i) {

@@ -20,18 +20,33 @@ class Features {
   std::function<at::Tensor(const at::Tensor&)> extractor_;
 };
 
-/// The moments of the features of generated (y_pred) and of real (y) samples.
-class FeatureMoments final : public Numeric {
+/// The base of statistics of the features of generated (y_pred) and of real (y) samples.
+class OfFeatures : public Numeric {
+ public:
+  explicit OfFeatures(Setup& setup);
+
+  void check(const Batch& batch) const override;
+
+ protected:
+  static constexpr std::array kSideNames{"y_pred", "y"};
+
+  /// Screened, and undefined for a side that has no samples.
+  std::array<at::Tensor, 2> features_of(const Batch& batch, Delta& delta) const;
+
+ private:
+  Features features_;
+};
+
+/// The moments of each side's features.
+class FeatureMoments final : public OfFeatures {
  public:
   explicit FeatureMoments(Setup& setup);
 
-  void check(const Batch& batch) const override;
   void read(const Batch& batch, Delta& delta) const override;
 
   at::Tensor frechet_distance(const State& state) const;
 
  private:
-  Features features_;
   std::array<Slot, 2> sides_;
 };
 

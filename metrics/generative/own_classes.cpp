@@ -3,8 +3,8 @@
 
 namespace devmetrics {
 
-void detail::add_reference(Metric& fid, const at::Tensor& y) {
-  fid.update(y.defined() && y.dim() > 0 ? y.slice(0, 0, 0) : y, y);
+void detail::add_reference(Metric& metric, const at::Tensor& y) {
+  metric.update(y.defined() && y.dim() > 0 ? y.slice(0, 0, 0) : y, y);
 }
 
 StateDict detail::reference_of(const Metric& fid, const Ranks& ranks) {
@@ -38,6 +38,26 @@ FID FID::reference(const Ranks& ranks) const {
 
 InceptionScore::InceptionScore(const Options& options)
     : MetricOf("InceptionScore", options, detail::Parts{options.feature_extractor}) {}
+
+KID::KID(const Options& options)
+    : MetricOf("KID", options, detail::Parts{options.feature_extractor}) {}
+
+KID& KID::update_reference(const at::Tensor& y) {
+  detail::add_reference(*this, y);
+  return *this;
+}
+
+double KID::spread(const Ranks& ranks) const {
+  return detail::listed(*this, "spread", ranks).scores.item<double>();
+}
+
+GenerativePrecisionRecall::GenerativePrecisionRecall(const Options& options)
+    : MetricOf("GenerativePrecisionRecall", options, detail::Parts{options.feature_extractor}) {}
+
+GenerativePrecisionRecall& GenerativePrecisionRecall::update_reference(const at::Tensor& y) {
+  detail::add_reference(*this, y);
+  return *this;
+}
 
 }  // namespace metrics
 }  // namespace devmetrics

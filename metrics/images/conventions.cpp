@@ -33,6 +33,7 @@ constexpr std::array kConventions{
     Convention{"matlab_gray", "valid", "gray_rounded"},
     Convention{"matlab_y", "valid", "y_rounded"},
     Convention{"basicsr", "valid", "y"},
+    Convention{"ffmpeg", "blocks", "none", 8, /*gaussian=*/false, /*sample_covariance=*/true},
 };
 constexpr std::array kScaleConventions{
     ScaleConvention{{"wang", "valid"}, "valid", "repeat", /*per_channel=*/true},
@@ -41,7 +42,7 @@ constexpr std::array kScaleConventions{
 };
 
 // In the order of their enums.
-constexpr std::array kBorders{"reflect", "valid", "zero"};
+constexpr std::array kBorders{"reflect", "valid", "zero", "blocks"};
 constexpr std::array kLumas{"none", "gray", "gray_rounded", "y", "y_rounded"};
 constexpr std::array kOddSides{"repeat", "zero", "drop"};
 
@@ -124,6 +125,11 @@ SsimSpec window_spec(std::string_view op, const Options& options) {
                 options.k2,
                 named<Border>(op, "border", *options.border, kBorders),
                 *options.sample_covariance};
+  TORCH_CHECK_VALUE(spec.border != Border::kBlocks ||
+                        (spec.kernel_size == std::vector<int64_t>{8, 8} && !*options.gaussian),
+                    op,
+                    ": border='blocks' has ffmpeg's window, a 2-D box with a kernel_size of 8; set "
+                    "convention='ffmpeg', and leave kernel_size, gaussian and ndims as they are");
   check_window(spec);
   if (!*options.gaussian) spec.sigma.clear();
   return spec;
@@ -158,6 +164,8 @@ MsSsimSpec spec_of(std::string_view op, const metrics::MSSSIMOptions& options) {
   }
   TORCH_CHECK_VALUE(std::ranges::max(options.weights) > 0, op,
                     ": weights are all 0; make one positive");
+  TORCH_CHECK_VALUE(options.border != "blocks" && options.last_border != "blocks", op,
+                    ": 'blocks' is a border for SSIM alone; use 'reflect', 'valid' or 'zero'");
   return {window_spec(op, options), options.weights,
           named<Border>(op, "last_border", *options.last_border, kBorders),
           named<OddSide>(op, "odd_side", *options.odd_side, kOddSides), *options.per_channel};

@@ -54,13 +54,14 @@ Family family::images() {
            .better = kHigher,
            .sampling = sampled::kCorrelation,
            .options_help = R"(Options, by keyword; where one is unset, the convention decides:
-    convention ("ignite"): or "wang", "3dgs", "skimage", "matlab_gray", "matlab_y", "basicsr".
+    convention ("ignite"): or "wang", "3dgs", "skimage", "matlab_gray", "matlab_y", "basicsr",
+        "ffmpeg".
     data_range: the span of possible values; unset, 1 for floats and 255 for uint8.
     kernel_size, sigma (1.5): the window; one number, or one for each axis.
     gaussian: otherwise a box.
     k1 (0.01), k2 (0.03): the stabilising constants, as fractions of data_range.
     ndims (2): 2 or 3.
-    border: "reflect", "valid" or "zero".
+    border: "reflect", "valid" or "zero"; or "blocks", for ffmpeg's window at every fourth pixel.
     sample_covariance: whether variances are multiplied by N / (N - 1).
     luma: "none", "gray", "gray_rounded", "y" or "y_rounded".
     crop (0): pixels removed from each side first.

@@ -90,8 +90,9 @@ void check_ranks(const SsimSpec& spec, const at::Tensor& y_pred, const at::Tenso
 void check_window(const SsimSpec& spec) {
   constexpr int64_t kLargest = 1023;
   for (const int64_t size : spec.kernel_size) {
-    TORCH_CHECK_VALUE(size > 0 && size % 2 == 1 && size <= kLargest, spec.op,
-                      ": kernel_size must be odd and from 1 to ", kLargest, ", but is ", size);
+    TORCH_CHECK_VALUE(
+        spec.border == Border::kBlocks || (size > 0 && size % 2 == 1 && size <= kLargest), spec.op,
+        ": kernel_size must be odd and from 1 to ", kLargest, ", but is ", size);
   }
   for (const double sigma : spec.sigma) check_positive(spec.op, "sigma", sigma);
   check_positive(spec.op, "k1", spec.k1);

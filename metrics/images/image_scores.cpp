@@ -1,5 +1,6 @@
 #include "metrics/images/image_scores.h"
 
+#include "metrics/images/block_ssim.h"
 #include "metrics/images/conventions.h"
 
 namespace devmetrics::builtin {
@@ -59,7 +60,10 @@ void SsimScores::check(const Batch& batch) const {
 }
 
 void SsimScores::read(const Batch& batch, Delta& delta) const {
-  op_.add({op_.spec(), batch.y_pred, batch.y, pixel_mask(batch)}, tally(batch, delta));
+  const ops::ImagePair pair(op_.spec(), batch.y_pred, batch.y, pixel_mask(batch));
+  if (op_.spec().border == ops::Border::kBlocks)
+    return ops::add_block_ssim(op_.spec(), pair, tally(batch, delta));
+  op_.add(pair, tally(batch, delta));
 }
 
 MsSsimScores::MsSsimScores(Setup& setup)

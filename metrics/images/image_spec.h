@@ -9,7 +9,8 @@
 // Options once they have been resolved and checked.
 namespace devmetrics::ops {
 
-enum class Border : uint8_t { kReflect, kValid, kZero };
+/// kBlocks has no padding, and a window at every fourth pixel.
+enum class Border : uint8_t { kReflect, kValid, kZero, kBlocks };
 enum class LumaKind : uint8_t { kNone, kGray, kGrayRounded, kY, kYRounded };
 
 /// What halving does with a side of odd length: repeat its last line, put zeros in front of its

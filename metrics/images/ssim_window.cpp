@@ -29,6 +29,7 @@ std::vector<double> gaussian(int64_t size, double sigma) {
 /// Taps that sum to 1 + e put a bias of e times the squared mean into every variance. So each tap
 /// takes up what rounding its larger neighbour to float32 lost.
 void round_to_unit_sum(std::vector<double>& taps) {
+  if (taps.size() % 2 == 0) return;  // the box of 8, which needs no rounding
   const size_t middle = taps.size() / 2;
   double lost = 0;
   for (size_t step = 0; step <= middle; ++step) {

@@ -109,6 +109,9 @@ struct Inside {
   static at::Tensor finish(const Metric& metric, const State& state) {
     return metric.finish(state);
   }
+  static State checked_state(const Metric& metric, const Ranks& ranks) {
+    return metric.checked_state(ranks);
+  }
   static Settings default_settings(const Metric& metric) { return metric.default_settings(); }
 };
 

@@ -5,15 +5,14 @@
 
 #include <algorithm>
 
+#include "core/kept_samples.h"
+
 namespace devmetrics {
 namespace {
 
 using detail::kNoId;
 
 enum Column : uint8_t { kScore, kTotal, kWeight, kColumns };
-
-// A sample scored twice may differ a little, if its model is not deterministic.
-constexpr double kSameScore = 1e-2;
 
 }  // namespace
 
@@ -27,10 +26,7 @@ SampleMetric::SampleMetric(std::string name, Settings settings, const Placement&
   kept_ = {
       .ids = declare(StateSpec::list("ids", at::kLong)),
       .records = declare(StateSpec::list("records", at::kDouble, std::vector<int64_t>{kColumns})),
-      .ids_clash = declare(StateSpec::warning(
-          "ids_clash",
-          "samples with the same id have different scores, and only the first of them counts; "
-          "give each sample its own id, such as its index in the data set"))};
+      .ids_clash = declare(StateSpec::warning("ids_clash", detail::kIdsClash))};
   accept_ids();
 }
 
@@ -56,7 +52,8 @@ void SampleMetric::settle(State& state) const {
   const at::Tensor repeats = later_ids.eq(ids.slice(0, 0, -1)).bitwise_and(later_ids.ne(kNoId));
 
   const at::Tensor scores = records.select(1, kScore).gather(0, order);
-  const at::Tensor agree = scores.slice(0, 1).isclose(scores.slice(0, 0, -1), kSameScore, 0);
+  const at::Tensor agree =
+      scores.slice(0, 1).isclose(scores.slice(0, 0, -1), detail::kSameScore, 0);
   state.add(kept_->ids_clash, repeats.masked_fill(agree, false).any());
 
   const at::Tensor dropped = at::zeros_like(left_out).scatter(0, order.slice(0, 1), repeats);
@@ -68,8 +65,7 @@ void SampleMetric::settle(State& state) const {
 }
 
 Samples SampleMetric::samples(const Ranks& ranks) const {
-  TORCH_CHECK_VALUE(kept_, name(),
-                    ": no sample's score was kept; construct it with per_sample=True");
+  TORCH_CHECK_VALUE(kept_, name(), detail::kNoScoresKept);
   const State state = checked_state(ranks);
   const at::Tensor& records = state[kept_->records];
   const at::Tensor& ids = state[kept_->ids];

@@ -124,7 +124,7 @@ State whole_of(const MetricCore& core, const Data& data) {
 
 Takes takes_of(const Metric& metric) {
   const Traits& traits = Inside::core(metric).traits;
-  return {traits.groups, traits.clusters, traits.second_model};
+  return {traits.groups, traits.clusters, traits.second_model, traits.extras};
 }
 
 void add_scripted(Metric& metric, ScriptedBatch& batch, ScriptedBatch* second,

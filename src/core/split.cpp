@@ -68,6 +68,8 @@ Split::Split(Setup& setup) : Fanned(setup) {
   traits.splits_on_host = theirs.splits_on_host || !theirs.partitions;
   traits.clusters = theirs.clusters;
   traits.second_model = theirs.second_model;
+  traits.extras = theirs.extras;
+  traits.reads_on_host = theirs.reads_on_host;
   traits.finishes_on_host = true;
 }
 

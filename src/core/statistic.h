@@ -7,6 +7,7 @@
 #include "core/weights.h"
 #include "core/whole_state.h"
 #include "devmetrics/definition.h"
+#include "devmetrics/scripting.h"
 
 namespace devmetrics::detail {
 
@@ -23,7 +24,9 @@ struct Traits {
   bool splits_on_host = false;    ///< Whether it wraps one that cannot.
   bool labels = false;            ///< Whether its groups may be other than integers.
   bool clusters = false;          ///< Whether it needs each sample's id, or else its position.
+  Extras extras;
   bool second_model = false;
+  bool reads_on_host = false;  ///< Then its statistic downloads what it needs of a batch.
   Sampling sampling;
   Inputs inputs = Inputs::kPair;
   bool finishes_on_host = false;
@@ -31,7 +34,8 @@ struct Traits {
   std::string why_nan;
   std::optional<Window> window;
 
-  bool runs_on_host() const { return inputs == Inputs::kTexts || inputs == Inputs::kBoxes; }
+  bool takes_typed() const { return inputs == Inputs::kTexts || inputs == Inputs::kBoxes; }
+  bool runs_on_host() const { return reads_on_host || takes_typed(); }
 };
 
 /// A metric under construction, as its statistic sees it.

@@ -54,7 +54,7 @@ void check_batch(const MetricCore& core, const Batch& batch) {
   const std::string& name = core.name();
   const Traits& traits = core.traits;
   if (batch.typed != nullptr) {
-    TORCH_CHECK_TYPE(traits.runs_on_host(), name, " takes tensors, not texts or boxes");
+    TORCH_CHECK_TYPE(traits.takes_typed(), name, " takes tensors, not texts or boxes");
     TORCH_CHECK_TYPE(
         !is_weighted(batch), name,
         " takes no mask or weights with texts or boxes; leave the samples out of the batch");
@@ -219,10 +219,14 @@ class Methods final : public Statistic {
 
 Batch batch_of(const at::Tensor& y_pred, const at::Tensor& y, const TypedBatch* typed,
                const UpdateOptions& options) {
-  return {y_pred,          y,
-          options.mask,    options.ids,
-          options.groups,  typed,
-          options.weights, {options.group_labels, options.y_pred_b, options.typed_b}};
+  Batch batch{y_pred,          y,
+              options.mask,    options.ids,
+              options.groups,  typed,
+              options.weights, {options.group_labels, options.y_pred_b, options.typed_b},
+              options.spacing};
+  if (batch.spacing.defined() && batch.spacing.dim() < 2 && y_pred.defined())
+    batch.spacing = batch.spacing.reshape({1, -1}).expand({samples_in(batch), -1});
+  return batch;
 }
 
 bool has_own_mask(const Traits& traits, const Batch& batch) {
@@ -255,6 +259,7 @@ void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device
   bool all_on_host = true;
   bool selects = false;
   bool moves_ids = true;
+  bool takes_spacing = false;
   for (const MetricCore* core : cores) {
     if (core->traits.inputs == Inputs::kWeighted && batch.weights.defined()) {
       TORCH_CHECK_TYPE(!batch.y.defined(), core->name(),
@@ -264,8 +269,12 @@ void update(Cores cores, Batch& batch, const DeviceArbiter& arbiter, c10::Device
     check_batch(*core, batch);
     all_on_host = all_on_host && core->traits.runs_on_host();
     selects = selects || needs_selection(core->traits, batch);
-    moves_ids = moves_ids && !core->traits.splits_on_host;
+    moves_ids = moves_ids && !core->traits.splits_on_host && !core->traits.reads_on_host;
+    takes_spacing = takes_spacing || core->traits.extras.spacing;
   }
+  TORCH_CHECK_TYPE(!batch.spacing.defined() || takes_spacing || cores.empty(),
+                   cores.front()->name(),
+                   " takes no spacing, which is for the surface distances; leave it out");
   if (selects) {
     const PlainOps plain;
     batch = without_masked(batch, arbiter);

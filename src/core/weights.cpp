@@ -135,9 +135,25 @@ Batch samples_at(const Batch& batch, const at::Tensor& indices, at::Tensor nearb
   };
   Batch chosen = batch;
   for (at::Tensor* each : {&chosen.y_pred, &chosen.y, &chosen.mask, &chosen.ids, &chosen.groups,
-                           &chosen.weights, &chosen.splitting.y_pred_b})
+                           &chosen.weights, &chosen.splitting.y_pred_b, &chosen.spacing})
     *each = rows(*each);
   return chosen;
+}
+
+Batch on_host(Batch batch, const DeviceArbiter& arbiter) {
+  bring_to_host({&batch.y_pred, &batch.y, &batch.mask, &batch.ids, &batch.weights, &batch.spacing},
+                arbiter);
+  return batch;
+}
+
+void bring_to_host(std::vector<at::Tensor*> places, const DeviceArbiter& arbiter) {
+  std::erase_if(places, [](const at::Tensor* each) { return !each->defined() || each->is_cpu(); });
+  if (places.empty()) return;
+  std::vector<at::Tensor> tensors;
+  tensors.reserve(places.size());
+  for (const at::Tensor* place : places) tensors.push_back(place->detach());
+  tensors = arbiter.to(std::move(tensors), at::kCPU);
+  for (size_t i = 0; i < places.size(); ++i) *places[i] = tensors[i];
 }
 
 Batch without_masked(Batch batch, const DeviceArbiter& arbiter) {

@@ -90,6 +90,10 @@ bool selects_samples(const at::Tensor& mask, const Batch& batch);
 Batch samples_at(const Batch& batch, const at::Tensor& indices, at::Tensor nearby,
                  const DeviceArbiter& arbiter);
 
+/// For work that runs on the host. Each makes one move, so it waits once.
+Batch on_host(Batch batch, const DeviceArbiter& arbiter);
+void bring_to_host(std::vector<at::Tensor*> places, const DeviceArbiter& arbiter);
+
 /// The samples that the mask keeps, with no mask. This serves metrics that cannot apply one.
 Batch without_masked(Batch batch, const DeviceArbiter& arbiter);
 

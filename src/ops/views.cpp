@@ -79,7 +79,9 @@ void check_real(std::string_view op, const char* name, const at::Tensor& tensor)
 }
 
 Series::Series(const at::Tensor& tensor, bool has_series)
-    : view(view_of(tensor)), batch(tensor.size(0)) {
+    : view(view_of(tensor)),
+      batch(tensor.size(0)),
+      fits_float(ops::fits_float(tensor.scalar_type())) {
   const at::IntArrayRef sizes = tensor.sizes();
   at::IntArrayRef strides = tensor.strides();
   int64_t step = 1;

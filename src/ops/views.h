@@ -32,6 +32,7 @@ struct Series {
   kernels::View view{};
   int64_t batch;
   int64_t columns = 1;
+  bool fits_float;
   at::Tensor copy;
 };
 

@@ -9,7 +9,7 @@ from devmetrics._custom.script import Inputs, Named, Script
 
 # Every member gets these, and refuses one that it cannot use: to drop it would change the value.
 _FOR_ALL = ("y_pred", "y_pred_a", "y_pred_b", "y", "mask", "ids", "weights")
-_NOT_PLACED = ("groups", "ids")
+_NOT_PLACED = ("groups", "ids", "spacing")
 
 
 def script_for(members: dict[str, _native.Metric]) -> Script | None:
@@ -83,6 +83,7 @@ def _takes(metric: _native.Metric, keyword: str) -> bool:
     return (
         keyword in _FOR_ALL
         or (keyword == "groups" and metric._takes_groups)
+        or (keyword == "spacing" and metric._takes_spacing)
         or overrides.takes(metric, keyword)
     )
 

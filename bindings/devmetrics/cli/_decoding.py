@@ -1,135 +1,140 @@
-"""From files to (H, W, C) arrays. What would score wrongly is a ValueError that says why."""
+"""From files to arrays. What would score wrongly is a ValueError that says why."""
 
+import math
+import zlib
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-import imagecodecs
+import nibabel
 import numpy as np
-import tifffile
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+import OpenImageIO as oiio
 
 Pixels: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
-# Image files. Those that cannot be read at full depth are still paired, so that they are reported.
-SUFFIXES = frozenset(
-    [
-        ".avif",
-        ".bmp",
-        ".exr",
-        ".gif",
-        ".heic",
-        ".jp2",
-        ".jpeg",
-        ".jpg",
-        ".jxl",
-        ".pgm",
-        ".png",
-        ".ppm",
-        ".tif",
-        ".tiff",
-        ".webp",
-    ]
+VOLUME_ENDINGS = (".nii", ".nii.gz")
+# Images that cannot be read are still paired, so that they are reported.
+_ENDINGS = (
+    *VOLUME_ENDINGS,
+    *(".avif", ".bmp", ".dcm", ".dng", ".exr", ".gif", ".heic", ".heif", ".jp2", ".jpeg", ".jpg"),
+    *(".jxl", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"),
 )
-_BY_PILLOW = ("BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")
+_NOT_RGB = ("CMYK", "YCbCrK", "color separated", "CIELAB", "ICCLAB", "ITULAB")
 
-Image.MAX_IMAGE_PIXELS = None  # check_size is the limit
-
-
-def check_size(width: int, height: int, most_pixels: int) -> None:
-    if width * height > most_pixels:
-        raise ValueError(f"it is {width}×{height}, over {most_pixels:,} pixels; raise --max-pixels")
+oiio.attribute("imageinput:strict", 1)  # or the rest of a damaged file would be filled in
 
 
-def decode(path: Path, most_pixels: int) -> Pixels:
+class Picture(NamedTuple):
+    colour: Pixels  # (pages, H, W, C)
+    alpha: Pixels | None = None  # (pages, H, W, 1)
+    is_premultiplied: bool = False
+    is_stretched: bool = False  # from 9 to 15 bits, to fill 16
+
+
+def is_volume(path: Path) -> bool:
+    return path.name.lower().endswith(VOLUME_ENDINGS)
+
+
+def stem_of(path: Path) -> str:
+    return Path(path.stem).stem if path.name.lower().endswith(".nii.gz") else path.stem
+
+
+def is_image(path: Path) -> bool:
+    """By its name or else by its contents."""
+    if path.name.lower().endswith(_ENDINGS):
+        return True
     try:
-        with path.open("rb") as file:
-            header = file.read(26)
-        pixels = _deep_tiff(path, most_pixels) if header[:2] in (b"II", b"MM") else None
-        if pixels is None:
-            pixels = _by_pillow(path, header, most_pixels)
-    except UnidentifiedImageError:
-        raise ValueError(f"it is damaged, or is none of {', '.join(_BY_PILLOW)}") from None
-    except ValueError:
-        raise
-    except Exception as error:  # each decoder has its own
-        raise ValueError(f"it cannot be read: {error}") from None
-    return without_alpha(np.atleast_3d(pixels))
+        return path.is_file() and bool(_opened(path))
+    except OSError:
+        return False
 
 
-def _by_pillow(path: Path, header: bytes, most_pixels: int) -> Pixels:
-    with Image.open(path, formats=_BY_PILLOW) as image:
-        check_size(*image.size, most_pixels)
-        if image.format != "MPO":  # a camera's JPEG, with its preview
-            _check_one_frame(getattr(image, "n_frames", 1))
-        if image.format == "PNG" and header[24] == 16:  # Pillow would cut it to 8 bits
-            return _upright(
-                imagecodecs.png_decode(path.read_bytes()),
-                image.getexif().get(ExifTags.Base.Orientation, 1),
-            )
-        if image.format == "PPM" and (
-            image.tile[0][0] != "raw" or image.mode not in ("1", "L", "RGB")
-        ):
-            raise ValueError("it is not a binary 8-bit PPM or PGM; save it as PNG")
-        if image.mode not in ("1", "L", "LA", "P", "PA", "RGB", "RGBA"):
-            raise ValueError(f"it is {image.mode}, which has no one way to RGB; convert it first")
-        ImageOps.exif_transpose(image, in_place=True)
-        is_plain = image.mode in ("L", "RGB") and "transparency" not in image.info
-        return np.asarray(image if is_plain else image.convert("RGBA"))
+def _opened(path: Path) -> Any:
+    settings = oiio.ImageSpec()
+    settings["oiio:UnassociatedAlpha"] = 1
+    with path.open("rb") as file:
+        # The library takes only names that are valid Unicode.
+        name = str(path) if str(path).isprintable() else f"/dev/fd/{file.fileno()}"
+        if opened := oiio.ImageInput.open(name, settings):
+            return opened
+    raise OSError(oiio.geterror())
 
 
-def _deep_tiff(path: Path, most_pixels: int) -> Pixels | None:
-    """None if it has 8 bits or fewer."""
-    with tifffile.TiffFile(path) as file:
-        page = file.pages.first
-        if np.max(page.bitspersample) <= 8:
-            return None
-        check_size(page.imagewidth, page.imagelength * page.imagedepth, most_pixels)
-        _check_one_frame(sum(not each.is_reduced for each in file.pages) * page.imagedepth)
-        kind = page.photometric.name.replace("SEPARATED", "CMYK")
-        if (
-            kind not in ("MINISBLACK", "RGB")
-            or page.bitspersample not in (16, 32, 64)
-            or page.samplesperpixel > 4
-        ):
-            raise ValueError(
-                f"it is {page.bitspersample}-bit {kind} with {page.samplesperpixel} channels; "
-                "convert it to 16-bit grey or RGB"
-            )
-        pixels = page.asarray()
-        return _upright(
-            np.moveaxis(pixels, 0, -1) if page.axes[0] == "S" else pixels,
-            page.tags.valueof("Orientation", 1),
-        )
+def check_size(sides: tuple[int, ...], most_pixels: int) -> None:
+    if math.prod(sides) > most_pixels:
+        size = "×".join(map(str, sides))
+        raise ValueError(f"it is {size}, over {most_pixels:,} pixels; raise --max-pixels")
 
 
-def _check_one_frame(frames: int) -> None:
-    if frames > 1:
-        raise ValueError(f"it has {frames} frames; save each as a file, or all as one .npy")
+def decode(path: Path, most_pixels: int) -> Picture:
+    try:
+        return (_volume if is_volume(path) else _image)(path, most_pixels)
+    except (OSError, EOFError, nibabel.filebasedimages.ImageFileError, zlib.error) as error:
+        raise ValueError(f"{path}: it cannot be read: {error}") from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
 
 
-def _upright(pixels: Pixels, orientation: int) -> Pixels:
-    """By EXIF's eight orientations."""
-    turned = pixels.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else pixels
-    return turned[
-        :: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1
-    ]
+def _image(path: Path, most_pixels: int) -> Picture:
+    file = _opened(path)
+    specs = _pages_of(file, most_pixels)
+    first = next(iter(specs.values()))
+    pages = [_upright(file, index, spec) for index, spec in specs.items()]
+    if len({(page.shape, page.dtype) for page in pages}) > 1:
+        raise ValueError("its pages differ in size or type; save each as a file")
+    pixels = np.concatenate(pages) if len(pages) > 1 else pages[0]
+    is_stretched = 8 < first.get_int_attribute("oiio:BitsPerSample") < 16
+    if first.alpha_channel < 0:
+        return Picture(pixels, is_stretched=is_stretched)
+    return Picture(
+        np.delete(pixels, first.alpha_channel, -1),
+        pixels[..., first.alpha_channel, None],
+        not first.get_int_attribute("oiio:UnassociatedAlpha"),
+        is_stretched,
+    )
 
 
-def without_alpha(pixels: Pixels) -> Pixels:
-    if pixels.shape[2] not in (2, 4):
-        return pixels
-    if (pixels[..., -1] != full_scale(pixels)).any():
-        raise ValueError(
-            "it has transparent pixels, whose colour is not seen; flatten it onto a background"
-        )
-    return pixels[..., :-1]
+def _pages_of(file: Any, most_pixels: int) -> dict[int, Any]:
+    """The description of each page that is not a smaller copy of another, by its index."""
+    specs: dict[int, Any] = {}
+    index = depth = 0
+    while file.seek_subimage(index, 0):
+        spec = file.spec(index, 0)
+        model = spec.get_string_attribute(f"{file.format_name()}:ColorSpace")
+        if model in _NOT_RGB:
+            model = model.replace("YCbCrK", "CMYK")
+            raise ValueError(f"it is {model}, which has no one way to RGB; convert it first")
+        if not specs or spec.get_int_attribute("tiff:subfiletype") & 5 == 0:  # overview or mask
+            specs[index] = spec
+            depth += spec.depth
+            check_size((spec.width, spec.height, *([depth] if depth > 1 else [])), most_pixels)
+        index += 1
+    if file.format_name() in ("gif", "webp") and len(specs) > 1:
+        raise ValueError(f"it has {len(specs)} frames; save it as a video, or each as a file")
+    return specs if file.format_name() in ("tiff", "openexr") else {0: specs[0]}
 
 
-def full_scale(pixels: Pixels) -> float | None:
-    """The value of white, if the dtype implies one."""
-    if pixels.dtype.kind in "fb":
-        return 1.0
-    return {"u1": 255.0, "u2": 65535.0}.get(pixels.dtype.str[1:])
+def _upright(file: Any, index: int, spec: Any) -> Pixels:
+    """(depth, H, W, C)"""
+    pixels: Pixels | None = file.read_image(index, 0, 0, spec.nchannels, spec.format)
+    if pixels is None:
+        raise OSError(file.geterror())
+    if (orientation := spec.get_int_attribute("Orientation", 1)) != 1:
+        image = oiio.ImageBuf(pixels)
+        image.orientation = orientation
+        pixels = np.asarray(oiio.ImageBufAlgo.reorient(image).get_pixels(spec.format))
+    return pixels if pixels.ndim == 4 else pixels[None]
+
+
+def _volume(path: Path, most_pixels: int) -> Picture:
+    """Its slices run from foot to head, however they were stored. A fourth axis is channels."""
+    volume: Any = nibabel.load(path)
+    check_size(volume.shape, most_pixels)
+    if volume.get_data_dtype().kind not in "uif":
+        raise ValueError(f"its voxels are {volume.get_data_dtype()}; save them as real numbers")
+    if volume.ndim > 2:
+        volume = nibabel.as_closest_canonical(volume)
+    voxels = np.asarray(volume.dataobj)
+    return Picture(voxels.reshape(*(*voxels.shape, 1, 1)[:3], -1).transpose(2, 1, 0, 3))
 
 
 def images_in_array(path: Path) -> Pixels:

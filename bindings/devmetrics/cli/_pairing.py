@@ -3,72 +3,98 @@
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
+from devmetrics.cli._decoding import (
+    Pixels,
+    check_size,
+    images_in_array,
+    is_image,
+    is_volume,
+    stem_of,
+)
+from devmetrics.cli._matching import Reading, read_pair
 
-from devmetrics.cli._decoding import SUFFIXES, Pixels, check_size, decode, images_in_array
+_VIDEO_ENDINGS = (
+    *(".264", ".265", ".3gp", ".apng", ".avi", ".flv", ".h264", ".h265", ".hevc", ".ivf", ".m2ts"),
+    *(".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".nut", ".ogv", ".ts"),
+    *(".webm", ".wmv", ".y4m"),
+)
 
 
 class Pair(NamedTuple):
     name: str
     load: Callable[[], tuple[Pixels, Pixels]]
+    is_volume: bool = False
+
+
+@dataclass
+class Leftovers:
+    """The files that are not scored."""
+
+    problems: list[str] = field(default_factory=list)
+    other_files: list[Path] = field(default_factory=list)  # which are not images
+
+
+def kind_of(path: Path) -> str:
+    if not path.exists():
+        raise ValueError(f"{path} does not exist")
+    if path.is_dir():
+        return "a folder"
+    ending = path.suffix.lower()
+    return "an array" if ending == ".npy" else "a video" if ending in _VIDEO_ENDINGS else "an image"
 
 
 def find_pairs(
-    pred: Path, target: Path, suffix: str, most_pixels: int
-) -> tuple[list[Pair], list[str]]:
-    """The pairs, and the problems with the other files."""
-    kinds = {_kind_of(path) for path in (pred, target)}
+    pred: Path, target: Path, suffixes: Sequence[str], reading: Reading, left: Leftovers
+) -> list[Pair]:
+    kinds = {kind_of(path) for path in (pred, target)}
     if len(kinds) > 1:
         raise ValueError(
             f"{pred} and {target} are {' and '.join(sorted(kinds))}; give two of a kind"
         )
     if kinds == {"an array"}:
-        return _array_pairs(pred, target, most_pixels), []
+        return _array_pairs(pred, target, reading.most_pixels)
     if kinds == {"an image"}:
-        return [Pair(pred.stem, partial(_load, pred, target, most_pixels))], []
+        return [_file_pair(stem_of(pred), pred, target, reading)]
 
-    pairs, problems = [], []
-    ours, theirs = _images_by_name(pred, suffix), _images_by_name(target, suffix)
+    pairs = []
+    ours, theirs = _by_shared_names(*(_by_stem(root, left) for root in (pred, target)), suffixes)
     for name in sorted(ours.keys() | theirs.keys()):
         sides = ours[name], theirs[name]
         if any(len(side) > 1 for side in sides):
-            problems += [
+            left.problems += [
                 f"{' and '.join(map(str, side))}: ambiguous, as each is named {name}; keep one"
                 for side in sides
                 if len(side) > 1
             ]
         elif not all(sides):
             [alone] = ours[name] + theirs[name]
-            problems.append(
+            left.problems.append(
                 f"{alone}: unpaired, as {target if ours[name] else pred} has no image named {name}"
             )
         else:
-            pairs.append(Pair(name, partial(_load, ours[name][0], theirs[name][0], most_pixels)))
+            pairs.append(_file_pair(name, ours[name][0], theirs[name][0], reading))
     if not pairs:
-        problems.append(
+        left.problems.append(
             "no images pair up" + ("; if the names have an ending, set --suffix" if ours else "")
         )
-    return pairs, problems
+    return pairs
 
 
-def _kind_of(path: Path) -> str:
-    if not path.exists():
-        raise ValueError(f"{path} does not exist")
-    return (
-        "a folder" if path.is_dir() else "an array" if path.suffix.lower() == ".npy" else "an image"
-    )
+def _file_pair(name: str, pred: Path, target: Path, reading: Reading) -> Pair:
+    return Pair(name, partial(read_pair, pred, target, reading), is_volume(target))
 
 
-def _images_by_name(root: Path, suffix: str) -> defaultdict[str, list[Path]]:
+def images_under(root: Path, left: Leftovers) -> list[Path]:
     def fail(error: OSError) -> None:
         raise error
 
-    images: defaultdict[str, list[Path]] = defaultdict(list)
+    images: list[Path] = []
     for folder, below, files in os.walk(root, onerror=fail, followlinks=True):
         # A link to a folder above would never end.
         above = {path.resolve() for path in (Path(folder), *Path(folder).parents)}
@@ -76,31 +102,37 @@ def _images_by_name(root: Path, suffix: str) -> defaultdict[str, list[Path]]:
             name for name in below if name[0] != "." and Path(folder, name).resolve() not in above
         ]
         for path in (Path(folder, name) for name in sorted(files) if name[0] != "."):
-            if path.suffix.lower() in SUFFIXES:
-                name = (
-                    path.parent.relative_to(root) / (path.stem.removesuffix(suffix) or path.stem)
-                ).as_posix()
-                images[unicodedata.normalize("NFC", name)].append(path)  # macOS decomposes accents
+            (images if is_image(path) else left.other_files).append(path)
     return images
 
 
-def _load(pred: Path, target: Path, most_pixels: int) -> tuple[Pixels, Pixels]:
-    def one(path: Path) -> Pixels:
-        try:
-            return decode(path, most_pixels)
-        except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
+_Named = defaultdict[str, list[Path]]
 
-    sides = one(pred), one(target)
-    if sides[0].shape[:2] != sides[1].shape[:2]:
-        first, second = (f"{side.shape[1]}×{side.shape[0]}" for side in sides)
-        raise ValueError(f"{pred} is {first}, but {target} is {second}")
-    # Grey is grey however it is stored, unless the other has colour.
-    channels = 1 if all((side == side[..., :1]).all() for side in sides) else 3
-    ours, theirs = (
-        np.broadcast_to(side[..., :channels], (*side.shape[:2], channels)) for side in sides
-    )
-    return ours, theirs
+
+def _by_stem(root: Path, left: Leftovers) -> _Named:
+    images: _Named = defaultdict(list)
+    for path in images_under(root, left):
+        name = (path.parent.relative_to(root) / stem_of(path)).as_posix()
+        images[unicodedata.normalize("NFC", name)].append(path)  # macOS decomposes accents
+    return images
+
+
+def _by_shared_names(ours: _Named, theirs: _Named, suffixes: Sequence[str]) -> list[_Named]:
+    """Each name loses one suffix, unless the other side's names are made from it as it is."""
+
+    def shortened(name: str) -> str:
+        stem = name.rpartition("/")[2]
+        endings = [each for each in suffixes if stem.endswith(each) and stem != each]
+        return name.removesuffix(max(endings, key=len, default=""))
+
+    sides = []
+    for own, other in ((ours, theirs), (theirs, ours)):
+        whole = {shortened(name) for name in other if name != shortened(name)} & own.keys()
+        renamed: _Named = defaultdict(list)
+        for name, paths in own.items():
+            renamed[name if name in whole else shortened(name)] += paths
+        sides.append(renamed)
+    return sides
 
 
 def _array_pairs(pred: Path, target: Path, most_pixels: int) -> list[Pair]:
@@ -110,5 +142,8 @@ def _array_pairs(pred: Path, target: Path, most_pixels: int) -> list[Pair]:
             f"as (images, height, width, channels), {pred} is {ours.shape} and "
             f"{target} is {theirs.shape}; they must be equal and not empty"
         )
-    check_size(ours.shape[2], ours.shape[1], most_pixels)
-    return [Pair(str(i), partial(lambda i: (ours[i], theirs[i]), i)) for i in range(len(ours))]
+    check_size((ours.shape[2], ours.shape[1]), most_pixels)
+    return [
+        Pair(str(i), partial(lambda i: (ours[i, None], theirs[i, None]), i))
+        for i in range(len(ours))
+    ]

@@ -3,27 +3,48 @@
 import csv
 import json
 import math
-import unicodedata
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from tqdm import tqdm
+
 from devmetrics.cli import _uncertainty
+from devmetrics.cli._text import printable
 from devmetrics.cli._uncertainty import FEWEST_IMAGES, Figures, Scores
 
-_HEADINGS = {"psnr": "PSNR", "ssim": "SSIM", "ms_ssim": "MS-SSIM"}
+
+def heading_of(column: str) -> str:
+    return "MS-SSIM" if column == "ms_ssim" else column.upper().replace("_", " ")
 
 
-def printable(text: str) -> str:
-    """With escapes for control characters, and for the bytes of a name that is not UTF-8."""
-    return "".join(
-        ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") else c for c in text
-    )
+@contextmanager
+def warnings_about(subject: str) -> Iterator[None]:
+    """Prints each warning once. An infinite PSNR needs none, since the table shows it."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        warnings.filterwarnings("ignore", ".*set ceiling")
+        try:
+            yield
+        finally:
+            for message in dict.fromkeys(str(each.message) for each in caught):
+                tqdm.write(printable(f"warning: {subject}{message}"), file=sys.stderr)
 
 
-def _cells(scores: dict[str, float]) -> list[str]:
-    return [f"{x:8.2f} dB" if metric == "psnr" else f"{x:11.4f}" for metric, x in scores.items()]
+def cells(scores: dict[str, float]) -> list[str]:
+    return [f"{x:.2f} dB" if name.startswith("psnr") else f"{x:.4f}" for name, x in scores.items()]
+
+
+def pooled_psnr(scores: Sequence[float], weights: Sequence[int]) -> float:
+    """The PSNR of the mean squared error."""
+    errors = (weight * 10 ** (-x / 10) for x, weight in zip(scores, weights, strict=True))
+    error = math.fsum(errors) / sum(weights)
+    return -10 * math.log10(error) if error else math.inf
 
 
 def _finite(numbers: dict[str, Any]) -> dict[str, Any]:
@@ -38,26 +59,48 @@ def _finite(numbers: dict[str, Any]) -> dict[str, Any]:
 class Results:
     convention: str
     settings: dict[str, dict[str, Any]]  # by metric
-    problems: list[str]
+    is_video: bool
+    problems: list[str] = field(default_factory=list)
+    other_files: list[str] = field(default_factory=list)
     scores: Scores = field(default_factory=dict)
     against: Scores | None = None
+
+    @property
+    def unit(self) -> str:
+        return "frame" if self.is_video else "image"
+
+    def columns(self) -> list[str]:
+        """The metrics, and for a video then their planes."""
+        return list(next(iter(self.scores.values()), self.settings))
 
     def means(self) -> dict[str, float]:
         return self._means_of(self.scores)
 
     def _means_of(self, scores: Scores) -> dict[str, float]:
-        return {
-            metric: fmean(each[metric] for each in scores.values())
-            for metric in self.settings
-            if scores
-        }
+        def mean(column: str) -> float:
+            values = [each.get(column, math.nan) for each in scores.values()]
+            is_pooled = self.is_video and column.startswith("psnr")
+            return pooled_psnr(values, [1] * len(values)) if is_pooled else fmean(values)
+
+        return {column: mean(column) for column in self.columns() if scores}
+
+    def _has_interval(self, count: int) -> bool:
+        """The frames of a video are not independent."""
+        return count >= FEWEST_IMAGES and not self.is_video
 
     def _intervals(self) -> Figures:
-        has_enough = len(self.scores) >= FEWEST_IMAGES
-        return _uncertainty.intervals(self.scores, list(self.settings)) if has_enough else {}
+        has_interval = self._has_interval(len(self.scores))
+        return _uncertainty.intervals(self.scores, self.columns()) if has_interval else {}
 
     def _gaps(self) -> Figures:
-        return _uncertainty.gaps(self.scores, self.against or {}, list(self.settings))
+        against = self.against or {}
+        if not self.is_video:
+            return _uncertainty.gaps(self.scores, against, self.columns())
+        ours, theirs = (
+            self._means_of({name: side[name] for name in self.scores if name in against})
+            for side in (self.scores, against)
+        )
+        return {column: {"value": ours[column] - theirs[column]} for column in ours}
 
     def _paired(self) -> int:
         return len(self.scores.keys() & (self.against or {}).keys())
@@ -66,38 +109,53 @@ class Results:
         """The rows under those of the images."""
 
         def part(figures: Figures, name: str) -> list[str]:
-            return _cells({metric: each[name] for metric, each in figures.items()})
+            return cells({metric: each[name] for metric, each in figures.items()})
 
         def ends(figures: Figures) -> list[tuple[str, list[str]]]:
             return [("  95% interval from", part(figures, "low")), ("  to", part(figures, "high"))]
 
-        rows = [(f"mean of {len(self.scores)}", _cells(self.means()))]
+        rows = [(f"mean of {len(self.scores)}", cells(self.means()))]
         if intervals := self._intervals():
             rows += ends(intervals)
         if self.against and (gaps := self._gaps()):
             rows.append(
-                (f"against, mean of {len(self.against)}", _cells(self._means_of(self.against)))
+                (f"against, mean of {len(self.against)}", cells(self._means_of(self.against)))
             )
             rows.append((f"gap on {self._paired()}", part(gaps, "value")))
-            if self._paired() >= FEWEST_IMAGES:
+            if self._has_interval(self._paired()):
                 rows += [
                     *ends(gaps),
-                    ("  p-value", [f"{x['p_value']:11.2g}" for x in gaps.values()]),
+                    ("  p-value", [f"{x['p_value']:.2g}" for x in gaps.values()]),
                 ]
         return rows
 
-    def table(self, worst: int) -> str:
+    def worst(self, count: int) -> list[str]:
+        """By the first metric."""
         first = next(iter(self.settings))
-        shown = sorted(self.scores, key=lambda name: self.scores[name][first])[: max(worst, 0)]
-        rows = [(printable(name), _cells(self.scores[name])) for name in shown]
+        ranked = sorted(self.scores, key=lambda x: self.scores[x][first], reverse=first == "lpips")
+        return ranked[: max(count, 0)]
+
+    def rows(self, worst: int) -> list[tuple[str, list[str]]]:
+        """The headings, the worst scores, and the summary."""
+        rows = [(printable(name), cells(self.scores[name])) for name in self.worst(worst)]
         if len(self.scores) > 1 or not rows or self.against:
             rows += self._summary()
-        heading = f"worst by {_HEADINGS[first]}" if len(self.scores) > 1 else "image"
-        rows.insert(0, (heading, [f"{_HEADINGS[metric]:>11}" for metric in self.settings]))
+        headings = list(map(heading_of, self.columns()))
+        return [(f"worst by {headings[0]}" if len(self.scores) > 1 else self.unit, headings), *rows]
+
+    def table(self, worst: int) -> str:
+        rows = self.rows(worst)
         width = max(len(name) for name, _ in rows)
-        lines = [name.ljust(width) + "".join(cells) for name, cells in rows]
-        lines.append("")
-        if 1 < (self._paired() if self.against else len(self.scores)) < FEWEST_IMAGES:
+        lines = [name.ljust(width) + "".join(f"{x:>11}" for x in row) for name, row in rows]
+        return "\n".join([*lines, "", *self.footnotes()])
+
+    def footnotes(self) -> list[str]:
+        lines = []
+        if self.is_video:
+            lines += ["The mean PSNR is that of the mean squared error."] * (
+                "psnr" in self.settings
+            )
+        elif 1 < (self._paired() if self.against else len(self.scores)) < FEWEST_IMAGES:
             lines.append(f"An interval needs at least {FEWEST_IMAGES} images.")
         used = {
             key: value
@@ -106,19 +164,20 @@ class Results:
         } | self.settings.get("ssim", {})
         details = ", ".join(
             f"{key} {used[key]}"
-            for key in ("luma", "border", "crop", "data_range")
-            if used.get(key) is not None
+            for key in ("luma", "border", "crop", "data_range", "net", "ndims")
+            if used.get(key) is not None and (key, used[key]) != ("ndims", 2)
         )
-        return "\n".join([*lines, f"convention {self.convention}: {details}"])
+        return [*lines, f"convention {self.convention}: {details}"]
 
     def write_csv(self, path: Path) -> None:
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file)
-            others = [] if self.against is None else [f"{name}_against" for name in self.settings]
-            writer.writerow(["image", *self.settings, *others])
+            columns = self.columns()
+            others = [] if self.against is None else columns
+            writer.writerow([self.unit, *columns, *(f"{column}_against" for column in others)])
             for name, scores in self.scores.items():
                 is_formula = name.lstrip().startswith(("=", "+", "-", "@"))
-                theirs = (self.against or {}).get(name, dict.fromkeys(others, "")).values()
+                theirs = [(self.against or {}).get(name, {}).get(column, "") for column in others]
                 writer.writerow(["'" * is_formula + printable(name), *scores.values(), *theirs])
 
     def write_json(self, path: Path) -> None:
@@ -129,6 +188,7 @@ class Results:
             "interval": _finite(self._intervals()),
             "images": _finite(self.scores),
             "problems": self.problems,
+            "not_images": self.other_files,
         }
         if self.against is not None:
             means = self._means_of(self.against)

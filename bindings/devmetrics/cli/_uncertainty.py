@@ -12,7 +12,12 @@ Scores = dict[str, dict[str, float]]  # by image, then metric
 Figures = dict[str, dict[str, float]]  # by metric, then the name of a part of an estimate
 
 FEWEST_IMAGES = 8  # with fewer, an interval is the whole range
-_BOUNDS = {"psnr": (-math.inf, math.inf), "ssim": (-1, 1), "ms_ssim": (0, 1)}
+_BOUNDS = {
+    "psnr": (-math.inf, math.inf),
+    "ssim": (-1, 1),
+    "ms_ssim": (0, 1),
+    "lpips": (0, math.inf),
+}
 
 
 def intervals(scores: Scores, metrics: list[str]) -> Figures:

@@ -8,12 +8,18 @@ import torch
 from devmetrics.ignite._adapter import Adapter, Device, Transform, as_list, identity
 
 
+def _with_corners(image: dict[str, Any]) -> dict[str, Any]:
+    """ignite's "bbox" holds corners, so there is nothing to warn of."""
+    return {"boxes" if key == "bbox" else key: value for key, value in image.items()}
+
+
 class _Detection(Adapter):
     _undefined = -1.0
 
     def _inputs(self, output: Any) -> tuple[Any, ...]:
         y_pred, y = output[:2]
-        return y_pred, [{**image, "area": None} for image in y]  # ignite goes by the box's
+        # ignite goes by the box's area, and not by one that is given.
+        return list(map(_with_corners, y_pred)), [{**_with_corners(one), "area": None} for one in y]
 
 
 class ObjectDetectionAvgPrecisionRecall(_Detection):

@@ -16,12 +16,22 @@ struct LabelOptions {
   bool is_multilabel = false;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Whether each sample is scored alone, and those scores are kept and averaged. It is only for
+  /// mIoU.
+  bool per_sample = false;
+  /// Whether class 0 is scored. It is only for mIoU.
+  bool include_background = true;
+  /// Whether y_pred and y hold a mask for each class, as (B, C, ...). It is only for mIoU.
+  bool one_hot = false;
 
   static void fields(auto& self, auto visit) {
     visit("num_classes", self.num_classes);
     visit("threshold", self.threshold);
     visit("ignore_index", self.ignore_index);
     visit("is_multilabel", self.is_multilabel);
+    visit("per_sample", self.per_sample);
+    visit("include_background", self.include_background);
+    visit("one_hot", self.one_hot);
   }
 };
 
@@ -52,6 +62,14 @@ struct RatioOptions {
   std::optional<double> zero_division{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Whether each sample is scored alone, and those scores are kept and averaged. It is only for
+  /// IoU and JaccardIndex and DiceCoefficient.
+  bool per_sample = false;
+  /// Whether class 0 is scored. It is only for IoU and JaccardIndex and DiceCoefficient.
+  bool include_background = true;
+  /// Whether y_pred and y hold a mask for each class, as (B, C, ...). It is only for IoU and
+  /// JaccardIndex and DiceCoefficient.
+  bool one_hot = false;
 
   static void fields(auto& self, auto visit) {
     visit("num_classes", self.num_classes);
@@ -60,6 +78,9 @@ struct RatioOptions {
     visit("is_multilabel", self.is_multilabel);
     visit("average", self.average);
     visit("zero_division", self.zero_division);
+    visit("per_sample", self.per_sample);
+    visit("include_background", self.include_background);
+    visit("one_hot", self.one_hot);
   }
 };
 
@@ -259,6 +280,14 @@ class DEVMETRICS_API IoU final
     : public MetricOf<IoU, RatioOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit IoU(const Options& options = {});
+
+  /// Each sample's id and scores. It needs per_sample=True.
+  Samples samples(const Ranks& ranks = {}) const { return detail::listed(*this, "samples", ranks); }
+
+  /// The `k` worst samples, worst first, by the mean of each one's scores.
+  Samples worst(int64_t k, const Ranks& ranks = {}) const {
+    return detail::worst_listed(*this, k, ranks);
+  }
 };
 
 /// IoU by its other name.
@@ -266,6 +295,14 @@ class DEVMETRICS_API JaccardIndex final
     : public MetricOf<JaccardIndex, RatioOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit JaccardIndex(const Options& options = {});
+
+  /// Each sample's id and scores. It needs per_sample=True.
+  Samples samples(const Ranks& ranks = {}) const { return detail::listed(*this, "samples", ranks); }
+
+  /// The `k` worst samples, worst first, by the mean of each one's scores.
+  Samples worst(int64_t k, const Ranks& ranks = {}) const {
+    return detail::worst_listed(*this, k, ranks);
+  }
 };
 
 /// 2 TP / (2 TP + FP + FN), by default of each class.
@@ -273,6 +310,14 @@ class DEVMETRICS_API DiceCoefficient final
     : public MetricOf<DiceCoefficient, RatioOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit DiceCoefficient(const Options& options = {});
+
+  /// Each sample's id and scores. It needs per_sample=True.
+  Samples samples(const Ranks& ranks = {}) const { return detail::listed(*this, "samples", ranks); }
+
+  /// The `k` worst samples, worst first, by the mean of each one's scores.
+  Samples worst(int64_t k, const Ranks& ranks = {}) const {
+    return detail::worst_listed(*this, k, ranks);
+  }
 };
 
 /// The mean IoU of the classes that were a target or predicted.
@@ -280,6 +325,14 @@ class DEVMETRICS_API DiceCoefficient final
 class DEVMETRICS_API mIoU final : public MetricOf<mIoU, LabelOptions, detail::Defined<Metric>> {
  public:
   explicit mIoU(const Options& options = {});
+
+  /// Each sample's id and scores. It needs per_sample=True.
+  Samples samples(const Ranks& ranks = {}) const { return detail::listed(*this, "samples", ranks); }
+
+  /// The `k` worst samples, worst first, by the mean of each one's scores.
+  Samples worst(int64_t k, const Ranks& ranks = {}) const {
+    return detail::worst_listed(*this, k, ranks);
+  }
 };
 
 /// Counts, with a row for each target and a column for each prediction.

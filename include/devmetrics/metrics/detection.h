@@ -18,6 +18,12 @@ struct DetectionOptions {
   std::string area_range = "all";
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Whether boxes, masks or keypoints are compared. It is one of "bbox", "segm", "keypoints".
+  std::string iou_type = "bbox";
+  /// Unset, boxes are corners. COCO's files have "xywh". It is one of "xyxy", "xywh", "cxcywh".
+  std::optional<std::string> box_format{};
+  /// One for each keypoint. Unset, COCO's 17 for a person.
+  std::optional<std::vector<double>> keypoint_sigmas{};
 
   static void fields(auto& self, auto visit) {
     visit("iou_thresholds", self.iou_thresholds);
@@ -25,6 +31,9 @@ struct DetectionOptions {
     visit("num_classes", self.num_classes);
     visit("max_detections_per_image_per_class", self.max_detections_per_image_per_class);
     visit("area_range", self.area_range);
+    visit("iou_type", self.iou_type);
+    visit("box_format", self.box_format);
+    visit("keypoint_sigmas", self.keypoint_sigmas);
   }
 };
 
@@ -33,8 +42,22 @@ struct CocoOptions {
   std::optional<int64_t> num_classes{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Unset, 100, or 20 for keypoints.
+  std::optional<int64_t> max_detections_per_image_per_class{};
+  /// Whether boxes, masks or keypoints are compared. It is one of "bbox", "segm", "keypoints".
+  std::string iou_type = "bbox";
+  /// Unset, boxes are corners. COCO's files have "xywh". It is one of "xyxy", "xywh", "cxcywh".
+  std::optional<std::string> box_format{};
+  /// One for each keypoint. Unset, COCO's 17 for a person.
+  std::optional<std::vector<double>> keypoint_sigmas{};
 
-  static void fields(auto& self, auto visit) { visit("num_classes", self.num_classes); }
+  static void fields(auto& self, auto visit) {
+    visit("num_classes", self.num_classes);
+    visit("max_detections_per_image_per_class", self.max_detections_per_image_per_class);
+    visit("iou_type", self.iou_type);
+    visit("box_format", self.box_format);
+    visit("keypoint_sigmas", self.keypoint_sigmas);
+  }
 };
 
 /// COCO's average precision and average recall, each the mean over IoU thresholds and classes.
@@ -43,14 +66,25 @@ class DEVMETRICS_API ObjectDetectionAvgPrecisionRecall final
                       at::Tensor> {
  public:
   explicit ObjectDetectionAvgPrecisionRecall(const Options& options = {});
+
+  /// The same figures for each label that y has had.
+  Samples per_class(const Ranks& ranks = {}) const {
+    return detail::listed(*this, "per_class", ranks);
+  }
 };
 
-/// COCO's 12 figures by name, such as "AP@50..95". One of a size that no object has is NaN.
+/// COCO's 12 figures by name, such as "AP@50..95", or its 10 for keypoints. One of a size that no
+/// object has is NaN.
 class DEVMETRICS_API CommonObjectDetectionMetrics final
     : public MetricOf<CommonObjectDetectionMetrics, CocoOptions, detail::Defined<Metric>,
                       NamedValues> {
  public:
   explicit CommonObjectDetectionMetrics(const Options& options = {});
+
+  /// The same figures for each label that y has had.
+  Samples per_class(const Ranks& ranks = {}) const {
+    return detail::listed(*this, "per_class", ranks);
+  }
 };
 
 }  // namespace devmetrics::metrics

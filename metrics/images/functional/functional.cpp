@@ -1,5 +1,6 @@
 #include "devmetrics/functional.h"
 
+#include "metrics/images/block_ssim.h"
 #include "metrics/images/conventions.h"
 #include "metrics/images/functional/primitives.h"
 #include "metrics/images/ms_ssim.h"
@@ -92,7 +93,9 @@ at::Tensor ssim(const at::Tensor& y_pred, const at::Tensor& y, const metrics::SS
                 Reduction reduction, const at::Tensor& mask) {
   const ops::SsimSpec spec = ops::spec_of("ssim", ops::resolved("ssim", options));
   const Inputs inputs(options, spec, {y_pred, y, mask}, ops::check_ssim);
-  const at::Tensor sums = run<Primitive::kSsimSums>(spec, inputs.pair()).sum(1);
+  const at::Tensor sums = spec.border == ops::Border::kBlocks
+                              ? ops::block_ssim_sums(spec, inputs.pair())
+                              : run<Primitive::kSsimSums>(spec, inputs.pair()).sum(1);
   return reduce(inputs, ops::scores_of(sums, {.data_range = inputs.pair().data_range}),
                 sums.select(1, ops::kTerms), reduction);
 }
@@ -135,6 +138,8 @@ at::Tensor ssim_map(const at::Tensor& y_pred, const at::Tensor& y,
                     const metrics::SSIMOptions& options) {
   const ops::SsimSpec spec = ops::spec_of("ssim_map", ops::resolved("ssim_map", options));
   const Inputs inputs(options, spec, {y_pred, y, {}}, ops::check_ssim);
+  if (spec.border == ops::Border::kBlocks)
+    return ops::block_ssim_map(spec, inputs.pair()).to(inputs.result_dtype());
   return run<Primitive::kSsimMap>(spec, inputs.pair(), inputs.result_dtype());
 }
 

@@ -126,6 +126,7 @@ SsimSpec decode(at::IntArrayRef integers, at::ArrayRef<double> reals) {
   const size_t axes = integers.size() - kFlags;
   TORCH_CHECK_VALUE(
       (axes == 0 || axes == 2 || axes == 3) &&
+          integers[1] != static_cast<int64_t>(ops::Border::kBlocks) &&
           (reals.size() == kConstants || reals.size() == kConstants + axes),
       "devmetrics: these are not encoded options; call devmetrics.functional instead");
   SsimSpec spec{{axes == 0 ? "psnr" : "ssim", reals[0], static_cast<ops::LumaKind>(integers[0])},

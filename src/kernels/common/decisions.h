@@ -37,8 +37,17 @@ struct DecisionTables {
   DecisionTable each[kMost];
 };
 
+/// What multilabel input adds to. Both have rows of hits, predictions, targets, and labels that are
+/// not ignored. A position is a sample, or one pixel of it.
+struct LabelCounts {
+  static constexpr int kRows = 4;
+
+  int64_t* of_labels;
+  double* of_positions;  ///< Null if they are not wanted.
+};
+
 /// Counts predicted classes against targets. Both views are (batch, class, ..., column), and only
-/// scores have a class dimension.
+/// scores and multilabel input have a class dimension.
 struct DecisionProblem {
   enum class Input : uint8_t { kScores, kLabels, kThresholded };
 

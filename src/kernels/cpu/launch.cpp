@@ -108,6 +108,19 @@ std::vector<ImageSum> run(const SquaredErrorProblem& problem, int64_t groups) {
       [&](auto tag, auto... range) { squared_error_tiles<tag()>(problem, range...); });
 }
 
+std::vector<ImageSum> run(const BlockSsimProblem& problem, int64_t groups) {
+  const int64_t windows =
+      smaller<int64_t>(problem.rows, BlockSsimProblem::kRowsInTile) * problem.columns;
+  return sum_images(groups, problem.batch * problem.channels * problem.tiles_per_channel(),
+                    ceil_div(kSsimGrain, windows),
+                    [&](auto tag, auto... range) { block_ssim_tiles<tag()>(problem, range...); });
+}
+
+void run(const FeatureDistanceProblem& problem) {
+  in_parallel(problem.pixels, ceil_div(kStreamingGrain, problem.channels),
+              [&](auto tag, auto... range) { feature_distance_pixels<tag()>(problem, range...); });
+}
+
 void run(const SsimGradientProblem& problem) {
   const SsimTiling tiling(problem);
   in_parallel(problem.forward.batch * tiling.per_image(), ceil_div(kSsimGrain, tiling.tile_size()),
@@ -151,6 +164,31 @@ DecisionCounts run(const DecisionProblem& problem) {
   }
   found.cells.resize(found.is_list ? listed : cells);
   return found;
+}
+
+int run(const DecisionProblem& problem, const LabelCounts& out) {
+  const int64_t positions = problem.batch * problem.columns;
+  const int64_t chunks = positions * problem.classes < kStreamingGrain
+                             ? 1
+                             : smaller<int64_t>(at::get_num_threads(), positions);
+  const int64_t each = ceil_div(positions, chunks);
+  const int64_t cells = LabelCounts::kRows * problem.classes;
+  const int64_t room = round_up(cells, 16) + 16;  // threads share no cache line
+  std::vector<int64_t> tables((chunks - 1) * room);
+  c10::SmallVector<int, 16> faults(chunks);
+  in_parallel(chunks, 1, [&](auto tag, int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      faults[i] = count_positions<tag()>(
+          problem, i * each, smaller((i + 1) * each, positions),
+          {i == 0 ? out.of_labels : &tables[(i - 1) * room], out.of_positions});
+    }
+  });
+  for (int64_t i = 1; i < chunks; ++i) {
+    faults[0] |= faults[i];
+    for (int64_t cell = 0; cell < cells; ++cell)
+      out.of_labels[cell] += tables[((i - 1) * room) + cell];
+  }
+  return faults[0];
 }
 
 SharedRows run(const DecisionProblem& problem, const Shares& shares) {

@@ -2,7 +2,9 @@
 
 #include <vector>
 
+#include "kernels/common/block_ssim.h"
 #include "kernels/common/decisions.h"
+#include "kernels/common/feature_distance.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
 #include "kernels/common/shares.h"
@@ -19,8 +21,10 @@ const char* level_name();
 /// Each gives `groups` sums: one for each image, or for SSIM one for each channel of each.
 std::vector<ImageSum> run(const SsimProblem& problem, int64_t groups);
 std::vector<ImageSum> run(const SquaredErrorProblem& problem, int64_t groups);
+std::vector<ImageSum> run(const BlockSsimProblem& problem, int64_t groups);
 
 void run(const SsimGradientProblem& problem);
+void run(const FeatureDistanceProblem& problem);
 void run(const HalveProblem& problem);
 void run(const SoftmaxProblem& problem, double* sums);
 
@@ -39,6 +43,9 @@ struct DecisionCounts {
 };
 
 DecisionCounts run(const DecisionProblem& problem);
+
+/// Adds multilabel input to `out`, and returns the faults.
+int run(const DecisionProblem& problem, const LabelCounts& out);
 
 /// A row for each part; see Shares.
 struct SharedRows {

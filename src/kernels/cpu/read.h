@@ -51,6 +51,10 @@ DEVMETRICS_INLINE const T* read_run(const View& view, int64_t offset, int64_t co
   return widen_run(view, offset, count, scratch);
 }
 
+DEVMETRICS_INLINE bool has_dense_bytes(const View& view) {
+  return view.dtype == Dtype::kUInt8 && view.strides[kViewRank - 1] == 1 && !view.luma.enabled;
+}
+
 /// A mask's run as ones and zeros.
 template <class T>
 DEVMETRICS_INLINE const T* read_mask(const View& mask, int64_t offset, int64_t count, T* scratch) {

@@ -148,6 +148,61 @@ DEVMETRICS_INLINE Vector<T> first_lanes(Vector<T> vector, int count) {
   return lane_numbers<T>() < broadcast(static_cast<T>(count)) ? vector : Vector<T>{};
 }
 
+/// Each lane holds two 16-bit integers. This multiplies them by those of `b`, and adds the
+/// products.
+DEVMETRICS_INLINE Vector<int32_t> dot_pairs(Vector<int32_t> a, Vector<int32_t> b) {
+#ifdef DEVMETRICS_WIDE_LEVEL
+  asm("vpmaddwd %2, %1, %0" : "=v"(a) : "v"(a), "v"(b));
+  return a;
+#else
+  const auto low = [](Vector<int32_t> pair) {
+    return __builtin_bit_cast(Vector<int32_t>, __builtin_bit_cast(Vector<uint32_t>, pair) << 16) >>
+           16;
+  };
+  return (low(a) * low(b)) + ((a >> 16) * (b >> 16));
+#endif
+}
+
+/// Four bytes in each lane, as two pairs for `dot_pairs`.
+struct BytePairs {
+  DEVMETRICS_INLINE explicit BytePairs(Vector<uint8_t> bytes)
+      : even(__builtin_bit_cast(Vector<int32_t>, bytes) & 0x00FF00FF),
+        odd(__builtin_bit_cast(Vector<int32_t>, __builtin_bit_cast(Vector<uint16_t>, bytes) >> 8)) {
+  }
+
+  Vector<int32_t> even;
+  Vector<int32_t> odd;
+};
+
+/// The least and the greatest of the bytes seen.
+struct ByteExtremes {
+  Vector<uint8_t> least = ~Vector<uint8_t>{};
+  Vector<uint8_t> greatest{};
+
+  DEVMETRICS_INLINE void see(Vector<uint8_t> bytes) {
+    least = bytes < least ? bytes : least;
+    greatest = bytes > greatest ? bytes : greatest;
+  }
+
+  /// The same for a vector that is whole only as far as `count`.
+  DEVMETRICS_INLINE void see_first(Vector<uint8_t> bytes, int count) {
+    see(count >= kLanes<uint8_t>                                ? bytes
+        : lane_numbers<uint8_t>() < static_cast<uint8_t>(count) ? bytes
+                                                                : broadcast(bytes[0]));
+  }
+
+  void widen(double& min, double& max) const {
+    uint8_t low = UINT8_MAX;
+    uint8_t high = 0;
+    for (int i = 0; i < kLanes<uint8_t>; ++i) {
+      low = smaller<uint8_t>(low, least[i]);
+      high = larger<uint8_t>(high, greatest[i]);
+    }
+    min = smaller<double>(min, low);
+    max = larger<double>(max, high);
+  }
+};
+
 /// Folds a vector in halves.
 template <class V>
 DEVMETRICS_INLINE auto sum_of_lanes(V vector) {

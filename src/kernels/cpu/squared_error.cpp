@@ -100,20 +100,61 @@ ImageSum sum_tile(const SquaredErrorProblem& problem, int64_t image, int64_t beg
   return error.result();
 }
 
+/// In integers, which hold the squares of a whole tile.
+ImageSum sum_byte_tile(const SquaredErrorProblem& problem, int64_t image, int64_t begin,
+                       int64_t end) {
+  static_assert(kStreamingTile * UINT8_MAX * UINT8_MAX <= INT32_MAX);
+  ImageSum sum = ImageSum::empty();
+  sum.terms = static_cast<double>(end - begin);
+  Vector<int32_t> squares{};
+  ByteExtremes extremes;
+  const auto add = [&](Vector<uint8_t> x, Vector<uint8_t> y) DEVMETRICS_INLINE_LAMBDA {
+    const BytePairs gap((x > y ? x : y) - (x < y ? x : y));
+    squares += dot_pairs(gap.even, gap.even) + dot_pairs(gap.odd, gap.odd);
+  };
+  while (begin < end) {
+    const Position start = problem.position(image, begin);
+    const int count =
+        static_cast<int>(smaller(end - begin, problem.sizes[kViewRank - 1] - start.column));
+    const uint8_t* x = static_cast<const uint8_t*>(problem.x.data) + start.in(problem.x);
+    const uint8_t* y = static_cast<const uint8_t*>(problem.y.data) + start.in(problem.y);
+    int i = 0;
+    for (; i + kLanes<uint8_t> <= count; i += kLanes<uint8_t>) {
+      add(load(x + i), load(y + i));
+      extremes.see(load(y + i));
+    }
+    if (i < count) {
+      const Vector<uint8_t> last = load_first(y + i, count - i);
+      add(load_first(x + i, count - i), last);
+      extremes.see_first(last, count - i);
+    }
+    begin += count;
+  }
+  sum.sum = sum_of_lanes(squares) * problem.scale * problem.scale;
+  extremes.widen(sum.y_min, sum.y_max);
+  return sum;
+}
+
+auto summer_for(const SquaredErrorProblem& problem) -> decltype(&sum_byte_tile) {
+  if (problem.in_double) return sum_tile<double>;
+  const bool has_bytes =
+      has_dense_bytes(problem.x) && has_dense_bytes(problem.y) && problem.mask.data == nullptr;
+  return has_bytes ? sum_byte_tile : sum_tile<float>;
+}
+
 }  // namespace
 }  // namespace DEVMETRICS_LEVEL
 
 template <>
 void squared_error_tiles<DEVMETRICS_LEVEL::kLevel>(const SquaredErrorProblem& problem,
                                                    int64_t begin, int64_t end, ImageSum* sums) {
-  using DEVMETRICS_LEVEL::sum_tile;
+  const auto sum_tile = DEVMETRICS_LEVEL::summer_for(problem);
   const int64_t size = problem.image_size();
   const int64_t per_image = ceil_div(size, kStreamingTile);
   for (int64_t number = begin; number < end; ++number) {
     const int64_t first = number % per_image * kStreamingTile;
-    sums[number] = (problem.in_double ? sum_tile<double>
-                                      : sum_tile<float>)(problem, number / per_image, first,
-                                                         smaller(first + kStreamingTile, size));
+    sums[number] =
+        sum_tile(problem, number / per_image, first, smaller(first + kStreamingTile, size));
   }
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "devmetrics/export.h"
+#include "kernels/common/block_ssim.h"
 #include "kernels/common/decisions.h"
+#include "kernels/common/feature_distance.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
 #include "kernels/common/shares.h"
@@ -124,6 +126,9 @@ DEVMETRICS_API void ssim_tiles(const SsimProblem& problem, int64_t begin, int64_
 template <Level kAt>
 DEVMETRICS_API void squared_error_tiles(const SquaredErrorProblem& problem, int64_t begin,
                                         int64_t end, ImageSum* sums);
+template <Level kAt>
+DEVMETRICS_API void block_ssim_tiles(const BlockSsimProblem& problem, int64_t begin, int64_t end,
+                                     ImageSum* sums);
 
 /// The same, with one for each formula of each tile.
 template <Level kAt>
@@ -147,6 +152,11 @@ template <Level kAt>
 DEVMETRICS_API DecisionChunk decide_samples(const DecisionProblem& problem, int64_t begin,
                                             int64_t end, bool lists, int64_t* out);
 
+/// For multilabel input. Returns the faults.
+template <Level kAt>
+DEVMETRICS_API int count_positions(const DecisionProblem& problem, int64_t begin, int64_t end,
+                                   const LabelCounts& out);
+
 /// Adds to the rows in `out`, and returns the faults.
 template <Level kAt>
 DEVMETRICS_API int share_samples(const DecisionProblem& problem, const Shares& shares,
@@ -164,6 +174,9 @@ DEVMETRICS_API void predict_samples(const DecisionProblem& problem, int64_t begi
 template <Level kAt>
 DEVMETRICS_API void ssim_gradient_tiles(const SsimGradientProblem& problem, int64_t begin,
                                         int64_t end);
+template <Level kAt>
+DEVMETRICS_API void feature_distance_pixels(const FeatureDistanceProblem& problem, int64_t begin,
+                                            int64_t end);
 template <Level kAt>
 DEVMETRICS_API void halve_rows(const HalveProblem& problem, int64_t begin, int64_t end);
 

@@ -1,7 +1,6 @@
 #include "metrics/typed_inputs.h"
 
 #include "common/foreign.h"
-#include "devmetrics/boxes.h"
 #include "devmetrics/texts.h"
 
 namespace devmetrics::python {
@@ -97,27 +96,6 @@ class TextReader {
   bool has_integers_ = false;
 };
 
-std::vector<ImageBoxes> read_images(const DeviceArbiter& arbiter, py::handle given,
-                                    Argument argument) {
-  if (!is_sequence(given) || has_dlpack(given))
-    throw_type_error(argument, "a list with a dict for each image", given);
-  std::vector<ImageBoxes> images;
-  for (const py::handle image : given) {
-    if (!py::hasattr(image, "get"))
-      throw_type_error({argument.function, c10::str("each of ", argument.name)},
-                       "a dict of tensors", image);
-    const py::object get = image.attr("get");
-    const auto entry = [&](const char* key) {
-      const py::object value = get(key);
-      return value.is_none() ? at::Tensor() : read_array(arbiter, value, {argument.function, key});
-    };
-    const at::Tensor boxes = entry("boxes");
-    images.push_back({boxes.defined() ? boxes : entry("bbox"), entry("labels"), entry("scores"),
-                      entry("iscrowd"), entry("area")});
-  }
-  return images;
-}
-
 }  // namespace
 
 std::unique_ptr<TypedBatch> read_texts(std::string_view name, const DeviceArbiter& arbiter,
@@ -128,12 +106,6 @@ std::unique_ptr<TypedBatch> read_texts(std::string_view name, const DeviceArbite
     const py::tuple on_host = py::cast(arbiter).attr("to")(py::make_tuple(y_pred, y), "cpu");
     return TextReader(name).read_all(on_host[0], on_host[1]);
   }
-}
-
-std::unique_ptr<TypedBatch> read_boxes(std::string_view name, const DeviceArbiter& arbiter,
-                                       py::handle y_pred, py::handle y) {
-  auto detections = read_images(arbiter, y_pred, {name, "y_pred"});
-  return std::make_unique<Boxes>(std::move(detections), read_images(arbiter, y, {name, "y"}));
 }
 
 }  // namespace devmetrics::python
