@@ -51,7 +51,7 @@ def shared_options(users: list[Described]) -> dict[str, Described]:
 
 def field(option: Described, users: list[Described]) -> str:
     kind = TYPES[option["type"]]
-    if option["is_optional"] and not kind.startswith("PerAxis"):  # which may be unset as it is
+    if option["is_optional"]:
         kind = f"std::optional<{kind}>"
     default = "{}" if option["default"] in (None, ()) else f" = {literal(option['default'])}"
     notes = [option["doc"]] if option["doc"] else []

@@ -94,19 +94,15 @@ Definition of_surfaces(const char* name, const char* doc, OptionSet options) {
                                          "The score of a class that only one of y_pred and y has. "
                                          "Unset, infinity. NaN leaves it out."));
   }
-  options.all.insert(
-      options.all.end(),
-      {option::num_classes(),
-       option::threshold(),
-       option::one_hot(),
-       option::include_background(false),
-       {"spacing",
-        Option::Type::kNumberForEach,
-        true,
-        {},
-        "The size of a voxel along each axis. Unset, 1. An update may give its own."},
-       option::averaged("average", "none", {"none", "macro"}),
-       option::flag("per_sample", true, "Whether each sample's scores are kept.")});
+  options.all.insert(options.all.end(),
+                     {option::num_classes(),
+                      option::threshold(),
+                      option::one_hot(),
+                      option::include_background(false),
+                      {"spacing", Option::Type::kNumberForEach, false, std::vector<double>{1},
+                       "The size of a voxel along each axis. An update may give its own."},
+                      option::averaged("average", "none", {"none", "macro"}),
+                      option::flag("per_sample", true, "Whether each sample's scores are kept.")});
   return {.name = name,
           .doc = doc,
           .options = std::move(options),

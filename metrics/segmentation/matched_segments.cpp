@@ -23,8 +23,7 @@ MatchedSegments::MatchedSegments(Setup& setup)
                       ": the category ", category,
                       " is listed twice in things and stuffs; list it once, in one of them");
   }
-  counts_ = setup.declare(
-      StateSpec::sum("counts", StateSpec::kFromFirstBatch));
+  counts_ = setup.declare(StateSpec::sum("counts", StateSpec::kFromFirstBatch));
   accept_weights(setup);
   detail::Traits& traits = setup.traits();
   traits.reads_on_host = traits.finishes_on_host = true;

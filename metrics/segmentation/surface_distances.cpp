@@ -35,8 +35,8 @@ SurfaceDistances::SurfaceDistances(Setup& setup, bool needs_both_ways)
       needs_both_ways_(needs_both_ways),
       spacing_(option<std::vector<double>>("spacing")),
       cases_(setup, *this) {
-  TORCH_CHECK_VALUE(spacing_.size() <= 3, name(), ": spacing has ", spacing_.size(),
-                    " numbers; give one, or one for each of the 2 or 3 axes");
+  TORCH_CHECK_VALUE(!spacing_.empty() && spacing_.size() <= 3, name(), ": spacing has ",
+                    spacing_.size(), " numbers; give one, or one for each of the 2 or 3 axes");
   for (const double each : spacing_) check_spacing(name(), each);
   const double missing = find_option<double>("missing_distance").value_or(0);
   TORCH_CHECK_VALUE(std::isnan(missing) || missing >= 0, name(),
@@ -91,7 +91,6 @@ std::vector<std::array<double, 3>> SurfaceDistances::spacings_of(const Batch& ba
                                                                  const ops::Grid& grid,
                                                                  const Weights& weights) const {
   const auto of_axes = [&](at::ArrayRef<double> given) -> std::array<double, 3> {
-    if (given.empty()) return {1, 1, 1};
     return {given.front(), given[given.size() > 1 && !grid.is_image ? 1 : 0], given.back()};
   };
   std::vector<std::array<double, 3>> spacings(batch.y.size(0), of_axes(spacing_));

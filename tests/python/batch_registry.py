@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 import devmetrics
+import vision_formulas as vision
 from checks import formula_of, skipping_without_peer
 
 
@@ -23,6 +24,8 @@ class BatchEntry:
     formula: Callable  # (list of batches, **options) -> value
     tolerance: float = 1e-9
     launches: int = 2  # the most that a warm update() takes on CUDA
+    weighs: bool = False  # whether it takes a weight for each sample
+    downloads: bool = False  # whether it takes tensors, and scores them on the host
 
     def make(self):
         return getattr(devmetrics, self.name)(**self.options)
@@ -309,6 +312,66 @@ def batch_entries():
     )
 
 
+def vision_entries():
+    for name, options in {
+        "HausdorffDistance": {"percentile": 95.0},
+        "AverageSurfaceDistance": {"spacing": (0.5, 2.0)},
+        "SurfaceDice": {},
+    }.items():
+        yield BatchEntry(
+            name,
+            {"num_classes": 3, **options},
+            vision.segmented,
+            joined(
+                lambda *batch, name=name, **own: vision.mean_of_cases(
+                    vision.surface_cases(name, *batch, **own)
+                )
+            ),
+            weighs=True,
+            downloads=True,
+        )
+    yield BatchEntry(
+        "DiceCoefficient",
+        {"num_classes": 3, "per_sample": True},
+        vision.segmented,
+        joined(lambda *batch, **_: vision.mean_of_cases(vision.dice_cases(*batch, 3))),
+        launches=60,
+        weighs=True,
+    )
+    yield BatchEntry(
+        "PanopticQuality",
+        {"things": (1, 2), "stuffs": (0,)},
+        vision.panoptic,
+        joined(vision.panoptic_by_torchmetrics),
+        1e-6,  # torchmetrics divides in float32
+        weighs=True,
+        downloads=True,
+    )
+    yield BatchEntry(
+        "LPIPS",
+        {},
+        vision.photographed,
+        joined(lambda *batch: vision.lpips_of_each(*batch).mean()),
+        1e-6,
+        launches=200,
+        weighs=True,
+    )
+    yield BatchEntry(
+        "KID", {}, features, joined(lambda *x: vision.kid_of_subsets(*x, 1)[0]), launches=20
+    )
+    yield BatchEntry(
+        "GenerativePrecisionRecall",
+        {"nearest_k": 2},
+        features,
+        joined(vision.manifold_figures),
+        launches=20,
+    )
+
+
+def stays_on_device(entry):
+    return of_tensors(entry) and not entry.downloads
+
+
 def of_tensors(entry):
     return entry.batch not in (translated, transcribed, detected)
 
@@ -317,4 +380,4 @@ def batch_on(device, entry, seed):
     return devmetrics.DeviceArbiter().to(entry.batch(seed), device)
 
 
-BATCH_ENTRIES = list(batch_entries())
+BATCH_ENTRIES = [*batch_entries(), *vision_entries()]

@@ -6,7 +6,16 @@ import numpy as np
 import pytest
 import torch
 
-PEERS = ("sklearn", "scipy", "ignite", "nltk", "rouge_score", "jiwer", "pycocotools")
+PEERS = (
+    "sklearn",
+    "scipy",
+    "ignite",
+    "nltk",
+    "rouge_score",
+    "jiwer",
+    "pycocotools",
+    "torchmetrics",
+)
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@ import pytest
 
 import stand_in
 from accelerators import Cuda, Simulated, StandIn
+from vision_formulas import seed_the_hub
 
 
 def pytest_addoption(parser):
@@ -70,3 +71,8 @@ def sim(accelerator):
 @pytest.fixture
 def device(request, form):
     return "cpu" if form == "host" else request.getfixturevalue("accelerator").device(0)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def seeded_hub(tmp_path_factory):
+    seed_the_hub(tmp_path_factory.mktemp("torch"))

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import devmetrics
-from devmetrics.cli import _parser
+from devmetrics.cli._arguments import parser
 from header_names import names_in
 
 RECORDS = Path(__file__).parents[1] / "fixtures/api"
@@ -78,7 +78,9 @@ def python_api():
     yield from (
         f"lightning.{name}" for name in importlib.import_module("devmetrics.lightning").__all__
     )
-    yield from (f"compare {option}" for option in vars(_parser().parse_args(["compare", "a", "b"])))
+    for command in ("compare", "coco"):
+        options = vars(parser().parse_args([command, "a", "b"]))
+        yield from (f"{command} {option}" for option in options)
 
 
 def cpp_api():

@@ -9,12 +9,16 @@ import pytest
 import torch
 
 import devmetrics
-from batch_registry import BATCH_ENTRIES, batch_on, detected, of_tensors
+from batch_registry import BATCH_ENTRIES, batch_on, detected, of_tensors, stays_on_device
 from checks import near
 
 
 def each(keep=lambda entry: True):
     return pytest.mark.parametrize("entry", list(filter(keep, BATCH_ENTRIES)), ids=str)
+
+
+def takes_floats(entry):
+    return of_tensors(entry) and entry.batch(0)[0].is_floating_point()
 
 
 def expected(entry, *seeds):
@@ -80,7 +84,7 @@ def test_in_a_group(entry):
     assert expected(entry, 1) == values["other"]
 
 
-@each(of_tensors)
+@each(stays_on_device)
 def test_a_warm_update_never_waits(entry, accelerator):
     batch = batch_on(accelerator.device(0), entry, 0)
     metric = entry.make().update(*batch)
@@ -89,15 +93,15 @@ def test_a_warm_update_never_waits(entry, accelerator):
     assert expected(entry, 0) == metric.compute()
 
 
-@each(lambda entry: entry.batch is detected)
-def test_boxes_on_a_device_cost_one_wait(entry, sim):
+@each(lambda entry: entry.batch is detected or entry.downloads)
+def test_scoring_on_the_host_costs_one_wait(entry, sim):
     batch = batch_on("sim", entry, 0)
     sim.take_counts()
     entry.make().update(*batch)
     assert sim.take_counts().waits == 1
 
 
-@each(of_tensors)
+@each(takes_floats)
 def test_bad_values_leave_the_state_or_raise_in_compute(entry, device):
     metric, (y_pred, *rest) = entry.fed(0), batch_on(device, entry, 1)
     y_pred[2] = math.nan
@@ -107,7 +111,7 @@ def test_bad_values_leave_the_state_or_raise_in_compute(entry, device):
         assert expected(entry, 0) == metric.compute()
 
 
-@each(of_tensors)
+@each(takes_floats)
 def test_dtypes_layouts_and_autograd_change_nothing(entry):
     y_pred, *rest = entry.batch(0)
     odd = y_pred.double().movedim(0, -1).contiguous().movedim(-1, 0).requires_grad_()
@@ -117,3 +121,18 @@ def test_dtypes_layouts_and_autograd_change_nothing(entry):
         metric.update(*entry.batch(1))
     assert expected(entry, 0, 1, 2) == metric.update(*entry.batch(2)).compute()
     assert not metric.compute_tensor().requires_grad
+
+
+@each(lambda entry: entry.weighs)
+def test_a_whole_weight_is_that_many_copies_in_a_slice_too(entry, device):
+    counts, groups = torch.tensor([2, 0, 1, 3, 1, 1, 0, 2, 1]), torch.arange(9) % 2
+    batch, weights = batch_on(device, entry, 0), counts.to(device)
+
+    def of_copies(counts):
+        copies = [x.repeat_interleave(counts, 0) for x in entry.batch(0)]
+        return near(entry.formula([copies], **entry.options), entry.tolerance)
+
+    assert of_copies(counts) == entry.make().update(*batch, weights=weights).compute()
+    sliced = devmetrics.SubgroupMetric(entry.make(), [1])
+    sliced.update(*batch, groups.to(device), weights=weights)
+    assert of_copies(counts * groups) == sliced.compute()[1]

@@ -5,7 +5,9 @@ import os
 import struct
 import subprocess
 import sys
+import warnings
 import zlib
+from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ import torch
 import reference
 from devmetrics.cli import main
 from registry import image_pair
+from vision_formulas import lpips_of_each, photographed
 
 Image, imagecodecs, tifffile = map(pytest.importorskip, ["PIL.Image", "imagecodecs", "tifffile"])
 SET5 = Path(__file__).parents[3] / "shared/images/set5_x4"
@@ -128,6 +131,10 @@ def turned(name, orientation):
         lambda: save("p.png", Image.fromarray(PRED).convert("RGBA")),
         lambda: save("p.webp", PRED, lossless=True),
         lambda: save("p.ppm", PRED),
+        lambda: save("p.bmp", np.dstack([PRED, 0 * PRED[..., 0]])),  # the fourth byte is padding
+        lambda: save("p.jp2", PRED),
+        lambda: tiff("p.tif", PRED, compression="zstd"),
+        lambda: tiff("p.tif", PRED.transpose(2, 0, 1), compression="lzma", photometric="rgb"),
         lambda: save("p.jpg", PRED, format="PNG"),
         lambda: turned("p.png", 6),
         lambda: turned("p.tif", 6),
@@ -161,6 +168,14 @@ def test_deep_images_turn_as_pillow_turns_others(orientation):
     assert run("p.png", save("t.png", PRED[..., 0], exif=exif))["mean"]["ssim"] == pytest.approx(1)
 
 
+def test_a_gif_and_a_jpeg_whose_metadata_is_damaged():
+    for name in (save("p.gif", PRED), save("p.jpg", PRED, exif=b"Exif\0\0II*\0junk")):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            pixels = np.array(Image.open(name).convert("RGB"))
+        assert run(name, save("t.png", TARGET))["mean"] == right(pixels, TARGET)
+
+
 def test_palettes_and_grey_stored_as_rgb():
     indexed = Image.fromarray(PRED).quantize(64)
     assert run(save("p.png", indexed), save("t.png", TARGET))["mean"] == right(
@@ -170,8 +185,13 @@ def test_palettes_and_grey_stored_as_rgb():
     result = run(
         save("p.png", np.dstack([grey] * 3)), save("t.png", other), "--convention", "matlab_y"
     )
-    assert result["mean"] == run(save("p.png", grey), "t.png", "--convention", "matlab_y")["mean"]
-    assert run("p.png", save("t.png", TARGET))["mean"] == right(np.dstack([grey] * 3), TARGET)
+    coloured = (np.dstack([x] * 3) for x in (grey, other))
+    assert result["mean"]["psnr"] == pytest.approx(
+        right(*coloured, luma="y_rounded").expected["psnr"]
+    )
+    assert run(save("p.png", grey), save("t.png", TARGET))["mean"] == right(
+        np.dstack([grey] * 3), TARGET
+    )
 
 
 @pytest.mark.parametrize("channels", [0, slice(None)])
@@ -200,8 +220,12 @@ def vast(name):
             lambda: save("p.gif", PRED, save_all=True, append_images=[Image.fromarray(TARGET)]),
             "2 frames",
         ),
-        (lambda: save("p.pgm", DEEP[0][..., 0]), "8-bit PPM"),
         (lambda: save("p.tif", PRED[..., 0].astype(np.float32)), "set --data-range"),
+        (
+            lambda: save("p.png", PRED, save_all=True, append_images=[Image.fromarray(TARGET)]),
+            "several frames",
+        ),
+        (lambda: os.truncate(save("p.jpg", PRED, quality=99), 900) or "p.jpg", "cannot be read"),
         (lambda: vast("p.png"), "raise --max-pixels"),
     ],
 )
@@ -276,3 +300,152 @@ def test_intervals_and_a_second_model(capsys):
     assert "3.png" in "".join(run("p", "t", "--against", "q", status=2)["problems"])
     assert "gap on 11" in capsys.readouterr().out
     assert run("t", "t")["interval"]["psnr"] == {"value": "inf", "low": "-inf", "high": "inf"}
+
+
+def tiff(name, pixels, **options):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    tifffile.imwrite(name, pixels, **options)
+    return name
+
+
+@pytest.mark.parametrize(
+    ("bands", "options"),
+    [
+        (2, {"photometric": "minisblack", "planarconfig": "contig"}),
+        (3, {"photometric": "minisblack", "planarconfig": "contig"}),
+        (4, {"photometric": "rgb", "extrasamples": ["unspecified"]}),
+        (6, {"photometric": "minisblack", "planarconfig": "contig", "tile": (16, 16)}),
+    ],
+)
+@pytest.mark.parametrize("deep", [False, True])
+def test_every_band_of_a_tiff_is_scored(bands, options, deep):
+    y_pred, y = (np.dstack([x, x[::-1]])[..., :bands] for x in (DEEP if deep else (PRED, TARGET)))
+    found = run(tiff("p.tif", y_pred, **options), tiff("t.tif", y, **options))["mean"]
+    assert found == right(y_pred, y, 65535 if deep else 255)
+
+
+def test_overviews_are_not_pages():
+    with tifffile.TiffWriter("p.tif") as file:
+        file.write(PRED)
+        file.write(PRED[::2, ::2], subfiletype=1)
+    assert run("p.tif", save("t.png", TARGET))["mean"] == right(PRED, TARGET)
+
+
+def test_exr_and_deep_pgm():
+    oiio = pytest.importorskip("OpenImageIO")
+    y_pred = (PRED / 255).astype(np.float16)
+    assert oiio.ImageBuf(np.ascontiguousarray(y_pred)).write("p.exr")
+    assert run("p.exr", tiff("t.tif", TARGET / 255, photometric="rgb"))["mean"] == right(
+        y_pred, TARGET / 255, 1
+    )
+    y_pred, y = (side[..., 0] for side in DEEP)
+    assert run(save("p.pgm", y_pred), save("t.png", y))["mean"] == right(y_pred, y, 65535)
+    Path("p.pgm").write_bytes(b"P5 30 20 4095\n" + (y_pred >> 4).astype(">u2").tobytes())
+    assert "scaled to 16" in run("p.pgm", "t.png", "--data-range", "4095", status=2)["problems"][0]
+
+
+def test_stacks_and_volumes():
+    nibabel = pytest.importorskip("nibabel")
+    y_pred, y = image_pair((1, 1, 12, 14, 16), scale=1000, dtype=torch.int16)
+
+    def wanted(ndims):
+        sides = (x if ndims == 3 else x[0].transpose(0, 1) for x in (y_pred, y))
+        ssim = reference.ssim(*sides, data_range=1000, ndims=ndims)
+        return pytest.approx({"psnr": reference.psnr(y_pred, y, data_range=1000), "ssim": ssim})
+
+    stacks = [tiff(name, x[0, 0].numpy()) for name, x in {"p.tif": y_pred, "t.tif": y}.items()]
+    assert run(*stacks, "--data-range", "1000")["mean"] == wanted(2)
+    assert run(*stacks, "--data-range", "1000", "--ndims", "3")["mean"] == wanted(3)
+    nibabel.Nifti1Image(y[0, 0].numpy().T, np.eye(4)).to_filename("t.nii")
+    mirrored = nibabel.Nifti1Image(y_pred[0, 0].numpy().T[::-1], np.diag([-1, 1, 1, 1]))
+    mirrored.to_filename("p.nii.gz")
+    result = run("p.nii.gz", "t.nii", "--data-range", "1000", "--maps", "maps")
+    assert result["images"] == {"p": wanted(3)}
+    assert Image.open("maps/p.png").size == (16, 14)
+    Path("p.nii.gz").write_bytes(Path("p.nii.gz").read_bytes()[:900])
+    assert "cannot be read" in run("p.nii.gz", "t.nii", status=2)["problems"][0]
+
+
+@pytest.mark.parametrize("name", ["p.png", "p.tif", "p.webp", "p.tga"])
+def test_alpha_is_scored_dropped_or_blended(name):
+    alpha = TARGET[::-1, :, :1]
+    pair = save(name, np.dstack([PRED, alpha]), lossless=True, exact=True), save("t.png", TARGET)
+    opaque = np.dstack([TARGET, np.full_like(alpha, 255)])
+    assert run(*pair, "--alpha", "score")["mean"] == right(np.dstack([PRED, alpha]), opaque)
+    assert run(*pair, "--alpha", "drop")["mean"] == right(PRED, TARGET)
+    blend = PRED * (alpha / 255) + (1 - alpha / 255) * [255, 0, 128]
+    assert run(*pair, "--alpha", "#ff0080")["mean"] == right(blend.round(), TARGET)
+
+
+def test_unit_floats_against_bytes_refuse_a_range():
+    pair = tiff("p.tif", PRED / 255, photometric="rgb"), save("t.png", TARGET)
+    assert "leave --data-range" in run(*pair, "--data-range", "255", status=2)["problems"][0]
+    tiff("p.tif", PRED / 1, photometric="rgb")
+    assert run(*pair, "--data-range", "255")["mean"] == right(PRED, TARGET)
+
+
+def test_no_file_is_passed_over_in_silence(capsys):
+    for name in ("a.jfif", "b", "c.dat"):
+        save(f"p/{name}", PRED, format="PNG")
+        save(f"t/{name}", TARGET, format="PNG")
+    Path("p/notes.txt").write_text("not an image")
+    result = run("p", "t")
+    assert (list(result["images"]), result["not_images"]) == (["a", "b", "c"], ["p/notes.txt"])
+    assert "p/notes.txt is not an image" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "suffixes", "names"),
+    [
+        (["a_1_1"], ["a_1"], ["_1"], ["a_1"]),
+        (["a_1", "a_1_1"], ["a", "a_1"], ["_1"], ["a", "a_1"]),
+        (["a_x4"], ["a_x4"], ["_x4"], ["a"]),
+        (["a_SR"], ["a_HR"], ["_SR", "_HR"], ["a"]),
+    ],
+)
+def test_suffixes(ours, theirs, suffixes, names):
+    for i, (pred, target) in enumerate(zip(ours, theirs, strict=True)):
+        save(f"p/{pred}.png", PRED[i:])
+        save(f"t/{target}.png", TARGET[i:])
+    assert list(run("p", "t", *(f"--suffix={each}" for each in suffixes))["images"]) == names
+
+
+def test_one_identical_pair_does_not_pass_the_others(capsys):
+    for name, pixels in {"p/a": PRED, "p/b": TARGET, "t/a": TARGET, "t/b": TARGET}.items():
+        save(f"{name}.png", pixels)
+    run("p", "t", "--fail-below", "psnr=60", status=1)
+    assert "of the pairs that differ" in capsys.readouterr().err
+    run("t", "t", "--fail-below", "psnr=60")
+
+
+@pytest.mark.parametrize("flag", ["--csv", "--json", "--html", "--plot"])
+def test_an_output_never_replaces_an_input(flag):
+    pair = save("p/a.png", PRED), save("t/a.png", TARGET)
+    Path("link").symlink_to("t/a.png")
+    for inputs in (pair, "pt"):
+        assert main(["compare", *inputs, flag, "link"]) == 2
+    assert (np.array(Image.open("t/a.png")) == TARGET).all()
+
+
+def test_lpips_ranks_the_highest_as_worst(capsys):
+    batch = [(255 * x).byte() for x in photographed(0, (2, 3, 40, 44))]
+    for folder, images in zip("pt", batch, strict=True):
+        for i, image in enumerate(images):
+            save(f"{folder}/{i}.png", image.permute(1, 2, 0).numpy())
+    wanted = lpips_of_each(*(x[..., 2:-2, 2:-2] / 255 for x in batch))
+    result = run("p", "t", "--metrics", "lpips", "--crop", "2", "--fail-above", "lpips=0", status=1)
+    assert [x["lpips"] for x in result["images"].values()] == pytest.approx(wanted.tolist(), 1e-5)
+    assert capsys.readouterr().out.splitlines()[1].startswith(str(wanted.argmax().item()))
+
+
+def test_names_stay_text_in_the_page():
+    name = "<img src=x onerror=alert(1)> & co"
+    save(f"p/{name}.png", PRED), save(f"t/{name}.png", TARGET), save("p/<b>.png", PRED)
+    run("p", "t", "--html", "page.html", status=2)
+    tags, texts, reader = [], [], HTMLParser()
+    reader.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    reader.handle_data = texts.append
+    reader.feed(Path("page.html").read_text())
+    assert [x["src"][:14] for tag, x in tags if tag in ("img", "b")] == ["data:image/png"] * 3
+    assert name in texts
+    assert any("p/<b>.png: unpaired" in text for text in texts)

@@ -9,7 +9,7 @@ import torch
 import devmetrics
 import reference
 from accelerators import NEEDS_CUDA, NEEDS_GPU
-from batch_registry import BATCH_ENTRIES, batch_on, of_tensors
+from batch_registry import BATCH_ENTRIES, batch_on, stays_on_device
 from checks import near
 from registry import ENTRIES, classified, image_pair, measured
 
@@ -35,7 +35,7 @@ def batch_of(entry, device, seed=0):
     return [tensor.to(device) for tensor in entry.data(4, seed)]
 
 
-TENSOR_ENTRIES = ENTRIES + list(filter(of_tensors, BATCH_ENTRIES))
+TENSOR_ENTRIES = ENTRIES + list(filter(stays_on_device, BATCH_ENTRIES))
 
 
 @pytest.mark.parametrize("entry", TENSOR_ENTRIES, ids=str)
@@ -162,8 +162,9 @@ def test_ssim_with_a_new_window_can_be_captured(taps, accelerator):
 CAPTURED = [
     entry
     for entry in BATCH_ENTRIES
-    if of_tensors(entry)
+    if stays_on_device(entry)
     and entry.batch.__name__ != "clustered"
+    and entry.name not in ("DiceCoefficient", "KID", "GenerativePrecisionRecall")  # they keep rows
     and entry.name not in ("RunningWindow", "SubgroupMetric")  # the second is of an exact AUC
 ]
 

@@ -47,7 +47,22 @@ def test_padded_tensors_and_a_models_output():
         image | {"boxes": image["boxes"].requires_grad_(), "masks": "unused"} for image in found
     ]
     wanted = tuple({"bbox": image.pop("boxes").numpy(), **image} for image in wanted)
-    assert expected == dm.CommonObjectDetectionMetrics().update(found, wanted).compute()
+    metric = dm.CommonObjectDetectionMetrics(box_format="xyxy")
+    assert expected == metric.update(found, wanted).compute()
+
+
+def test_a_predicted_box_that_ends_before_it_starts_matches_nothing():
+    wanted = {"boxes": torch.tensor([[0, 0, 30, 30]]), "labels": torch.tensor([1])}
+    found = {
+        "boxes": torch.tensor([[30, 30, 0, 0], [0, 0, 30, 30]]),
+        "labels": torch.tensor([1, 1]),
+        "scores": torch.tensor([0.9, 0.1]),
+    }
+    assert (
+        near([0.5, 1]) == dm.ObjectDetectionAvgPrecisionRecall().update([found], [wanted]).compute()
+    )
+    with pytest.raises(ValueError, match="not a width and height"):
+        dm.ObjectDetectionAvgPrecisionRecall().update([found], [found])
 
 
 def test_no_objects_is_undefined():
@@ -62,7 +77,6 @@ def test_no_objects_is_undefined():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"boxes": torch.tensor([[5, 5, 2, 9]])}, "not a width and height"),
         ({"boxes": torch.zeros(2, 4)}, r"y_pred\[1\]'s 'boxes' has shape"),
         ({"scores": None}, r"y_pred\[1\] has no 'scores'"),
         ({"scores": torch.tensor([math.nan])}, "NaN"),

@@ -22,7 +22,7 @@ REFUSED = {
     *["RocCurve", "PrecisionRecallCurve", "ClassificationReport", "CalibrationError"],
     *["MaximumAbsoluteError", "Minimum", "Maximum", "FID", "HSIC", "MaximumMeanDiscrepancy"],
     *["SubgroupAccuracyDifference", "DemographicParityDifference", "SubgroupDifference"],
-    "RunningWindow",
+    *["RunningWindow", "KID", "GenerativePrecisionRecall"],
 }
 
 

@@ -14,7 +14,7 @@ import torch_xla
 from torch_xla.debug import metrics as counters
 
 import devmetrics as dm
-from batch_registry import BATCH_ENTRIES, of_tensors
+from batch_registry import BATCH_ENTRIES, stays_on_device
 from checks import near
 from devmetrics.ignite import Adapted
 from own_examples import FORMULAS, expected, pair
@@ -51,7 +51,7 @@ def run_steadily(metric, batch, **named):
     return metric
 
 
-@pytest.mark.parametrize("entry", ENTRIES + list(filter(of_tensors, BATCH_ENTRIES)), ids=str)
+@pytest.mark.parametrize("entry", ENTRIES + list(filter(stays_on_device, BATCH_ENTRIES)), ids=str)
 def test_the_contract(entry):
     batch = entry.data(3) if entry in ENTRIES else entry.batch(0)
     make = (

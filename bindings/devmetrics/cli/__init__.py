@@ -14,7 +14,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = parser().parse_args(arguments)
         if options.command == "coco":
             return coco(options)
-        for module in ("numpy", "OpenImageIO", "av", "nibabel", "tqdm"):
+        for module in ("numpy", "OpenImageIO", "av", "imagecodecs", "nibabel", "tqdm"):
             require(module, extra="cli")
         from devmetrics.cli._compare import compare
 

@@ -1,10 +1,12 @@
 """From files to arrays. What would score wrongly is a ValueError that says why."""
 
 import math
+import re
 import zlib
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+import imagecodecs
 import nibabel
 import numpy as np
 import OpenImageIO as oiio
@@ -18,9 +20,9 @@ _ENDINGS = (
     *(".avif", ".bmp", ".dcm", ".dng", ".exr", ".gif", ".heic", ".heif", ".jp2", ".jpeg", ".jpg"),
     *(".jxl", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"),
 )
+_MOST_BYTES = 64  # for each pixel that --max-pixels allows
+_LZMA, _ZSTD = 34925, 50000  # as TIFF numbers them
 _NOT_RGB = ("CMYK", "YCbCrK", "color separated", "CIELAB", "ICCLAB", "ITULAB")
-
-oiio.attribute("imageinput:strict", 1)  # or the rest of a damaged file would be filled in
 
 
 class Picture(NamedTuple):
@@ -56,7 +58,9 @@ def _opened(path: Path) -> Any:
         name = str(path) if str(path).isprintable() else f"/dev/fd/{file.fileno()}"
         if opened := oiio.ImageInput.open(name, settings):
             return opened
-    raise OSError(oiio.geterror())
+    if "limits:imagesize_MB" in (cause := oiio.geterror()):
+        raise OSError("its pixels would take too much memory; raise --max-pixels")
+    raise OSError(cause)
 
 
 def check_size(sides: tuple[int, ...], most_pixels: int) -> None:
@@ -68,26 +72,42 @@ def check_size(sides: tuple[int, ...], most_pixels: int) -> None:
 def decode(path: Path, most_pixels: int) -> Picture:
     try:
         return (_volume if is_volume(path) else _image)(path, most_pixels)
-    except (OSError, EOFError, nibabel.filebasedimages.ImageFileError, zlib.error) as error:
+    except (
+        OSError,
+        EOFError,
+        RuntimeError,
+        nibabel.filebasedimages.ImageFileError,
+        zlib.error,
+    ) as error:
         raise ValueError(f"{path}: it cannot be read: {error}") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
 
 
 def _image(path: Path, most_pixels: int) -> Picture:
+    oiio.attribute("limits:imagesize_MB", min(max(most_pixels * _MOST_BYTES >> 20, 1024), 2**30))
     file = _opened(path)
     specs = _pages_of(file, most_pixels)
     first = next(iter(specs.values()))
-    pages = [_upright(file, index, spec) for index, spec in specs.items()]
+    pages = [_upright(_page(path, file, index, spec), spec) for index, spec in specs.items()]
     if len({(page.shape, page.dtype) for page in pages}) > 1:
         raise ValueError("its pages differ in size or type; save each as a file")
     pixels = np.concatenate(pages) if len(pages) > 1 else pages[0]
     is_stretched = 8 < first.get_int_attribute("oiio:BitsPerSample") < 16
+    # The library says nothing of a PNG's later frames, nor of having scaled a PGM.
+    with path.open("rb") as raw:
+        start = raw.read(4096)
+    if file.format_name() == "png" and re.search(rb"\0\0\0\x08acTL(?!\0\0\0\x01)", start):
+        raise ValueError("it has several frames; name it .apng to score it as a video")
+    if file.format_name() == "pnm" and pixels.dtype == np.uint16:
+        is_stretched = b"65535" not in start
     if first.alpha_channel < 0:
         return Picture(pixels, is_stretched=is_stretched)
+    alpha = min(first.alpha_channel, first.nchannels - 1)  # it is one too high for a GIF
+    is_padding = first.get_int_attribute("bmp:version", 4) < 4
     return Picture(
-        np.delete(pixels, first.alpha_channel, -1),
-        pixels[..., first.alpha_channel, None],
+        np.delete(pixels, alpha, -1),
+        None if is_padding else pixels[..., alpha, None],
         not first.get_int_attribute("oiio:UnassociatedAlpha"),
         is_stretched,
     )
@@ -113,11 +133,24 @@ def _pages_of(file: Any, most_pixels: int) -> dict[int, Any]:
     return specs if file.format_name() in ("tiff", "openexr") else {0: specs[0]}
 
 
-def _upright(file: Any, index: int, spec: Any) -> Pixels:
-    """(depth, H, W, C)"""
+def _page(path: Path, file: Any, index: int, spec: Any) -> Pixels:
+    # The library's wheels lack these two codecs, which GDAL often writes.
+    is_plain = spec.get_int_attribute("tiff:PhotometricInterpretation") in (1, 2)
+    if spec.get_int_attribute("tiff:Compression") in (_LZMA, _ZSTD) and is_plain:
+        bands = imagecodecs.tiff_decode(path.read_bytes(), index)
+        is_planar = spec.get_int_attribute("tiff:PlanarConfiguration") == 2 and spec.nchannels > 1
+        return np.ascontiguousarray(
+            np.moveaxis(bands, 0, -1) if is_planar else np.atleast_3d(bands)
+        )
     pixels: Pixels | None = file.read_image(index, 0, 0, spec.nchannels, spec.format)
-    if pixels is None:
-        raise OSError(file.geterror())
+    cause = file.geterror()
+    if pixels is None or re.search("Premature end|premature end|bad Huffman", cause):  # of a JPEG
+        raise OSError(cause)
+    return pixels
+
+
+def _upright(pixels: Pixels, spec: Any) -> Pixels:
+    """(depth, H, W, C)"""
     if (orientation := spec.get_int_attribute("Orientation", 1)) != 1:
         image = oiio.ImageBuf(pixels)
         image.orientation = orientation

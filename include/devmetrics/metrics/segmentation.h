@@ -20,8 +20,8 @@ struct HausdorffOptions {
   bool one_hot = false;
   /// Whether class 0 is scored.
   bool include_background = false;
-  /// The size of a voxel along each axis. Unset, 1. An update may give its own.
-  PerAxis<double> spacing{};
+  /// The size of a voxel along each axis. An update may give its own.
+  PerAxis<double> spacing = 1;
   /// It is one of "none", "macro".
   Averaged average = "none";
   /// Whether each sample's scores are kept.
@@ -56,8 +56,8 @@ struct SurfaceDistanceOptions {
   bool one_hot = false;
   /// Whether class 0 is scored.
   bool include_background = false;
-  /// The size of a voxel along each axis. Unset, 1. An update may give its own.
-  PerAxis<double> spacing{};
+  /// The size of a voxel along each axis. An update may give its own.
+  PerAxis<double> spacing = 1;
   /// It is one of "none", "macro".
   Averaged average = "none";
   /// Whether each sample's scores are kept.
@@ -89,8 +89,8 @@ struct SurfaceDiceOptions {
   bool one_hot = false;
   /// Whether class 0 is scored.
   bool include_background = false;
-  /// The size of a voxel along each axis. Unset, 1. An update may give its own.
-  PerAxis<double> spacing{};
+  /// The size of a voxel along each axis. An update may give its own.
+  PerAxis<double> spacing = 1;
   /// It is one of "none", "macro".
   Averaged average = "none";
   /// Whether each sample's scores are kept.
