@@ -50,7 +50,7 @@ test: setup
 
 # Against large packages and a pretrained model, which it downloads.
 test-libraries: setup .venv/.libraries
-	$(BIN)/python -m pytest -q tests/python/with_libraries.py
+	$(BIN)/python -m pytest -q tests/python/with_*.py
 
 lint: setup
 	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)

@@ -1,7 +1,10 @@
 """Timing and tables."""
 
+import contextlib
+import io
 import math
 import time
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 
 Work = Callable[[], object]
@@ -71,3 +74,23 @@ def print_goal(
         shown, verdict = figure(value), "met" if least <= value <= most else "MISSED"
     print(f"{what}: {shown} (goal: {goal}; {verdict})", flush=True)
     return {"goal": f"{what}: {shown} (goal: {goal})", "verdict": verdict}
+
+
+def race(rows: Mapping[str, Callable[[], Mapping[str, Work]]], rounds: int = 2) -> None:
+    """A table of milliseconds, in which "devmetrics" is to be faster than every other contender."""
+    table: list[dict[str, str | float]] = []
+    leads = {}
+    for name, contenders in rows.items():
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            times = milliseconds(best_seconds(contenders(), rounds))
+        ours = times.pop("devmetrics")
+        leads[name] = min(times.values()) / ours
+        peers = "; ".join(f"{peer} {figure(value)}" for peer, value in times.items())
+        table.append(
+            {"work": name, "devmetrics": ours, "peers": peers, "best peer / ours": leads[name]}
+        )
+    print_table("Milliseconds", table)
+    print()
+    for name, lead in leads.items():
+        print_goal(f"{name}, best peer / ours", lead, least=1)

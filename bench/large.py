@@ -1,4 +1,4 @@
-"""Perplexity, FID, detection and text beside their peers, on the CPU."""
+"""Perplexity, FID and text beside their peers, on the CPU."""
 
 import contextlib
 import io
@@ -6,19 +6,14 @@ import random
 from pathlib import Path
 from typing import Any
 
-import faster_coco_eval
 import ignite.metrics as ig
 import torch
 import torchmetrics.text as tm
-from pycocotools.coco import COCO
-from pycocotools.cocoeval import COCOeval
 
 import devmetrics as dm
 from floors import read_once
 from harness import Work, best_seconds, figure, milliseconds, print_goal, print_table
 from peers import import_torcheval
-
-Images = list[dict[str, torch.Tensor]]
 
 
 def perplexity() -> dict[str, Work]:
@@ -42,80 +37,6 @@ def fid() -> dict[str, Work]:
     for side, rows in {"train": x.double(), "test": y.double()}.items():
         vars(theirs).update({f"_{side}_total": rows.sum(0), f"_{side}_sigma": rows.T @ rows})
     return {"devmetrics": dm.FID().update(x, y).compute, "ignite": theirs.compute}
-
-
-def generated_images(count: int) -> tuple[Images, Images]:
-    """7 objects and 50 detections an image, of 80 classes."""
-    found, wanted = [], []
-    for _ in range(count):
-        corners, labels, picks = (
-            400 * torch.rand(7, 2),
-            torch.randint(80, (7,)),
-            torch.randint(7, (50,)),
-        )
-        boxes = torch.cat([corners, corners + 20 + 150 * torch.rand(7, 2)], 1)
-        wanted.append({"boxes": boxes, "labels": labels})
-        guesses = labels[picks].where(torch.rand(50) < 0.5, torch.randint(80, (50,)))
-        found.append(
-            {
-                "boxes": boxes[picks] + 16 * torch.rand(50, 4) - 8,
-                "labels": guesses,
-                "scores": torch.rand(50),
-            }
-        )
-    return found, wanted
-
-
-def as_coco(kind: Any, images: Images) -> Any:
-    annotations: list[dict[str, Any]] = []
-    for index, image in enumerate(images):
-        scores = image.get("scores", image["labels"]).tolist()
-        for (x, y, right, bottom), label, score in zip(
-            image["boxes"].tolist(), image["labels"].tolist(), scores, strict=True
-        ):
-            box = {
-                "bbox": [x, y, right - x, bottom - y],
-                "area": (right - x) * (bottom - y),
-                "iscrowd": 0,
-            }
-            annotations.append(
-                box
-                | {
-                    "id": len(annotations) + 1,
-                    "image_id": index,
-                    "category_id": label,
-                    "score": score,
-                }
-            )
-    coco = kind()
-    coco.dataset = {
-        "images": [{"id": i} for i in range(len(images))],
-        "categories": [{"id": i} for i in range(80)],
-        "annotations": annotations,
-    }
-    coco.createIndex()
-    return coco
-
-
-def detection() -> dict[str, Work]:
-    found, wanted = generated_images(5000)
-
-    def peer(dataset: Any, evaluator: Any) -> Work:
-        sides = as_coco(dataset, wanted), as_coco(dataset, found)  # not timed
-
-        def evaluate() -> None:
-            evaluation = evaluator(*sides, "bbox")
-            evaluation.evaluate()
-            evaluation.accumulate()
-            evaluation.summarize()
-
-        return evaluate
-
-    return {
-        "devmetrics": lambda: dm.CommonObjectDetectionMetrics().update(found, wanted).compute(),
-        "pycocotools": peer(COCO, COCOeval),
-        "faster-coco-eval": peer(faster_coco_eval.COCO, faster_coco_eval.COCOeval_faster),
-    }
 
 
 def text(name: str, as_strings: bool) -> dict[str, Work]:
@@ -142,7 +63,6 @@ def run(build: Path) -> None:
     rows = [
         ("Perplexity, 2×512×50257", perplexity, "torchmetrics", 4, 6),
         ("FID compute(), 2,048 features", fid, "ignite", 2, 1),
-        ("COCO, 5,000 images", detection, "pycocotools", 10, 1),
         ("Bleu, 200×25 words", lambda: text("Bleu", False), "ignite", 10, 2),
         ("Rouge, 200×25 words", lambda: text("Rouge", False), "ignite", 10, 2),
         (

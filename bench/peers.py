@@ -7,11 +7,18 @@ from unittest import mock
 import torch
 
 
+def import_scripted(name: str) -> ModuleType:
+    """For a peer that uses the decorators of torch.jit, which new torch lacks; it runs without."""
+    decorators = {
+        each: getattr(torch.jit, each, lambda function: function)
+        for each in ("script", "interface", "script_if_tracing")
+    }
+    with mock.patch.multiple(torch.jit, create=True, **decorators):
+        return importlib.import_module(name)
+
+
 def import_torcheval() -> ModuleType:
-    """It decorates its functions with torch.jit.script, which new torch lacks; they run without."""
-    script = getattr(torch.jit, "script", lambda function: function)
-    with mock.patch.object(torch.jit, "script", script, create=True):
-        return importlib.import_module("torcheval.metrics")
+    return import_scripted("torcheval.metrics")
 
 
 def optional_peer(name: str) -> ModuleType | None:

@@ -8,7 +8,19 @@ import torch
 
 import devmetrics
 
-SUITES = ["images", "catalogue", "groups", "weights", "own", "large", "engine", "placement"]
+SUITES = [
+    "images",
+    "catalogue",
+    "groups",
+    "weights",
+    "own",
+    "large",
+    "detection",
+    "vision",
+    "video",
+    "engine",
+    "placement",
+]
 
 torch.set_num_threads(2)
 torch.manual_seed(0)

@@ -2,9 +2,12 @@
 
 import copy
 import dataclasses
+import hashlib
+import io
 import os
 import warnings
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -15,6 +18,13 @@ from devmetrics._extras import require
 _TORCHVISION = "https://download.pytorch.org/models"
 _CONVOLUTIONS = {"alex": "alexnet-owt-7be5be79.pth", "vgg": "vgg16-397923af.pth"}
 _HEADS = "https://raw.githubusercontent.com/richzhang/PerceptualSimilarity/master/lpips/weights"
+# The two heads and VGG-16 are in a format that new torch opens only as a pickle, which may run code.
+# So that is allowed for these exact files alone.
+_OLD_FILES = (
+    "df73285e35b22355a2df87cdb6b70b343713b667eddbda73e1977e0c860835c0",
+    "a78928a0af1e5f0fcb1f3b9e8f8c3a2a5a3de244d830ad5c1feddc79b8432868",
+    "397923af8e79cdbb6a7127f12361acd7a2f83e06b05044ddf496e83de57a5bf0",
+)
 _MODE_DEPENDENT = (torch.nn.modules.batchnorm._BatchNorm, torch.nn.modules.dropout._DropoutNd)
 
 
@@ -64,19 +74,23 @@ def _weights_in(source: Any) -> dict[str, Any]:
         return source.state_dict()
     if isinstance(source, Mapping):
         return dict(source)
-    return dict(torch.load(source, map_location="cpu", weights_only=True))
+    data = Path(source).read_bytes()
+    is_makers = hashlib.sha256(data).hexdigest() in _OLD_FILES
+    return dict(torch.load(io.BytesIO(data), map_location="cpu", weights_only=not is_makers))
 
 
 def _downloaded(url: str, name: str) -> dict[str, Any]:
+    path = Path(torch.hub.get_dir(), "checkpoints", name)
     try:
-        return torch.hub.load_state_dict_from_url(
-            url, map_location="cpu", file_name=name, weights_only=True
-        )
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            torch.hub.download_url_to_file(url, str(path))
     except OSError as error:
         raise OSError(
             f"LPIPS: could not download {url} ({error}); fetch it elsewhere, and add its path to "
             "backbone"
         ) from error
+    return _weights_in(path)
 
 
 class NamedExtractor:

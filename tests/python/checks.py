@@ -1,6 +1,8 @@
 """What many tests share: comparisons that take any metric's value, peers and the profiler."""
 
 import contextlib
+import importlib
+import warnings
 
 import numpy as np
 import pytest
@@ -27,6 +29,16 @@ def skipping_without_peer():
         if (peer := error.name.partition(".")[0]) not in PEERS:
             raise
         pytest.skip(f"needs {peer}")
+
+
+def library(name):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        # MONAI and PyG still use these names, which torch 2.16 has made private.
+        for each in ("script", "interface", "script_if_tracing"):
+            if not hasattr(torch.jit, each):
+                setattr(torch.jit, each, getattr(torch.jit._script, each, lambda x: x))
+        return importlib.import_module(name)
 
 
 def formula_of(name):

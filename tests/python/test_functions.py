@@ -98,6 +98,8 @@ def test_a_function_without_a_gradient_says_so_in_the_backward_pass(entry):
     if entry not in ENTRIES and not of_tensors(entry):
         pytest.skip("its inputs are no tensors")
     y_pred, *rest = batch_of(entry)
+    if not y_pred.is_floating_point():
+        pytest.skip("its inputs are integers")
     value = function_of(entry)(y_pred.requires_grad_(), *rest)
     if isinstance(value, dict) or not value.is_floating_point():
         pytest.skip("no backward pass can reach this value")

@@ -50,6 +50,7 @@ def test_members_and_options(name):
         "device",
         "arbiter",
         *(key for key in ["feature_extractor"] if inspect.getattr_static(kind, key, None)),
+        *(["backbone"] if name == "LPIPS" else []),
     }
     assert {each.arg for each in init.args + init.kwonlyargs} == {*metric.options, *extras}
     assert kind(*(metric.options[each.arg] for each in init.args[1:])).options == metric.options

@@ -150,10 +150,13 @@ def ssim_of_blocks(y_pred, y, data_range):
 
 
 @pytest.mark.parametrize("shape", [(2, 3, 8, 8), (1, 2, 141, 75), (1, 1, 13, 2101)])
-@pytest.mark.parametrize("dtype", [torch.uint8, torch.float32])
-def test_the_convention_in_the_library(shape, dtype, device):
-    batch = image_pair(shape, scale=255, dtype=dtype)
-    wanted, options = ssim_of_blocks(*batch, 255), {"convention": "ffmpeg", "data_range": 255}
+@pytest.mark.parametrize(
+    ("dtype", "peak"),
+    [(torch.uint8, 255), (torch.float32, 255), (torch.uint16, 4095), (torch.uint16, 5000)],
+)
+def test_the_convention_in_the_library(shape, dtype, peak, device):
+    batch = image_pair(shape, scale=peak, dtype=dtype)
+    wanted, options = ssim_of_blocks(*batch, peak), {"convention": "ffmpeg", "data_range": peak}
     y_pred, y = (x.to(device) for x in batch)
     assert near(wanted.mean()) == dm.SSIM(**options).update(y_pred, y).compute()
     assert near(wanted) == dm.functional.ssim_map(y_pred, y, **options)

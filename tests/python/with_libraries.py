@@ -1,25 +1,14 @@
 """Placement on the real objects of other libraries. `make test-libraries` runs it."""
 
 import copy
-import importlib
-import warnings
 
 import pytest
 import torch
 
+from checks import library
 from devmetrics import Accuracy, DeviceArbiter, watch
 
 DEVICE, HOST = torch.device("sim:0"), torch.device("cpu")
-
-
-def library(name):
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        # MONAI and PyG still use these names, which torch 2.16 has made private.
-        for each in ("script", "interface", "script_if_tracing"):
-            if not hasattr(torch.jit, each):
-                setattr(torch.jit, each, getattr(torch.jit._script, each, lambda x: x))
-        return importlib.import_module(name)
 
 
 def devices_in(x):

@@ -6,7 +6,8 @@ namespace DEVMETRICS_LEVEL {
 namespace {
 
 constexpr int kStep = BlockSsimProblem::kStep;
-constexpr int kBlocks = 512;  // in a strip
+constexpr int kBlocks = 512;                 // in a strip
+constexpr int32_t kTwelveBits = 0x0FFF0FFF;  // of each pixel in a pair
 
 /// The sums of each 4×4 block in one row of a strip.
 template <class Sum>
@@ -23,7 +24,7 @@ void sum_blocks(const BlockSsimProblem& problem, Position start, int blocks, Blo
   const uint8_t* x = static_cast<const uint8_t*>(problem.x.data) + start.in(problem.x);
   const uint8_t* y = static_cast<const uint8_t*>(problem.y.data) + start.in(problem.y);
   const Vector<int32_t> ones = broadcast(0x00010001);
-  ByteExtremes extremes;
+  PixelExtremes<uint8_t> extremes;
   for (int block = 0; block < blocks; block += kLanes<int32_t>) {
     // The last vector overlaps the one before it, if there is one.
     const int64_t first = larger(0, smaller(block, blocks - kLanes<int32_t>));
@@ -52,8 +53,52 @@ void sum_blocks(const BlockSsimProblem& problem, Position start, int blocks, Blo
   extremes.widen(sum.y_min, sum.y_max);
 }
 
+/// Of dense uint16, in integers. A lane holds half a row of a block. False, having written nothing,
+/// if a pixel has over 12 bits, since the sums might then overflow.
+bool sum_deep_blocks(const BlockSsimProblem& problem, Position start, int blocks,
+                     BlockRow<double>& row, ImageSum& sum) {
+  const uint16_t* x = static_cast<const uint16_t*>(problem.x.data) + start.in(problem.x);
+  const uint16_t* y = static_cast<const uint16_t*>(problem.y.data) + start.in(problem.y);
+  alignas(kCacheLine) int32_t halves[4][2 * kBlocks];
+  const Vector<int32_t> ones = broadcast(0x00010001);
+  PixelExtremes<uint16_t> extremes;
+  Vector<int32_t> bits{};
+  for (int half = 0; half < 2 * blocks; half += kLanes<int32_t>) {
+    const int64_t first = larger(0, smaller(half, (2 * blocks) - kLanes<int32_t>));
+    const int left = static_cast<int>((int64_t{kStep} * blocks) - (2 * first));
+    Vector<int32_t> sums[4]{};
+    for (int line = 0; line < kStep; ++line) {
+      const Vector<uint16_t> targets =
+          load_first(y + (line * problem.y.strides[3]) + (2 * first), left);
+      extremes.see_first(targets, left);
+      const auto a = __builtin_bit_cast(
+          Vector<int32_t>, load_first(x + (line * problem.x.strides[3]) + (2 * first), left));
+      const auto b = __builtin_bit_cast(Vector<int32_t>, targets);
+      bits |= a | b;
+      const Vector<int32_t> low_a = a & kTwelveBits;
+      const Vector<int32_t> low_b = b & kTwelveBits;
+      sums[0] += dot_pairs(low_a, ones);
+      sums[1] += dot_pairs(low_b, ones);
+      sums[2] += dot_pairs(low_a, low_a) + dot_pairs(low_b, low_b);
+      sums[3] += dot_pairs(low_a, low_b);
+    }
+    for (int kind = 0; kind < 4; ++kind) store(halves[kind] + first, sums[kind]);
+  }
+  if (sum_of_lanes((bits & ~kTwelveBits) != 0) != 0) return false;
+  double* const outs[4]{row.x, row.y, row.squares, row.products};
+  for (int kind = 0; kind < 4; ++kind) {
+    for (int64_t block = 0; block < blocks; ++block)
+      outs[kind][block] = halves[kind][2 * block] + halves[kind][(2 * block) + 1];
+  }
+  extremes.widen(sum.y_min, sum.y_max);
+  return true;
+}
+
 void sum_blocks(const BlockSsimProblem& problem, Position start, int blocks, BlockRow<double>& row,
                 ImageSum& sum) {
+  if (is_dense(problem.x, Dtype::kUInt16) && is_dense(problem.y, Dtype::kUInt16) &&
+      sum_deep_blocks(problem, start, blocks, row, sum))
+    return;
   alignas(kCacheLine) double scratch[2][kStep * kBlocks];
   const int width = kStep * blocks;
   Extremes<double> extremes;
@@ -130,11 +175,12 @@ ImageSum sum_tile(const BlockSsimProblem& problem, int64_t number) {
 template <>
 void block_ssim_tiles<DEVMETRICS_LEVEL::kLevel>(const BlockSsimProblem& problem, int64_t begin,
                                                 int64_t end, ImageSum* sums) {
-  using DEVMETRICS_LEVEL::has_dense_bytes;
+  using DEVMETRICS_LEVEL::is_dense;
   using DEVMETRICS_LEVEL::sum_tile;
   const bool fits_float =
       smaller(problem.c1, problem.c2) > 1e-12 && larger(problem.c1, problem.c2) < 1e12;
-  const bool has_bytes = has_dense_bytes(problem.x) && has_dense_bytes(problem.y) && fits_float;
+  const bool has_bytes =
+      is_dense(problem.x, Dtype::kUInt8) && is_dense(problem.y, Dtype::kUInt8) && fits_float;
   for (int64_t number = begin; number < end; ++number)
     sums[number] =
         (has_bytes ? sum_tile<int32_t, float> : sum_tile<double, double>)(problem, number);

@@ -51,8 +51,8 @@ DEVMETRICS_INLINE const T* read_run(const View& view, int64_t offset, int64_t co
   return widen_run(view, offset, count, scratch);
 }
 
-DEVMETRICS_INLINE bool has_dense_bytes(const View& view) {
-  return view.dtype == Dtype::kUInt8 && view.strides[kViewRank - 1] == 1 && !view.luma.enabled;
+DEVMETRICS_INLINE bool is_dense(const View& view, Dtype dtype) {
+  return view.dtype == dtype && view.strides[kViewRank - 1] == 1 && !view.luma.enabled;
 }
 
 /// A mask's run as ones and zeros.

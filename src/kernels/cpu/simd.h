@@ -174,29 +174,29 @@ struct BytePairs {
   Vector<int32_t> odd;
 };
 
-/// The least and the greatest of the bytes seen.
-struct ByteExtremes {
-  Vector<uint8_t> least = ~Vector<uint8_t>{};
-  Vector<uint8_t> greatest{};
+/// The least and the greatest of the 8- or 16-bit pixels seen.
+template <class Pixel>
+struct PixelExtremes {
+  Vector<Pixel> least = ~Vector<Pixel>{};
+  Vector<Pixel> greatest{};
 
-  DEVMETRICS_INLINE void see(Vector<uint8_t> bytes) {
-    least = bytes < least ? bytes : least;
-    greatest = bytes > greatest ? bytes : greatest;
+  DEVMETRICS_INLINE void see(Vector<Pixel> pixels) {
+    least = pixels < least ? pixels : least;
+    greatest = pixels > greatest ? pixels : greatest;
   }
 
   /// The same for a vector that is whole only as far as `count`.
-  DEVMETRICS_INLINE void see_first(Vector<uint8_t> bytes, int count) {
-    see(count >= kLanes<uint8_t>                                ? bytes
-        : lane_numbers<uint8_t>() < static_cast<uint8_t>(count) ? bytes
-                                                                : broadcast(bytes[0]));
+  DEVMETRICS_INLINE void see_first(Vector<Pixel> pixels, int count) {
+    if (count >= kLanes<Pixel>) return see(pixels);
+    see(lane_numbers<Pixel>() < static_cast<Pixel>(count) ? pixels : broadcast(pixels[0]));
   }
 
   void widen(double& min, double& max) const {
-    uint8_t low = UINT8_MAX;
-    uint8_t high = 0;
-    for (int i = 0; i < kLanes<uint8_t>; ++i) {
-      low = smaller<uint8_t>(low, least[i]);
-      high = larger<uint8_t>(high, greatest[i]);
+    Pixel low = least[0];
+    Pixel high = 0;
+    for (int i = 0; i < kLanes<Pixel>; ++i) {
+      low = smaller<Pixel>(low, least[i]);
+      high = larger<Pixel>(high, greatest[i]);
     }
     min = smaller<double>(min, low);
     max = larger<double>(max, high);

@@ -107,7 +107,7 @@ ImageSum sum_byte_tile(const SquaredErrorProblem& problem, int64_t image, int64_
   ImageSum sum = ImageSum::empty();
   sum.terms = static_cast<double>(end - begin);
   Vector<int32_t> squares{};
-  ByteExtremes extremes;
+  PixelExtremes<uint8_t> extremes;
   const auto add = [&](Vector<uint8_t> x, Vector<uint8_t> y) DEVMETRICS_INLINE_LAMBDA {
     const BytePairs gap((x > y ? x : y) - (x < y ? x : y));
     squares += dot_pairs(gap.even, gap.even) + dot_pairs(gap.odd, gap.odd);
@@ -137,8 +137,8 @@ ImageSum sum_byte_tile(const SquaredErrorProblem& problem, int64_t image, int64_
 
 auto summer_for(const SquaredErrorProblem& problem) -> decltype(&sum_byte_tile) {
   if (problem.in_double) return sum_tile<double>;
-  const bool has_bytes =
-      has_dense_bytes(problem.x) && has_dense_bytes(problem.y) && problem.mask.data == nullptr;
+  const bool has_bytes = is_dense(problem.x, Dtype::kUInt8) && is_dense(problem.y, Dtype::kUInt8) &&
+                         problem.mask.data == nullptr;
   return has_bytes ? sum_byte_tile : sum_tile<float>;
 }
 
