@@ -20,7 +20,9 @@ HEIGHT, WIDTH = 480, 640
 
 def generated_images(count: int, detections: int, iou_type: str) -> list[Images]:
     """The detections, and 7 objects an image. Boxes and masks are of 80 classes."""
-    found, wanted, classes = [], [], 1 if iou_type == "keypoints" else 80
+    found: Images = []
+    wanted: Images = []
+    classes = 1 if iou_type == "keypoints" else 80
     for _ in range(count):
         boxes = torch.cat([300 * torch.rand(7, 2), 20 + 150 * torch.rand(7, 2)], 1).double()
         labels, picks = torch.randint(classes, (7,)), torch.randint(7, (detections,))
@@ -44,7 +46,7 @@ def generated_images(count: int, detections: int, iou_type: str) -> list[Images]
 def as_dataset(images: Images) -> dict[str, Any]:
     annotations: list[dict[str, Any]] = []
     for index, image in enumerate(images):
-        scores = image.get("scores", image["labels"]).tolist()
+        scores = image["scores" if "scores" in image else "labels"].tolist()
         for i, box in enumerate(image["boxes"].tolist()):
             entry = {"id": len(annotations) + 1, "image_id": index, "iscrowd": 0, "bbox": box}
             entry |= {

@@ -2,6 +2,7 @@
 
 import importlib
 from types import ModuleType
+from typing import Any
 from unittest import mock
 
 import torch
@@ -9,7 +10,7 @@ import torch
 
 def import_scripted(name: str) -> ModuleType:
     """For a peer that uses the decorators of torch.jit, which new torch lacks; it runs without."""
-    decorators = {
+    decorators: dict[str, Any] = {
         each: getattr(torch.jit, each, lambda function: function)
         for each in ("script", "interface", "script_if_tracing")
     }

@@ -3,14 +3,15 @@
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 
 import devmetrics as dm
+from detection import generated_images
 from harness import print_table
-from large import generated_images
 
 Make = Callable[[int], tuple[Any, ...]]
 
@@ -57,7 +58,11 @@ FAMILIES: list[tuple[Any, str, Make]] = [
         lambda scale: tuple(torch.randint(2, (3, 1_000_000 * scale))),
     ),
     (dm.Bleu, "10,000×25", lambda scale: tuple(torch.randint(50, (2, 10_000 * scale, 25)))),
-    (dm.CommonObjectDetectionMetrics, "5,000 images", lambda scale: generated_images(5000 * scale)),
+    (
+        partial(dm.CommonObjectDetectionMetrics, box_format="xywh"),
+        "5,000 images",
+        lambda scale: tuple(generated_images(5000 * scale, 50, "bbox")),
+    ),
 ]
 
 
@@ -73,7 +78,7 @@ def scaling() -> None:
         _, seconds, megabytes = score(kind, make(10))
         rows.append(
             {
-                "metric": kind.__name__,
+                "metric": type(kind()).__name__,
                 "usual size": size,
                 "ms": 1e3 * usual,
                 "time ×": seconds / usual,

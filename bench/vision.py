@@ -47,15 +47,16 @@ def by_tree(y_pred: torch.Tensor, y: torch.Tensor) -> float:
 
 def surfaces(name: str, labels: Pair, classes: int = 2) -> dict[str, Work]:
     monai = import_scripted("monai.metrics")
-    ours, theirs = {
+    kinds: dict[str, tuple[Any, Any]] = {
         "HD95": (
             partial(dm.HausdorffDistance, percentile=95),
             monai.HausdorffDistanceMetric(percentile=95),
         ),
         "ASD": (dm.AverageSurfaceDistance, monai.SurfaceDistanceMetric()),
         "NSD": (dm.SurfaceDice, monai.SurfaceDiceMetric([1] * (classes - 1))),
-    }[name]
-    works = {
+    }
+    ours, theirs = kinds[name]
+    works: dict[str, Work] = {
         "devmetrics": scoring(ours(num_classes=classes), *labels),
         "MONAI": partial(theirs, *as_masks(labels, classes)),
     }

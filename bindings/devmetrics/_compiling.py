@@ -21,7 +21,8 @@ def update(self: Any, /, *inputs: Any, **named: Any) -> Any:
     """Adds a batch, given as arguments or as one tuple. Never waits for queued device work.
 
     A built-in metric takes (y_pred, y=None, groups=None, *, mask=None, ids=None, weights=None).
-    A surface distance also takes `spacing`. A Difference takes y_pred_a and y_pred_b in place of y_pred.
+    A surface distance also takes `spacing`.
+    A Difference takes y_pred_a and y_pred_b in place of y_pred.
     """
     if is_dynamo_compiling():
         tensors: list[torch.Tensor] = []

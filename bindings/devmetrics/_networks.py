@@ -18,8 +18,8 @@ from devmetrics._extras import require
 _TORCHVISION = "https://download.pytorch.org/models"
 _CONVOLUTIONS = {"alex": "alexnet-owt-7be5be79.pth", "vgg": "vgg16-397923af.pth"}
 _HEADS = "https://raw.githubusercontent.com/richzhang/PerceptualSimilarity/master/lpips/weights"
-# The two heads and VGG-16 are in a format that new torch opens only as a pickle, which may run code.
-# So that is allowed for these exact files alone.
+# The two heads and VGG-16 are in a format that new torch opens only as a pickle, which may run
+# code. So that is allowed for these exact files alone.
 _OLD_FILES = (
     "df73285e35b22355a2df87cdb6b70b343713b667eddbda73e1977e0c860835c0",
     "a78928a0af1e5f0fcb1f3b9e8f8c3a2a5a3de244d830ad5c1feddc79b8432868",

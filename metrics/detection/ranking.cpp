@@ -54,7 +54,9 @@ DetectionRanking::DetectionRanking(std::span<const double> scores,
   kernels::cpu::on_threads(
       std::ssize(ranked), kClassesForEachThread, [&](int64_t begin, int64_t end) {
         for (int64_t i = begin; i < end; ++i) {
-          std::ranges::stable_sort(ranked[i], std::ranges::greater(), &Ranked::score);
+          std::ranges::sort(ranked[i], [](const Ranked& a, const Ranked& b) {
+            return a.score != b.score ? a.score > b.score : a.outcome < b.outcome;
+          });
           classes_[i].outcomes.reserve(ranked[i].size());
           for (const Ranked& each : ranked[i]) classes_[i].outcomes.push_back(*each.outcome);
         }

@@ -92,6 +92,7 @@ class Outline {
 
   static int64_t nearest(double value) {
     const volatile double rounded = value;  // a product is never fused with this sum
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): COCO rounds negative values this way
     return static_cast<int64_t>(rounded + 0.5);
   }
 

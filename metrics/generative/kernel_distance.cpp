@@ -86,7 +86,7 @@ at::Tensor kernel_distances(const KeptFeatures& features, const State& state) {
   for (size_t side = 0; overlap && side < sides.size(); ++side)
     sides[side] = {rows[side], rows[side].new_zeros({rows[side].size(0), count})};
   std::vector<at::Tensor> distances;
-  std::mt19937 random(kSubsetSeed);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the value must repeat
+  std::mt19937 random(kSubsetSeed);  // NOLINT(*-random-generator-seed): the value must repeat
   for (int64_t subset = 0; subset < count; ++subset) {
     for (size_t side = 0; side < sides.size(); ++side) {
       const at::Tensor drawn =

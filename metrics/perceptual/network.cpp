@@ -116,6 +116,11 @@ PerceptualNetwork::Weights PerceptualNetwork::weights_on(c10::Device device) con
   {
     const std::scoped_lock lock(mutex_);
     if (const auto found = copies_.find(key); found != copies_.end()) return found->second;
+    // A capture has a stream of its own, and starts only once the device's earlier work is done.
+    const auto other = copies_.lower_bound({key.first, INT64_MIN});
+    if (stream && placement::is_capturing(*stream) && other != copies_.end() &&
+        other->first.first == key.first)
+      return other->second;
   }
   // Not under the lock, since loading may need Python's. A later loss may save these for autograd.
   const c10::InferenceMode ordinary(false);

@@ -23,7 +23,8 @@ at::Tensor narrowed(const at::Tensor& values, int64_t classes, at::ScalarType dt
   if (at::isBarebonesUnsignedType(values.scalar_type())) return {};
   const at::Tensor numbers = values.scalar_type() == at::kBool ? values.view(at::kByte) : values;
   const auto [least, most] = at::aminmax(numbers);
-  if (!(least.item<double>() >= 0 && most.item<double>() < static_cast<double>(classes))) return {};
+  const bool fit = least.item<double>() >= 0 && most.item<double>() < static_cast<double>(classes);
+  if (!fit) return {};
   if (values.is_floating_point() && !values.equal(values.floor())) return {};
   return numbers.to(dtype, false, false, at::MemoryFormat::Contiguous).contiguous();
 }

@@ -107,13 +107,15 @@ class StandIn(Cuda):
     @contextlib.contextmanager
     def session(self, form):
         stand_in.take_log()
-        with super().session(form):
+        # The stand-in has no cuDNN, so convolutions use torch's own kernels.
+        with super().session(form), torch.backends.cudnn.flags(enabled=False):
             yield self
         self.take_log()
 
     def take_log(self):
         log = stand_in.take_log()
-        assert [event.name for event in log if event.kind == "refusal"] == []
+        refusals = {event.name for event in log if event.kind == "refusal"}
+        assert not refusals, refusals
         return log
 
     @contextlib.contextmanager

@@ -353,7 +353,7 @@ def vision_entries():
         vision.photographed,
         joined(lambda *batch: vision.lpips_of_each(*batch).mean()),
         1e-6,
-        launches=200,
+        launches=330,  # without cuDNN, each image has its own convolutions
         weighs=True,
     )
     yield BatchEntry(

@@ -110,6 +110,12 @@ def test_results_with_both_boxes_and_masks_or_with_nothing(run):
     for entry in results:
         entry["bbox"] = masks.toBbox(entry["segmentation"]).tolist()
     assert run(truth, results, "--iou-type", "segm")[1] == evaluated(truth, results, "segm")[1]
+    as_floats = [
+        each | {"segmentation": mask | {"size": [float(side) for side in mask["size"]]}}
+        for each in results
+        for mask in [each["segmentation"]]
+    ]
+    assert run(truth, as_floats, "--iou-type", "segm")[1] == evaluated(truth, results, "segm")[1]
     results[3]["category_id"] = 77
     _, lines, errors = run(truth, {"annotations": results})
     assert lines == evaluated(truth, results, "bbox")[1]

@@ -1,4 +1,4 @@
-"""LPIPS and the metrics of kept features. with_vision_peers.py holds them to their authors' code."""
+"""LPIPS and the metrics of kept features. with_vision_peers.py compares them with peers."""
 
 import pickle
 

@@ -34,7 +34,8 @@ class _Evaluation:
         self._sides = self._by_image(detections), self._by_image(objects)
 
     def _by_image(self, entries: list[Entry]) -> dict[Any, list[Entry]]:
-        grouped, strays = defaultdict(list), []
+        grouped: dict[Any, list[Entry]] = defaultdict(list)
+        strays: list[Entry] = []
         for entry in entries:
             image = id_in(entry, "image_id")
             if image not in self._images:
@@ -45,8 +46,9 @@ class _Evaluation:
             is_listed = id_in(entry, "category_id") in self._labels
             (grouped[image] if is_listed else strays).append(entry)
         if strays:
+            first = strays[0]
             warning = (
-                f"warning: {strays[0].place}: 'category_id' is {strays[0].fields['category_id']!r}, "
+                f"warning: {first.place}: 'category_id' is {first.fields['category_id']!r}, "
                 f"and no category has that id; {len(strays)} such entries are left out"
             )
             print(printable(warning), file=sys.stderr)

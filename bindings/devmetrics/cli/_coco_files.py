@@ -85,7 +85,7 @@ def _mask(entry: Entry, image: Entry) -> dict[str, Any]:
     if isinstance(mask, list):
         return {"size": size, "polygons": mask}
     _field(entry, "segmentation", lambda x: x.get("size") == size, f"of its image's size {size}")
-    return dict(mask)
+    return {**mask, "size": size}
 
 
 def objects_of(

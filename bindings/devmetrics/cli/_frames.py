@@ -67,7 +67,8 @@ class Layout(NamedTuple):
 
 def colours_of(frame: Any) -> Pixels:
     """(H, W, 3) bytes, upright."""
-    return np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+    upright: Pixels = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+    return upright
 
 
 def size_of(frame: Any) -> str:
@@ -78,10 +79,13 @@ def size_of(frame: Any) -> str:
 def common_layout(paths: tuple[Path, Path], frames: tuple[Any, Any]) -> Layout:
     """A video's own against a folder. Of two videos, that of the one with more bits."""
     layouts = [Layout.of(each) for path, each in zip(paths, frames, strict=True) if path.is_file()]
-    chosen = max(reversed(layouts), key=lambda each: av.VideoFormat(each.format).bits_per_pixel)
+    chosen: Layout = max(
+        reversed(layouts), key=lambda each: av.VideoFormat(each.format).bits_per_pixel
+    )
     if len(set(map(str, layouts))) > 1:
         warnings.warn(
-            f"{paths[0]} is {layouts[0]} and {paths[1]} is {layouts[1]}; both are scored as {chosen}",
+            f"{paths[0]} is {layouts[0]} and {paths[1]} is {layouts[1]}; "
+            f"both are scored as {chosen}",
             stacklevel=1,
         )
     return chosen
@@ -123,11 +127,12 @@ def _frames_in(path: Path, reading: Reading, left: Leftovers) -> Iterator[Any]:
     try:
         # A full path cannot be mistaken for a URL.
         with av.open(str(path.resolve())) as container:
-            stream = container.streams.best("video")
+            stream: Any = container.streams.best("video")
             if stream is None or stream.codec_context is None:
                 raise ValueError("it has no video that can be decoded")
             check_size((stream.width, stream.height), reading.most_pixels)
             stream.thread_type = "AUTO"
+            frame: Any
             for number, frame in enumerate(container.decode(stream)):
                 if frame.is_corrupt:
                     raise ValueError(f"its frame {number} is damaged")

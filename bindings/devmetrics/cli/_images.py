@@ -59,7 +59,7 @@ class Images:
             y_pred, y, data_range = on_one_scale(*pair.load(), self._options.data_range)
             try:
                 similarity = self.scorer.similarity(
-                    *map(self.scorer.batch, (y_pred, y)), data_range
+                    self.scorer.batch(y_pred), self.scorer.batch(y), data_range
                 )
             except ValueError:  # only PSNR was asked for, of an image too small for SSIM
                 similarity = None

@@ -63,7 +63,7 @@ def find_pairs(
         return [_file_pair(stem_of(pred), pred, target, reading)]
 
     pairs = []
-    ours, theirs = _by_shared_names(*(_by_stem(root, left) for root in (pred, target)), suffixes)
+    ours, theirs = _by_shared_names(_by_stem(pred, left), _by_stem(target, left), suffixes)
     for name in sorted(ours.keys() | theirs.keys()):
         sides = ours[name], theirs[name]
         if any(len(side) > 1 for side in sides):

@@ -92,7 +92,8 @@ class Video:
 
     def _score(self, frames: tuple[Any, Any], planes: list[list[torch.Tensor]]) -> dict[str, float]:
         areas = [y.numel() for _, y in planes]
-        wholes, parts = {}, {}
+        wholes: dict[str, float] = {}
+        parts: dict[str, float] = {}
         for name in self._options.metrics:
             if name == "lpips":
                 y_pred, y = (self.scorer.batch(colours_of(frame)[None]) for frame in frames)

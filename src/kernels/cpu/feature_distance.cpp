@@ -22,7 +22,7 @@ class UnitPair {
   }
 
   void write_gradient(int side, float upstream) const {
-    const float scale = (side == 0 ? 2 : -2) * upstream * scales_[side];
+    const float scale = (side == 0 ? 2.0F : -2.0F) * upstream * scales_[side];
     const auto slope = [&](int64_t i) { return load(problem_.weights + i) * gap(i); };
     // The part of the slope that only changes the length has no effect.
     const float along = lengths_[side] == 0
