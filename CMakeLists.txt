@@ -42,6 +42,7 @@ endif()
 include(cmake/Torch.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Utf8proc.cmake)
 
 # The Python package has a folder for each version of torch. Each is the prefix of an installation.
 string(REPLACE "." "_" TORCH_FOLDER "_torch${TORCH_VERSION}")

@@ -15,6 +15,7 @@ SUITES = [
     "weights",
     "own",
     "large",
+    "language",
     "detection",
     "vision",
     "video",

@@ -12,6 +12,7 @@ import torch
 import devmetrics as dm
 from detection import generated_images
 from harness import print_table
+from language import texts
 
 Make = Callable[[int], tuple[Any, ...]]
 
@@ -58,6 +59,30 @@ FAMILIES: list[tuple[Any, str, Make]] = [
         lambda scale: tuple(torch.randint(2, (3, 1_000_000 * scale))),
     ),
     (dm.Bleu, "10,000×25", lambda scale: tuple(torch.randint(50, (2, 10_000 * scale, 25)))),
+    (dm.SacreBLEU, "10,000×25", lambda scale: texts(10_000 * scale, 25)),
+    (dm.ChrF, "10,000×25", lambda scale: texts(10_000 * scale, 25)),
+    (
+        partial(dm.Rouge, convention="rouge_score"),
+        "10,000×25",
+        lambda scale: texts(10_000 * scale, 25),
+    ),
+    (dm.CharacterErrorRate, "10,000×25", lambda scale: texts(10_000 * scale, 25)),
+    (
+        partial(dm.CharacterErrorRate, details=True),
+        "one pair of 3,000 words, whose work is quadratic",
+        lambda scale: texts(1, 3000 * scale),
+    ),
+    (
+        dm.RetrievalMAP,
+        "2,000×1,000",
+        lambda scale: (torch.rand(2000 * scale, 1000), torch.rand(2000 * scale, 1000) < 0.01),
+    ),
+    (dm.SI_SDR, "32×64,000", numbers(32, 64_000)),
+    (
+        dm.AdjustedRandScore,
+        "1 million",
+        lambda scale: tuple(torch.randint(100, (2, 1_000_000 * scale))),
+    ),
     (
         partial(dm.CommonObjectDetectionMetrics, box_format="xywh"),
         "5,000 images",

@@ -1,4 +1,5 @@
 devmetrics_layer(metrics SOURCES build_info.cpp generative/eigen.cpp USES devmetrics_core)
+target_link_libraries(devmetrics_metrics PRIVATE devmetrics_utf8proc)
 
 function(devmetrics_families unit)
   list(TRANSFORM ARGN APPEND "/*.cpp")
@@ -7,8 +8,9 @@ function(devmetrics_families unit)
   devmetrics_unit(devmetrics_metrics ${unit} ${files})
 endfunction()
 
-devmetrics_families(labels classes curves fairness intervals order retrieval segmentation windows)
+devmetrics_families(labels classes curves fairness intervals order segmentation windows)
 devmetrics_families(on_host detection text)
+devmetrics_families(sequences audio embeddings retrieval)
 devmetrics_families(numbers aggregates clustering common distributions errors fit generative images)
 devmetrics_unit(devmetrics_metrics numbers typed_classes.cpp)
 

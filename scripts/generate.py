@@ -34,7 +34,13 @@ TYPES = {
     "string or number": "str | float",
     "groups": "Sequence[int | str | tuple[int | str, ...]]",
 }
-LISTED = {"samples": "Samples", "by label": "dict[int, Any]", "figures": "Any"}
+LISTED = {
+    "samples": "Samples",
+    "by label": "dict[int, Any]",
+    "figures": "Any",
+    "text": "str",
+    "per byte": "float",
+}
 PLOT_MATRIX = "def plot(self, ax: Any = None, *, labels: Sequence[str] | None = None) -> Any: ..."
 PLOT_LINE = "def plot(self, ax: Any = None, **line: Any) -> Any: ..."
 PLOT_CLASSES = (
@@ -91,7 +97,8 @@ def listing_stubs(metric: Described) -> Iterator[str]:
     ranks = "*, sync: bool = True, group: Any = None"
     for listing in metric["listings"]:
         kind = "dict[str, float]" if listing["figures"] else LISTED[listing["form"]]
-        yield f"def {listing['name']}(self, {ranks}) -> {kind}: ..."
+        count = "bytes: int, " if listing["form"] == "per byte" else ""
+        yield f"def {listing['name']}(self, {count}{ranks}) -> {kind}: ..."
         if listing["name"] == "samples":
             yield f"def worst(self, k: int, {ranks}) -> Samples: ..."
 
@@ -107,8 +114,8 @@ def class_stub(metric: Described) -> str:
     elif metric["part"] == "feature_extractor":
         last.insert(0, "feature_extractor: _Extractor | str | None = None")
         methods += ["@property", "def feature_extractor(self) -> _Extractor | None: ..."]
-    elif metric["part"] == "backbone":
-        last.insert(0, "backbone: Any = None")
+    elif metric["part"]:
+        last.insert(0, f"{metric['part']}: Any = None")
     parameters = ", ".join(["self", *first, "*", *keywords.values(), *last])
     methods = [f"def __init__({parameters}) -> None: ...", *methods]
     base = "SampleMetric" if metric["scores_samples"] else "Metric"

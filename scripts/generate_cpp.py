@@ -92,12 +92,18 @@ def listing_methods(metric: Described) -> Iterator[str]:
         if name.startswith("_"):
             continue
         kind, call = "Samples", f'listed(*this, "{name}", ranks)'
-        if listing["figures"]:
+        count = ""
+        if listing["form"] == "per byte":
+            kind, count = "double", "int64_t bytes, "
+            call = f'listed_per_byte(*this, "{name}", bytes, ranks)'
+        elif listing["form"] == "text":
+            kind, call = "std::string", f'listed_text(*this, "{name}", ranks)'
+        elif listing["figures"]:
             kind, call = "NamedValues", f'named_figures(*this, "{name}", ranks)'
         elif listing["form"] == "figures":
             kind, call = "at::Tensor", f"{call}.scores"
         yield f"\n/// {listing['doc']}"
-        yield f"{kind} {name}(const Ranks& ranks = {{}}) const {{ return detail::{call}; }}"
+        yield f"{kind} {name}({count}const Ranks& ranks = {{}}) const {{ return detail::{call}; }}"
         if name == "samples":
             yield "\n/// The `k` worst samples, worst first, by the mean of each one's scores."
             yield "Samples worst(int64_t k, const Ranks& ranks = {}) const {"

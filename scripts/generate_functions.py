@@ -16,7 +16,9 @@ from devmetrics._scoring import score
 
 def snake_case(name: str) -> str:
     boundary = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
-    return re.sub(boundary, "_", name.replace("mIoU", "Miou").replace("IoU", "Iou")).lower()
+    return re.sub(
+        boundary, "_", name.replace("mIoU", "Miou").replace("IoU", "Iou").replace("ChrF", "Chrf")
+    ).lower()
 
 
 def has_gradient(name: str) -> bool:

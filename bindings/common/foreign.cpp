@@ -208,6 +208,12 @@ bool has_dlpack(py::handle object) {
          PyCallable_Check(object.attr(name).ptr()) != 0;
 }
 
+bool holds_numbers(py::handle given) {
+  if (is_tensor(given)) return true;
+  const py::str kind = py::getattr(py::getattr(given, "dtype", py::none()), "kind", py::str("i"));
+  return has_dlpack(given) && py::str("biufc").contains(kind);
+}
+
 at::Tensor read_array(const DeviceArbiter& arbiter, py::handle object, Argument argument) {
   if (!is_tensor(object)) return borrow(arbiter, object, argument, {});
   const std::string_view kind = Py_TYPE(object.ptr())->tp_name;

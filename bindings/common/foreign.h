@@ -8,6 +8,9 @@ namespace devmetrics::python {
 /// Whether the object offers DLPack. Bytes and NumPy's scalars, which have only a buffer, do not.
 bool has_dlpack(py::handle object);
 
+/// Whether it is a tensor or an array of numbers. NumPy also has arrays of strings and objects.
+bool holds_numbers(py::handle given);
+
 at::Tensor borrow(const DeviceArbiter& arbiter, py::handle array, Argument argument,
                   const detail::Target& target);
 

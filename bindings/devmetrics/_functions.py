@@ -5,17 +5,23 @@ from devmetrics._scoring import score
 
 __all__ = [
     "accuracy",
+    "adjusted_rand_score",
     "average",
     "average_precision",
     "average_surface_distance",
+    "balanced_accuracy",
+    "bert_score",
     "bleu",
+    "brier_score",
     "calibration_error",
     "calinski_harabasz_score",
     "canberra_metric",
     "character_error_rate",
+    "chrf",
     "classification_report",
     "cohen_kappa",
     "common_object_detection_metrics",
+    "concordance_correlation",
     "confusion_matrix",
     "cosine_similarity",
     "davies_bouldin_score",
@@ -23,6 +29,7 @@ __all__ = [
     "dice_coefficient",
     "difference",
     "entropy",
+    "equal_error_rate",
     "explained_variance",
     "f1_score",
     "fbeta",
@@ -33,6 +40,7 @@ __all__ = [
     "geometric_average",
     "geometric_mean_absolute_error",
     "geometric_mean_relative_absolute_error",
+    "hamming_distance",
     "hausdorff_distance",
     "hit_rate",
     "hsic",
@@ -44,7 +52,9 @@ __all__ = [
     "kendall_rank_correlation",
     "kid",
     "kl_divergence",
+    "log_loss",
     "manhattan_distance",
+    "match_error_rate",
     "matthews_corr_coef",
     "maximum",
     "maximum_absolute_error",
@@ -63,17 +73,26 @@ __all__ = [
     "median_relative_absolute_error",
     "minimum",
     "miou",
+    "mrr",
     "multi_label_confusion_matrix",
     "mutual_information",
     "ndcg",
+    "negative_predictive_value",
+    "normalized_mutual_information",
     "object_detection_avg_precision_recall",
     "panoptic_quality",
     "pearson_correlation",
     "perplexity",
+    "pinball_loss",
     "precision",
+    "precision_at_recall",
     "precision_recall_curve",
     "r2_score",
     "recall",
+    "recall_at_precision",
+    "retrieval_map",
+    "retrieval_precision",
+    "retrieval_recall",
     "roc_auc",
     "roc_curve",
     "root_mean_squared_error",
@@ -81,18 +100,27 @@ __all__ = [
     "rouge_l",
     "rouge_n",
     "running_window",
+    "sacre_bleu",
     "selection_rate",
+    "sensitivity_at_specificity",
+    "si_sdr",
     "silhouette_score",
+    "snr",
     "spearman_rank_correlation",
     "specificity",
+    "specificity_at_sensitivity",
     "subgroup_accuracy_difference",
     "subgroup_difference",
     "subgroup_metric",
     "sum",
     "surface_dice",
     "top_k_categorical_accuracy",
+    "tweedie_deviance",
+    "v_measure",
     "wave_hedges_distance",
+    "weighted_absolute_percentage_error",
     "word_error_rate",
+    "word_information_lost",
 ]
 
 
@@ -121,9 +149,29 @@ def maximum(values: Any, weights: Any = None, **options: Any) -> Any:
     return score("Maximum", (values, weights), options)
 
 
+def snr(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.SNR of one batch. It is differentiable."""
+    return score("SNR", (y_pred, y), options)
+
+
+def si_sdr(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.SI_SDR of one batch. It is differentiable."""
+    return score("SI_SDR", (y_pred, y), options)
+
+
 def accuracy(y_pred: Any, y: Any, **options: Any) -> Any:
     """devmetrics.Accuracy of one batch. It has no gradient."""
     return score("Accuracy", (y_pred, y), options)
+
+
+def balanced_accuracy(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.BalancedAccuracy of one batch. It has no gradient."""
+    return score("BalancedAccuracy", (y_pred, y), options)
+
+
+def hamming_distance(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.HammingDistance of one batch. It has no gradient."""
+    return score("HammingDistance", (y_pred, y), options)
 
 
 def top_k_categorical_accuracy(y_pred: Any, y: Any, k: Any = 5, **options: Any) -> Any:
@@ -144,6 +192,11 @@ def recall(y_pred: Any, y: Any, **options: Any) -> Any:
 def specificity(y_pred: Any, y: Any, **options: Any) -> Any:
     """devmetrics.Specificity of one batch. It has no gradient."""
     return score("Specificity", (y_pred, y), options)
+
+
+def negative_predictive_value(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.NegativePredictiveValue of one batch. It has no gradient."""
+    return score("NegativePredictiveValue", (y_pred, y), options)
 
 
 def fbeta(y_pred: Any, y: Any, beta: Any = 1.0, **options: Any) -> Any:
@@ -223,6 +276,21 @@ def calinski_harabasz_score(y_pred: Any, y: Any, **options: Any) -> Any:
     return score("CalinskiHarabaszScore", (y_pred, y), options)
 
 
+def adjusted_rand_score(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.AdjustedRandScore of one batch. It has no gradient."""
+    return score("AdjustedRandScore", (y_pred, y), options)
+
+
+def normalized_mutual_information(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.NormalizedMutualInformation of one batch. It has no gradient."""
+    return score("NormalizedMutualInformation", (y_pred, y), options)
+
+
+def v_measure(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.VMeasure of one batch. It has no gradient."""
+    return score("VMeasure", (y_pred, y), options)
+
+
 def roc_auc(y_pred: Any, y: Any, **options: Any) -> Any:
     """devmetrics.ROC_AUC of one batch. It has no gradient."""
     return score("ROC_AUC", (y_pred, y), options)
@@ -236,6 +304,31 @@ def average_precision(y_pred: Any, y: Any, **options: Any) -> Any:
 def mean_average_precision(y_pred: Any, y: Any, **options: Any) -> Any:
     """devmetrics.MeanAveragePrecision of one batch. It has no gradient."""
     return score("MeanAveragePrecision", (y_pred, y), options)
+
+
+def equal_error_rate(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.EqualErrorRate of one batch. It has no gradient."""
+    return score("EqualErrorRate", (y_pred, y), options)
+
+
+def recall_at_precision(y_pred: Any, y: Any, at_least: Any = 0.9, **options: Any) -> Any:
+    """devmetrics.RecallAtPrecision of one batch. It has no gradient."""
+    return score("RecallAtPrecision", (y_pred, y), {"at_least": at_least, **options})
+
+
+def precision_at_recall(y_pred: Any, y: Any, at_least: Any = 0.9, **options: Any) -> Any:
+    """devmetrics.PrecisionAtRecall of one batch. It has no gradient."""
+    return score("PrecisionAtRecall", (y_pred, y), {"at_least": at_least, **options})
+
+
+def sensitivity_at_specificity(y_pred: Any, y: Any, at_least: Any = 0.9, **options: Any) -> Any:
+    """devmetrics.SensitivityAtSpecificity of one batch. It has no gradient."""
+    return score("SensitivityAtSpecificity", (y_pred, y), {"at_least": at_least, **options})
+
+
+def specificity_at_sensitivity(y_pred: Any, y: Any, at_least: Any = 0.9, **options: Any) -> Any:
+    """devmetrics.SpecificityAtSensitivity of one batch. It has no gradient."""
+    return score("SpecificityAtSensitivity", (y_pred, y), {"at_least": at_least, **options})
 
 
 def roc_curve(y_pred: Any, y: Any, **options: Any) -> Any:
@@ -283,6 +376,16 @@ def perplexity(y_pred: Any, y: Any, **options: Any) -> Any:
     return score("Perplexity", (y_pred, y), options)
 
 
+def log_loss(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.LogLoss of one batch. It is differentiable."""
+    return score("LogLoss", (y_pred, y), options)
+
+
+def brier_score(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.BrierScore of one batch. It is differentiable."""
+    return score("BrierScore", (y_pred, y), options)
+
+
 def hsic(y_pred: Any, y: Any, **options: Any) -> Any:
     """devmetrics.HSIC of one batch. It is differentiable."""
     return score("HSIC", (y_pred, y), options)
@@ -291,6 +394,11 @@ def hsic(y_pred: Any, y: Any, **options: Any) -> Any:
 def maximum_mean_discrepancy(y_pred: Any, y: Any, var: Any = 1.0, **options: Any) -> Any:
     """devmetrics.MaximumMeanDiscrepancy of one batch. It is differentiable."""
     return score("MaximumMeanDiscrepancy", (y_pred, y), {"var": var, **options})
+
+
+def bert_score(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.BERTScore of one batch. It has no gradient."""
+    return score("BERTScore", (y_pred, y), options)
 
 
 def mean_squared_error(y_pred: Any, y: Any, **options: Any) -> Any:
@@ -368,6 +476,21 @@ def mean_squared_log_error(y_pred: Any, y: Any, **options: Any) -> Any:
     return score("MeanSquaredLogError", (y_pred, y), options)
 
 
+def pinball_loss(y_pred: Any, y: Any, quantile: Any = 0.5, **options: Any) -> Any:
+    """devmetrics.PinballLoss of one batch. It is differentiable."""
+    return score("PinballLoss", (y_pred, y), {"quantile": quantile, **options})
+
+
+def tweedie_deviance(y_pred: Any, y: Any, power: Any = 0.0, **options: Any) -> Any:
+    """devmetrics.TweedieDeviance of one batch. It is differentiable."""
+    return score("TweedieDeviance", (y_pred, y), {"power": power, **options})
+
+
+def weighted_absolute_percentage_error(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.WeightedAbsolutePercentageError of one batch. It is differentiable."""
+    return score("WeightedAbsolutePercentageError", (y_pred, y), options)
+
+
 def mean_pairwise_distance(y_pred: Any, y: Any, **options: Any) -> Any:
     """devmetrics.MeanPairwiseDistance of one batch. It is differentiable."""
     return score("MeanPairwiseDistance", (y_pred, y), options)
@@ -424,6 +547,11 @@ def explained_variance(y_pred: Any, y: Any, **options: Any) -> Any:
 def pearson_correlation(y_pred: Any, y: Any, **options: Any) -> Any:
     """devmetrics.PearsonCorrelation of one batch. It is differentiable."""
     return score("PearsonCorrelation", (y_pred, y), options)
+
+
+def concordance_correlation(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.ConcordanceCorrelation of one batch. It is differentiable."""
+    return score("ConcordanceCorrelation", (y_pred, y), options)
 
 
 def fid(y_pred: Any, y: Any = None, num_features: Any = None, **options: Any) -> Any:
@@ -500,6 +628,26 @@ def ndcg(y_pred: Any, y: Any, top_k: Any = 10, **options: Any) -> Any:
     return score("NDCG", (y_pred, y), {"top_k": top_k, **options})
 
 
+def mrr(y_pred: Any, y: Any, top_k: Any = None, **options: Any) -> Any:
+    """devmetrics.MRR of one batch. It has no gradient."""
+    return score("MRR", (y_pred, y), {"top_k": top_k, **options})
+
+
+def retrieval_map(y_pred: Any, y: Any, top_k: Any = None, **options: Any) -> Any:
+    """devmetrics.RetrievalMAP of one batch. It has no gradient."""
+    return score("RetrievalMAP", (y_pred, y), {"top_k": top_k, **options})
+
+
+def retrieval_precision(y_pred: Any, y: Any, top_k: Any = 10, **options: Any) -> Any:
+    """devmetrics.RetrievalPrecision of one batch. It has no gradient."""
+    return score("RetrievalPrecision", (y_pred, y), {"top_k": top_k, **options})
+
+
+def retrieval_recall(y_pred: Any, y: Any, top_k: Any = 10, **options: Any) -> Any:
+    """devmetrics.RetrievalRecall of one batch. It has no gradient."""
+    return score("RetrievalRecall", (y_pred, y), {"top_k": top_k, **options})
+
+
 def hausdorff_distance(y_pred: Any, y: Any, **options: Any) -> Any:
     """devmetrics.HausdorffDistance of one batch. It has no gradient."""
     return score("HausdorffDistance", (y_pred, y), options)
@@ -525,6 +673,16 @@ def bleu(y_pred: Any, y: Any, ngram: Any = 4, **options: Any) -> Any:
     return score("Bleu", (y_pred, y), {"ngram": ngram, **options})
 
 
+def sacre_bleu(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.SacreBLEU of one batch. It has no gradient."""
+    return score("SacreBLEU", (y_pred, y), options)
+
+
+def chrf(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.ChrF of one batch. It has no gradient."""
+    return score("ChrF", (y_pred, y), options)
+
+
 def rouge_n(y_pred: Any, y: Any, ngram: Any = 4, **options: Any) -> Any:
     """devmetrics.RougeN of one batch. It has no gradient."""
     return score("RougeN", (y_pred, y), {"ngram": ngram, **options})
@@ -548,6 +706,16 @@ def character_error_rate(y_pred: Any, y: Any, **options: Any) -> Any:
 def word_error_rate(y_pred: Any, y: Any, **options: Any) -> Any:
     """devmetrics.WordErrorRate of one batch. It has no gradient."""
     return score("WordErrorRate", (y_pred, y), options)
+
+
+def match_error_rate(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.MatchErrorRate of one batch. It has no gradient."""
+    return score("MatchErrorRate", (y_pred, y), options)
+
+
+def word_information_lost(y_pred: Any, y: Any, **options: Any) -> Any:
+    """devmetrics.WordInformationLost of one batch. It has no gradient."""
+    return score("WordInformationLost", (y_pred, y), options)
 
 
 def running_window(y_pred: Any, y: Any = None, **options: Any) -> Any:

@@ -55,6 +55,9 @@ _ERRORS: dict[str, Callable[..., Tensor]] = {
     "MeanAbsolutePercentageError": lambda e, x, y: _quotient(e, y).abs().mean(),
     "MeanNormalizedBias": lambda e, x, y: _quotient(e, y).mean(),
     "MeanSquaredLogError": lambda e, x, y: (y.log1p() - x.log1p()).square().mean(),
+    "PinballLoss": lambda e, x, y, quantile: (quantile * e).maximum((quantile - 1) * e).mean(),
+    "TweedieDeviance": lambda e, x, y, power: _deviances(x, y, power).mean(),
+    "WeightedAbsolutePercentageError": lambda e, x, y: e.abs().sum() / y.abs().sum(),
     "MeanPairwiseDistance": lambda e, x, y, p: torch.linalg.vector_norm(e, p, dim=1).mean(),
     "CosineSimilarity": lambda e, x, y: (_unit(x) * _unit(y)).sum(1).mean(),
     "MedianAbsoluteError": lambda e, x, y: _median(e.abs()),
@@ -64,6 +67,18 @@ _ERRORS: dict[str, Callable[..., Tensor]] = {
         _quotient(e, y - y.mean()).abs().flatten()
     ),
 }
+
+
+def _deviances(x: Tensor, y: Tensor, power: float) -> Tensor:
+    if power == 0:
+        return (y - x).square()
+    if power == 1:
+        return 2 * (y * (y.masked_fill(y == 0, 1) / x).log() - y + x)
+    if power == 2:
+        return 2 * (y / x - (y / x).log() - 1)
+    one, two = 1 - power, 2 - power
+    of_y = y.masked_fill(y <= 0, 1).pow(two).masked_fill(y <= 0, 0)
+    return 2 * (of_y / (one * two) - y * x.pow(one) / one + x.pow(two) / two)
 
 
 def _relative(errors: Tensor, scale: Tensor) -> Tensor:
@@ -110,13 +125,13 @@ _AGGREGATES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 }
 
 
-def _of_outputs(formula: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]) -> Formula:
+def _of_outputs(formula: Callable[..., tuple[Tensor, Tensor]]) -> Formula:
     """`formula` gets a row for each output, and gives a numerator and a denominator for each."""
 
-    def of_pair(y_pred: Tensor, y: Tensor) -> Tensor:
+    def of_pair(y_pred: Tensor, y: Tensor, **options: Any) -> Tensor:
         outputs = y.shape[1] if y.dim() > 1 else 1
         rows = (x.reshape(len(y), outputs, -1).transpose(0, 1).flatten(1) for x in (y_pred, y))
-        numerator, denominator = formula(*rows)
+        numerator, denominator = formula(*rows, **options)
         return _quotient(numerator, denominator).sum() / denominator.count_nonzero()
 
     return of_pair
@@ -137,7 +152,27 @@ def _correlation(y_pred: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
     return (a * b).sum(1), a.norm(dim=1) * b.norm(dim=1)
 
 
-_FITS: dict[str, Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]] = {
+def _concordance(y_pred: Tensor, y: Tensor, unbiased: bool) -> tuple[Tensor, Tensor]:
+    a, b = _centred(y_pred), _centred(y)
+    apart = (y.shape[1] - unbiased) * (y - y_pred).mean(1).square()
+    return 2 * (a * b).sum(1), (a.square() + b.square()).sum(1) + apart
+
+
+def _for_each_output(formula: Formula) -> Formula:
+    """For a regression metric, which may have the option per_output."""
+
+    def of_pair(y_pred: Tensor, y: Tensor, per_output: bool = False, **options: Any) -> Tensor:
+        if not per_output:
+            return formula(y_pred, y, **options)
+        shape = len(y), y.shape[1] if y.dim() > 1 else 1, -1
+        outputs = zip(*(each.reshape(shape).unbind(1) for each in (y_pred, y)), strict=True)
+        return torch.stack([formula(a.flatten(), b.flatten(), **options) for a, b in outputs])
+
+    return of_pair
+
+
+_FITS: dict[str, Callable[..., tuple[Tensor, Tensor]]] = {
+    "ConcordanceCorrelation": _concordance,
     "R2Score": lambda x, y: _explained(y - x, y),
     "ExplainedVariance": lambda x, y: _explained(_centred(y - x), y),
     "PearsonCorrelation": _correlation,
@@ -187,11 +222,76 @@ def _jensen_shannon(y_pred: Tensor, y: Tensor, class_dim: int) -> Tensor:
     return (_divergence(p, middle) + _divergence(q, middle)) / 2
 
 
-def _perplexity(y_pred: Tensor, y: Tensor, class_dim: int, ignore_index: int | None) -> Tensor:
+def _of_targets(
+    y_pred: Tensor, y: Tensor, class_dim: int, ignore_index: int | None, logits: bool
+) -> tuple[Tensor, Tensor, Tensor | None]:
+    """A row of log-probabilities or probabilities for each target, the targets, and those kept."""
     kept, labels = _kept(y, ignore_index), y.flatten().long()
-    labels = labels if kept is None else labels * kept
-    losses = -_log_softmax(y_pred, class_dim, kept).gather(1, labels[:, None])[:, 0]
-    return _mean_of_kept(losses, kept).exp()
+    if y_pred.numel() == y.numel():  # of class 1 alone
+        ones = y_pred.flatten()
+        y_pred, class_dim = (
+            torch.stack([torch.zeros_like(ones) if logits else 1 - ones, ones], 1),
+            1,
+        )
+    rows = y_pred.movedim(class_dim, -1).flatten(0, -2)
+    if logits:
+        rows = _log_softmax(rows, 1, kept)
+    elif kept is not None:
+        rows = rows.masked_fill(~kept[:, None], 1)
+    return rows, (labels if kept is None else labels * kept)[:, None], kept
+
+
+def _log_loss(
+    y_pred: Tensor, y: Tensor, logits: bool = True, eps: float | None = None, **reading: Any
+) -> Tensor:
+    rows, labels, kept = _of_targets(y_pred, y, logits=logits, **reading)
+    own = rows.gather(1, labels)[:, 0]
+    return -_mean_of_kept(own if logits else own.clamp(eps or 0, 1 - (eps or 0)).log(), kept)
+
+
+def _brier_score(y_pred: Tensor, y: Tensor, logits: bool, **reading: Any) -> Tensor:
+    rows, labels, kept = _of_targets(y_pred, y, logits=logits, **reading)
+    errors = (rows.exp() if logits else rows) - torch.zeros_like(rows).scatter(1, labels, 1)
+    return _mean_of_kept(errors.square().sum(1), kept) / (2 if rows.shape[1] == 2 else 1)
+
+
+def _signal_ratios(
+    y_pred: Tensor, y: Tensor, is_scale_invariant: bool, zero_mean: bool, eps: float
+) -> Tensor:
+    if zero_mean:
+        y_pred, y = y_pred - y_pred.mean(-1, keepdim=True), y - y.mean(-1, keepdim=True)
+    if is_scale_invariant:
+        y = (
+            y
+            * ((y_pred * y).sum(-1, keepdim=True) + eps)
+            / (y.square().sum(-1, keepdim=True) + eps)
+        )
+    return 10 * ((y.square().sum(-1) + eps) / ((y - y_pred).square().sum(-1) + eps)).log10()
+
+
+def _of_signals(is_scale_invariant: bool) -> Formula:
+    def mean(
+        y_pred: Tensor,
+        y: Tensor,
+        zero_mean: bool,
+        best_permutation: bool,
+        eps: float | None,
+        **_: Any,
+    ) -> Tensor:
+        if not best_permutation:
+            return _signal_ratios(y_pred, y, is_scale_invariant, zero_mean, eps or 0).mean()
+        table = _signal_ratios(
+            y_pred[:, :, None], y[:, None], is_scale_invariant, zero_mean, eps or 0
+        )
+        sources = y.shape[1]
+        best = {0: table.new_zeros(())}  # for each subset of the sources, as bits
+        for subset in range(1, 1 << sources):
+            row = table[:, subset.bit_count() - 1]
+            totals = [best[subset ^ 1 << i] + row[:, i] for i in range(sources) if subset >> i & 1]
+            best[subset] = torch.stack(totals).amax(0)
+        return best[(1 << sources) - 1].mean() / sources
+
+    return mean
 
 
 def _squared_distances(some: Tensor, others: Tensor) -> Tensor:
@@ -275,16 +375,20 @@ def _calinski_harabasz(features: Tensor, labels: Tensor) -> Tensor:
 
 
 FORMULAS: dict[str, Formula] = {
-    **{name: _of_errors(formula) for name, formula in _ERRORS.items()},
+    **{name: _for_each_output(_of_errors(formula)) for name, formula in _ERRORS.items()},
     **{name: _of_values(formula) for name, formula in _AGGREGATES.items()},
-    **{name: _of_outputs(formula) for name, formula in _FITS.items()},
+    **{name: _for_each_output(_of_outputs(formula)) for name, formula in _FITS.items()},
     "Entropy": _entropy,
     "MutualInformation": _mutual_information,
     "KLDivergence": lambda y_pred, y, class_dim: _divergence(
         _log_softmax(y, class_dim), _log_softmax(y_pred, class_dim)
     ),
     "JSDivergence": _jensen_shannon,
-    "Perplexity": _perplexity,
+    "Perplexity": lambda y_pred, y, **reading: _log_loss(y_pred, y, **reading).exp(),
+    "LogLoss": _log_loss,
+    "BrierScore": _brier_score,
+    "SNR": _of_signals(is_scale_invariant=False),
+    "SI_SDR": _of_signals(is_scale_invariant=True),
     "InceptionScore": lambda y_pred, y=None, **_: _mutual_information(y_pred).exp(),
     "HSIC": _independence,
     "MaximumMeanDiscrepancy": _discrepancy,
@@ -296,6 +400,6 @@ FORMULAS: dict[str, Formula] = {
 
 # For these, y holds labels: it keeps its dtype, and has no gradient.
 LABELLED = frozenset(
-    {"Entropy", "MutualInformation", "Perplexity"}
+    {"Entropy", "MutualInformation", "Perplexity", "LogLoss", "BrierScore"}
     | {"SilhouetteScore", "DaviesBouldinScore", "CalinskiHarabaszScore"}
 )

@@ -374,6 +374,34 @@ class Maximum(Metric):
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
+class SNR(Metric):
+    def __init__(
+        self,
+        *,
+        zero_mean: bool = False,
+        best_permutation: bool = False,
+        eps: float | None = None,
+        per_sample: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def worst(self, k: int, *, sync: bool = True, group: Any = None) -> Samples: ...
+
+class SI_SDR(Metric):
+    def __init__(
+        self,
+        *,
+        zero_mean: bool = False,
+        best_permutation: bool = False,
+        eps: float | None = None,
+        per_sample: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def worst(self, k: int, *, sync: bool = True, group: Any = None) -> Samples: ...
+
 class Accuracy(Metric):
     def __init__(
         self,
@@ -382,6 +410,33 @@ class Accuracy(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class BalancedAccuracy(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        adjusted: bool = False,
+        class_dim: int = 1,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class HammingDistance(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        class_dim: int = 1,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -392,6 +447,7 @@ class TopKCategoricalAccuracy(Metric):
         k: int = 5,
         *,
         ignore_index: int | None = None,
+        class_dim: int = 1,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -404,6 +460,7 @@ class Precision(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
         average: str | bool | None = "per_class",
         zero_division: float | None = None,
         device: _Device = "cpu",
@@ -418,6 +475,7 @@ class Recall(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
         average: str | bool | None = "per_class",
         zero_division: float | None = None,
         device: _Device = "cpu",
@@ -432,6 +490,22 @@ class Specificity(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
+        average: str | bool | None = "per_class",
+        zero_division: float | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class NegativePredictiveValue(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = None,
+        threshold: float | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        class_dim: int = 1,
         average: str | bool | None = "per_class",
         zero_division: float | None = None,
         device: _Device = "cpu",
@@ -447,6 +521,7 @@ class Fbeta(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
         average: str | bool | None = "auto",
         zero_division: float | None = None,
         device: _Device = "cpu",
@@ -461,6 +536,7 @@ class F1Score(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
         average: str | bool | None = "auto",
         zero_division: float | None = None,
         device: _Device = "cpu",
@@ -475,6 +551,7 @@ class IoU(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
         average: str | bool | None = "none",
         zero_division: float | None = None,
         per_sample: bool = False,
@@ -494,6 +571,7 @@ class JaccardIndex(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
         average: str | bool | None = "none",
         zero_division: float | None = None,
         per_sample: bool = False,
@@ -513,6 +591,7 @@ class DiceCoefficient(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
         average: str | bool | None = "none",
         zero_division: float | None = None,
         per_sample: bool = False,
@@ -532,6 +611,7 @@ class mIoU(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
         per_sample: bool = False,
         include_background: bool = True,
         one_hot: bool = False,
@@ -549,6 +629,7 @@ class ConfusionMatrix(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         average: str | None = None,
+        class_dim: int = 1,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -562,6 +643,7 @@ class MultiLabelConfusionMatrix(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         normalized: bool = False,
+        class_dim: int = 1,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -575,6 +657,7 @@ class CohenKappa(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         weights: str | None = None,
+        class_dim: int = 1,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -586,6 +669,7 @@ class MatthewsCorrCoef(Metric):
         num_classes: int | None = None,
         threshold: float | None = None,
         ignore_index: int | None = None,
+        class_dim: int = 1,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -599,6 +683,8 @@ class ClassificationReport(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
+        zero_division: float | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -610,6 +696,7 @@ class CalibrationError(Metric):
         bins: int = 15,
         norm: str = "l1",
         ignore_index: int | None = None,
+        class_dim: int = 1,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -634,6 +721,25 @@ class CalinskiHarabaszScore(Metric):
         self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
     ) -> None: ...
 
+class AdjustedRandScore(Metric):
+    def __init__(
+        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
+class NormalizedMutualInformation(Metric):
+    def __init__(
+        self,
+        *,
+        average_method: str = "arithmetic",
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class VMeasure(Metric):
+    def __init__(
+        self, *, beta: float = 1.0, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+    ) -> None: ...
+
 class ROC_AUC(Metric):
     def __init__(
         self,
@@ -645,6 +751,8 @@ class ROC_AUC(Metric):
         bins: int | None = None,
         score_range: Sequence[float] = (0.0, 1.0),
         logits: bool = False,
+        class_dim: int = 1,
+        max_fpr: float | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -660,6 +768,7 @@ class AveragePrecision(Metric):
         bins: int | None = None,
         score_range: Sequence[float] = (0.0, 1.0),
         logits: bool = False,
+        class_dim: int = 1,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -674,9 +783,99 @@ class MeanAveragePrecision(Metric):
         ignore_index: int | None = None,
         is_multilabel: bool = False,
         logits: bool = False,
+        class_dim: int = 1,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+
+class EqualErrorRate(Metric):
+    def __init__(
+        self,
+        *,
+        num_classes: int | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "macro",
+        bins: int | None = None,
+        score_range: Sequence[float] = (0.0, 1.0),
+        logits: bool = False,
+        class_dim: int = 1,
+        interpolate: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class RecallAtPrecision(Metric):
+    def __init__(
+        self,
+        at_least: float = 0.9,
+        *,
+        num_classes: int | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "macro",
+        bins: int | None = None,
+        score_range: Sequence[float] = (0.0, 1.0),
+        logits: bool = False,
+        class_dim: int = 1,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def threshold(self, *, sync: bool = True, group: Any = None) -> Any: ...
+
+class PrecisionAtRecall(Metric):
+    def __init__(
+        self,
+        at_least: float = 0.9,
+        *,
+        num_classes: int | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "macro",
+        bins: int | None = None,
+        score_range: Sequence[float] = (0.0, 1.0),
+        logits: bool = False,
+        class_dim: int = 1,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def threshold(self, *, sync: bool = True, group: Any = None) -> Any: ...
+
+class SensitivityAtSpecificity(Metric):
+    def __init__(
+        self,
+        at_least: float = 0.9,
+        *,
+        num_classes: int | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "macro",
+        bins: int | None = None,
+        score_range: Sequence[float] = (0.0, 1.0),
+        logits: bool = False,
+        class_dim: int = 1,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def threshold(self, *, sync: bool = True, group: Any = None) -> Any: ...
+
+class SpecificityAtSensitivity(Metric):
+    def __init__(
+        self,
+        at_least: float = 0.9,
+        *,
+        num_classes: int | None = None,
+        ignore_index: int | None = None,
+        is_multilabel: bool = False,
+        average: str | bool | None = "macro",
+        bins: int | None = None,
+        score_range: Sequence[float] = (0.0, 1.0),
+        logits: bool = False,
+        class_dim: int = 1,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def threshold(self, *, sync: bool = True, group: Any = None) -> Any: ...
 
 class RocCurve(Metric):
     def __init__(
@@ -790,6 +989,31 @@ class Perplexity(Metric):
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def total_loss(self, *, sync: bool = True, group: Any = None) -> Any: ...
+    def bits_per_byte(self, bytes: int, *, sync: bool = True, group: Any = None) -> float: ...
+
+class LogLoss(Metric):
+    def __init__(
+        self,
+        *,
+        logits: bool = False,
+        ignore_index: int | None = None,
+        class_dim: int = 1,
+        eps: float | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class BrierScore(Metric):
+    def __init__(
+        self,
+        *,
+        logits: bool = False,
+        ignore_index: int | None = None,
+        class_dim: int = 1,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
 
 class HSIC(Metric):
     def __init__(
@@ -807,11 +1031,26 @@ class MaximumMeanDiscrepancy(Metric):
         self, var: float = 1.0, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
     ) -> None: ...
 
+class BERTScore(Metric):
+    def __init__(
+        self,
+        *,
+        special_tokens: bool = True,
+        layer: int | None = None,
+        per_sample: bool = False,
+        model: Any = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def samples(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+    def worst(self, k: int, *, sync: bool = True, group: Any = None) -> Samples: ...
+
 class MeanSquaredError(Metric):
     def __init__(
         self,
         *,
         sum_outputs: bool = False,
+        per_output: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -821,6 +1060,7 @@ class RootMeanSquaredError(Metric):
         self,
         *,
         sum_outputs: bool = False,
+        per_output: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -830,68 +1070,146 @@ class MeanAbsoluteError(Metric):
         self,
         *,
         sum_outputs: bool = False,
+        per_output: bool = False,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class ManhattanDistance(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class MeanError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class MaximumAbsoluteError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class GeometricMeanAbsoluteError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class CanberraMetric(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class WaveHedgesDistance(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class FractionalAbsoluteError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class FractionalBias(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class MeanAbsoluteRelativeError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class MeanAbsolutePercentageError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class MeanNormalizedBias(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class MeanSquaredLogError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class PinballLoss(Metric):
+    def __init__(
+        self,
+        quantile: float = 0.5,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class TweedieDeviance(Metric):
+    def __init__(
+        self,
+        power: float = 0.0,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class WeightedAbsolutePercentageError(Metric):
+    def __init__(
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class MeanPairwiseDistance(Metric):
@@ -912,6 +1230,7 @@ class SelectionRate(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -950,6 +1269,7 @@ class SubgroupAccuracyDifference(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -963,23 +1283,46 @@ class DemographicParityDifference(Metric):
         threshold: float | None = None,
         ignore_index: int | None = None,
         is_multilabel: bool = False,
+        class_dim: int = 1,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class R2Score(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class ExplainedVariance(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class PearsonCorrelation(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class ConcordanceCorrelation(Metric):
+    def __init__(
+        self,
+        *,
+        unbiased: bool = True,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class FID(Metric):
@@ -1131,22 +1474,38 @@ class Difference(Metric):
 
 class MedianAbsoluteError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class MedianAbsolutePercentageError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class MedianRelativeAbsoluteError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class GeometricMeanRelativeAbsoluteError(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        per_output: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class SpearmanRankCorrelation(Metric):
@@ -1188,9 +1547,13 @@ class HitRate(Metric):
         top_k: int | Sequence[int] = 1,
         *,
         ignore_zero_hits: bool = True,
+        relevance_threshold: float = 0.0,
+        ties: str | None = None,
+        convention: str | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def _queries(self, *, sync: bool = True, group: Any = None) -> Samples: ...
 
 class NDCG(Metric):
     def __init__(
@@ -1200,9 +1563,69 @@ class NDCG(Metric):
         ignore_zero_hits: bool = True,
         relevance_threshold: float = 1.0,
         gain_function: str = "exp_rank",
+        ties: str | None = None,
+        convention: str | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def _queries(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+
+class MRR(Metric):
+    def __init__(
+        self,
+        top_k: int | Sequence[int] | None = None,
+        *,
+        ignore_zero_hits: bool = True,
+        relevance_threshold: float = 0.0,
+        ties: str | None = None,
+        convention: str | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def _queries(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+
+class RetrievalMAP(Metric):
+    def __init__(
+        self,
+        top_k: int | Sequence[int] | None = None,
+        *,
+        ignore_zero_hits: bool = True,
+        relevance_threshold: float = 0.0,
+        divide_by: str = "relevant",
+        ties: str | None = None,
+        convention: str | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def _queries(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+
+class RetrievalPrecision(Metric):
+    def __init__(
+        self,
+        top_k: int | Sequence[int] = 10,
+        *,
+        ignore_zero_hits: bool = True,
+        relevance_threshold: float = 0.0,
+        ties: str | None = None,
+        convention: str | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def _queries(self, *, sync: bool = True, group: Any = None) -> Samples: ...
+
+class RetrievalRecall(Metric):
+    def __init__(
+        self,
+        top_k: int | Sequence[int] = 10,
+        *,
+        ignore_zero_hits: bool = True,
+        relevance_threshold: float = 0.0,
+        ties: str | None = None,
+        convention: str | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def _queries(self, *, sync: bool = True, group: Any = None) -> Samples: ...
 
 class HausdorffDistance(Metric):
     def __init__(
@@ -1284,6 +1707,37 @@ class Bleu(Metric):
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
+class SacreBLEU(Metric):
+    def __init__(
+        self,
+        *,
+        tokenize: str = "13a",
+        lowercase: bool = False,
+        smooth_method: str = "exp",
+        smooth_value: float | None = None,
+        effective_order: bool = False,
+        ngram: int = 4,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def signature(self, *, sync: bool = True, group: Any = None) -> str: ...
+    def _counts(self, *, sync: bool = True, group: Any = None) -> Any: ...
+
+class ChrF(Metric):
+    def __init__(
+        self,
+        *,
+        char_order: int = 6,
+        word_order: int = 0,
+        beta: float = 2.0,
+        lowercase: bool = False,
+        whitespace: bool = False,
+        eps_smoothing: bool = False,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def signature(self, *, sync: bool = True, group: Any = None) -> str: ...
+
 class RougeN(Metric):
     def __init__(
         self,
@@ -1291,6 +1745,9 @@ class RougeN(Metric):
         *,
         multiref: str = "average",
         alpha: float = 0.5,
+        tokenize: str | None = None,
+        use_stemmer: bool = False,
+        convention: str | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -1301,6 +1758,9 @@ class RougeL(Metric):
         *,
         multiref: str = "average",
         alpha: float = 0.5,
+        tokenize: str | None = None,
+        use_stemmer: bool = False,
+        convention: str | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
@@ -1312,18 +1772,51 @@ class Rouge(Metric):
         *,
         multiref: str = "average",
         alpha: float = 0.5,
+        tokenize: str | None = None,
+        use_stemmer: bool = False,
+        convention: str | None = None,
         device: _Device = "cpu",
         arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class CharacterErrorRate(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        details: bool = False,
+        convention: str | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
+    def details(self, *, sync: bool = True, group: Any = None) -> dict[str, float]: ...
 
 class WordErrorRate(Metric):
     def __init__(
-        self, *, device: _Device = "cpu", arbiter: DeviceArbiter | None = None
+        self,
+        *,
+        details: bool = False,
+        convention: str | None = None,
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+    def details(self, *, sync: bool = True, group: Any = None) -> dict[str, float]: ...
+
+class MatchErrorRate(Metric):
+    def __init__(
+        self,
+        *,
+        convention: str = "jiwer",
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
+    ) -> None: ...
+
+class WordInformationLost(Metric):
+    def __init__(
+        self,
+        *,
+        convention: str = "jiwer",
+        device: _Device = "cpu",
+        arbiter: DeviceArbiter | None = None,
     ) -> None: ...
 
 class RunningWindow(Metric):

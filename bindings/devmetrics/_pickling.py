@@ -6,7 +6,6 @@ from typing import Any
 from devmetrics import _native
 from devmetrics._custom import declaring
 from devmetrics._custom.measuring import Measuring
-from devmetrics._networks import LpipsWeights
 from devmetrics._placement.pickling import own_rows, restore_arbiter
 
 
@@ -25,7 +24,10 @@ def reduce(metric: _native.Metric | _native.MetricGroup) -> tuple[Any, ...]:
     if script is not None:
         return restore_wrapper, (type(metric), state, *placement, script.base), attributes
     extractor = metric._extractor
-    keyword = "backbone" if isinstance(extractor, LpipsWeights) else "feature_extractor"
+    keywords = {"LPIPS": "backbone", "BERTScore": "model"}
+    keyword = keywords.get(
+        state.get("options", {}).get("base_metric", state["metric"]), "feature_extractor"
+    )
     extras = {} if extractor is None else {keyword: extractor}
     return restore, (type(metric), state, *placement, extras), attributes
 

@@ -56,7 +56,7 @@ void construct(const Definition& definition, py::handle self, const py::tuple& p
     network = keywords.attr("pop")(keyword, py::none());
   }
   const GivenOptions options = read_options(definition.name, definition, keywords);
-  if (network) extractor = read_network(definition, network, options.settings, parts);
+  if (network) extractor = read_network(definition, network, options, parts);
   parts.groups = options.groups;
   py::object script;
   if (base) {

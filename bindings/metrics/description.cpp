@@ -14,8 +14,8 @@ constexpr std::array kOptionTypes{
 constexpr std::array kValues{"number",         "tensor",         "named",   "report",
                              "for each group", "of base metric", "estimate"};
 constexpr std::array kBetter{"", "higher", "lower"};
-constexpr std::array kParts{"", "feature_extractor", "base_metric", "backbone"};
-constexpr std::array kForms{"samples", "by label", "figures"};
+constexpr std::array kParts{"", "feature_extractor", "base_metric", "backbone", "model"};
+constexpr std::array kForms{"samples", "by label", "figures", "text", "per byte"};
 
 template <class Items, class Describe>
 py::list list_of(const Items& items, Describe describe) {

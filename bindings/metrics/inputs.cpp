@@ -3,6 +3,8 @@
 #include <ATen/ops/full.h>
 #include <ATen/ops/tensor.h>
 
+#include <algorithm>
+
 #include "common/foreign.h"
 #include "common/signature.h"
 #include "metrics/labels.h"
@@ -24,7 +26,7 @@ struct GivenArguments {
 
 at::Tensor read_ids(const DeviceArbiter& arbiter, py::handle given, Argument argument) {
   if (given.is_none()) return {};
-  if (has_dlpack(given)) return read_array(arbiter, given, argument);
+  if (holds_numbers(given)) return read_array(arbiter, given, argument);
   std::vector<int64_t> values;
   read(given,
        {argument.function,
@@ -40,6 +42,11 @@ at::Tensor read_weights(const DeviceArbiter& arbiter, py::handle given, Argument
   if (is_tensor(given) || has_dlpack(given)) return read_array(arbiter, given, argument);
   return unpack_tensor(py::module_::import("devmetrics._masking")
                            .attr("as_numbers")(argument.function, argument.name, given));
+}
+
+bool holds_strings(py::handle given) {
+  return PyList_Check(given.ptr()) && py::len(given) > 0 &&
+         py::isinstance<py::str>(given[py::int_(0)]);
 }
 
 bool is_list(py::handle given) {
@@ -60,6 +67,27 @@ void unpack(std::string_view name, Inputs inputs, GivenArguments& given) {
   given.y_pred = all[0];
   given.y = all[1];
   if (count == 3) given.groups = all[2];
+}
+
+/// The other libraries' columns become arrays or lists.
+void convert_columns(std::string_view name,
+                     std::span<const std::pair<const char*, py::object*>> arguments) {
+  const auto may_be_column = [](const auto& argument) {
+    const py::object& given = *argument.second;
+    return given && !given.is_none() && !is_tensor(given) && !PyList_Check(given.ptr()) &&
+           !PyFloat_Check(given.ptr()) &&
+           std::string_view(Py_TYPE(given.ptr())->tp_name) != "numpy.ndarray";
+  };
+  if (std::ranges::none_of(arguments, may_be_column)) return;
+  const py::dict named;
+  for (const auto& [argument, given] : arguments) {
+    if (*given) named[argument] = *given;
+  }
+  const py::dict converted =
+      py::module_::import("devmetrics._columns").attr("converted")(name, named);
+  for (const auto& [argument, given] : arguments) {
+    if (*given) *given = converted[argument];
+  }
 }
 
 // The signatures are never destroyed, since they hold Python objects.
@@ -124,11 +152,14 @@ Expected expected_by(const MetricGroup& group, std::span<const detail::Data> tak
 }
 
 UpdateOptions read_update_options(std::string_view name, const DeviceArbiter& arbiter,
-                                  const detail::Takes& takes, py::handle groups, py::handle mask,
-                                  py::handle ids, py::handle weights) {
+                                  const detail::Takes& takes, py::object groups, py::object mask,
+                                  py::object ids, py::object weights) {
+  convert_columns(name,
+                  {{{"groups", &groups}, {"mask", &mask}, {"ids", &ids}, {"weights", &weights}}});
   Labelled labelled = read_labels(arbiter, groups, {name, "groups"});
+  const bool takes_names = takes.clusters || takes.extras.query_ids;
   return {.mask = read_weights(arbiter, mask, {name, "mask"}),
-          .ids = (takes.clusters ? read_clusters : read_ids)(arbiter, ids, {name, "ids"}),
+          .ids = (takes_names ? read_clusters : read_ids)(arbiter, ids, {name, "ids"}),
           .groups = std::move(labelled.numbers),
           .weights = read_weights(arbiter, weights, {name, "weights"}),
           .group_labels = std::move(labelled.labels)};
@@ -140,11 +171,15 @@ UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter,
   const Inputs inputs = expected.inputs;
   GivenArguments given = (expected.takes.second_model ? match_for_two : match_for_one)(
       name, inputs, positional, keywords);
+  convert_columns(name, {{{"y_pred", &given.y_pred},
+                          {"y_pred_b", &given.y_pred_b},
+                          {"y", &given.y},
+                          {"mask", &given.mask}}});
   UpdateArguments batch{.options = read_update_options(name, arbiter, expected.takes, given.groups,
                                                        given.mask, given.ids, given.weights)};
   batch.options.spacing = read_weights(arbiter, given.spacing, {name, "spacing"});
   if ((inputs == Inputs::kTexts || inputs == Inputs::kBoxes) &&
-      !(has_dlpack(given.y_pred) && has_dlpack(given.y))) {
+      !(holds_numbers(given.y_pred) && holds_numbers(given.y))) {
     if (batch.options.mask.defined()) select_entries(name, given, batch.options);
     const auto read_typed = [&](py::handle y_pred) {
       return inputs == Inputs::kTexts
@@ -157,6 +192,11 @@ UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter,
     return batch;
   }
   const auto input = [&](py::handle object, const char* argument) {
+    if (expected.takes.extras.named_labels && !object.is_none())
+      return read_clusters(arbiter, object, {name, argument});
+    TORCH_CHECK_TYPE(is_tensor(object) || !holds_strings(object), name, ": ", argument,
+                     " holds strings, but this metric takes numbers; give each class a number from "
+                     "0, or for BERTScore set model");
     const bool is_number =
         inputs == Inputs::kWeighted && (PyFloat_Check(object.ptr()) || PyLong_Check(object.ptr()));
     return is_number ? at::full({}, object.cast<double>(), at::kDouble)

@@ -27,8 +27,8 @@ Expected expected_by(const MetricGroup& group, std::span<const detail::Data> tak
 
 /// Each of the last four may be None.
 UpdateOptions read_update_options(std::string_view name, const DeviceArbiter& arbiter,
-                                  const detail::Takes& takes, py::handle groups, py::handle mask,
-                                  py::handle ids, py::handle weights);
+                                  const detail::Takes& takes, py::object groups, py::object mask,
+                                  py::object ids, py::object weights);
 
 UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter,
                             const Expected& expected, const py::tuple& positional,

@@ -12,13 +12,6 @@ namespace {
 constexpr const char* kLabel = "an integer, a string or a tuple of those";
 constexpr const char* kLabels = "a sequence of integers, strings or tuples";
 
-/// NumPy also has arrays of strings and objects, which no tensor can hold.
-bool holds_numbers(py::handle given) {
-  if (is_tensor(given)) return true;
-  const py::str kind = py::getattr(py::getattr(given, "dtype", py::none()), "kind", py::str("i"));
-  return has_dlpack(given) && py::str("biufc").contains(kind);
-}
-
 py::tuple entries_of(py::handle given, Argument argument) {
   py::object listed = py::hasattr(given, "tolist") ? given.attr("tolist")()
                                                    : py::reinterpret_borrow<py::object>(given);

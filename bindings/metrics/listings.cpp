@@ -9,6 +9,8 @@ using detail::Listing;
 
 py::object in_form(const Metric& metric, const Listing& listing, const Samples& found) {
   if (listing.form == Listing::Form::kSamples) return to_python(found);
+  if (listing.form == Listing::Form::kText)
+    return py::str(static_cast<const char*>(found.scores.const_data_ptr()), found.scores.nbytes());
   if (listing.form == Listing::Form::kFigures && listing.figures.empty())
     return found.scores.dim() == 0 ? py::float_(found.scores.item<double>())
                                    : to_python(found.scores);
@@ -31,6 +33,16 @@ py::object to_python(const Samples& samples) {
 }
 
 void add_listing(py::handle type, const Listing& listing) {
+  if (listing.form == Listing::Form::kPerByte) {
+    return def(type, c10::str(listing.name, "(self, bytes, *, sync=True, group=None)"), listing.doc,
+               [&listing](Given given) {
+                 const Metric& self = self_in<Metric>(given);
+                 const auto bytes = read_as<int64_t>(given[1], {self.name(), "bytes"});
+                 const Ranks ranks = read_ranks(self.name(), given[2], given[3]).value_or(Ranks());
+                 return py::float_(without_gil(
+                     [&] { return detail::listed_per_byte(self, listing.name, bytes, ranks); }));
+               });
+  }
   def(type, c10::str(listing.name, "(self, *, sync=True, group=None)"), listing.doc,
       [&listing](Given given) {
         const Metric& self = self_in<Metric>(given);

@@ -33,6 +33,20 @@ auto backbone_of(py::handle loader) {
   };
 }
 
+auto embedder_of(py::handle callable) {
+  return [callable](const std::vector<std::u32string_view>& texts) {
+    const py::gil_scoped_acquire gil;
+    py::list strings;
+    for (const std::u32string_view text : texts) {
+      strings.append(py::reinterpret_steal<py::object>(
+          PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, text.data(), std::ssize(text))));
+    }
+    const py::object embeddings = callable(strings);
+    if (!is_tensor(embeddings)) throw_type_error({"model", "its output"}, "a tensor", embeddings);
+    return unpack_tensor(embeddings);
+  };
+}
+
 void add_update_reference(py::handle type) {
   def(type, "update_reference(self, y)", "Adds real samples alone.", [](Given given) {
     auto& self = self_in<Metric>(given);
@@ -75,7 +89,16 @@ void add_loss(py::handle lpips) {
 }  // namespace
 
 py::object read_network(const detail::Definition& definition, py::handle given,
-                        const Settings& settings, detail::Parts& parts) {
+                        const GivenOptions& options, detail::Parts& parts) {
+  const Settings& settings = options.settings;
+  if (definition.part == detail::Definition::Part::kEmbedder) {
+    py::object embedder = py::module_::import("devmetrics._embedders")
+                              .attr("embedder_of")(given, to_python(settings).attr("get")("layer"),
+                                                   to_python(options.placement.device));
+    if (embedder.is_none()) return {};
+    parts.embedder = embedder_of(embedder);
+    return embedder;
+  }
   if (definition.part == detail::Definition::Part::kBackbone) {
     py::object loader =
         networks().attr("loader_of")(given, to_python(settings).attr("get")("net", "alex"));

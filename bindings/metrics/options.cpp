@@ -86,6 +86,7 @@ std::vector<std::string> option_names(const detail::Definition& definition) {
 const char* network_keyword(const detail::Definition& definition) {
   using Part = detail::Definition::Part;
   if (definition.part == Part::kBackbone) return "backbone";
+  if (definition.part == Part::kEmbedder) return "model";
   return definition.part == Part::kFeatureExtractor ? "feature_extractor" : nullptr;
 }
 

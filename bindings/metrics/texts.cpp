@@ -23,8 +23,9 @@ class TextReader {
                       references.size());
     auto texts = std::make_unique<Texts>();
     const bool are_strings = !candidates.empty() && py::isinstance<py::str>(candidates[0]);
+    texts->samples.reserve(candidates.size());
     for (size_t i = 0; i < candidates.size(); ++i) {
-      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+      if (i % 64 == 0 && PyErr_CheckSignals() != 0) throw py::error_already_set();
       texts->samples.push_back(are_strings ? of_strings(candidates[i], references[i])
                                            : of_tokens(candidates[i], references[i]));
     }
@@ -50,8 +51,9 @@ class TextReader {
       throw_type_error({name_, argument},
                        "a string, as y_pred[0] is (or else pass lists of tokens throughout)", text);
     std::u32string points(PyUnicode_GET_LENGTH(text.ptr()), 0);
-    for (size_t i = 0; i < points.size(); ++i)
-      points[i] = PyUnicode_READ_CHAR(text.ptr(), static_cast<Py_ssize_t>(i));
+    if (PyUnicode_AsUCS4(text.ptr(), reinterpret_cast<Py_UCS4*>(points.data()), std::ssize(points),
+                         0) == nullptr)
+      throw py::error_already_set();
     return points;
   }
 
@@ -72,9 +74,15 @@ class TextReader {
 
   Texts::Sample of_strings(py::handle candidate, py::handle references) const {
     Texts::Sample sample{characters(candidate, "each of y_pred"), {}};
-    for (const py::handle reference :
-         is_sequence(references) ? items(references, "", "") : py::make_tuple(references))
-      sample.references.push_back(characters(reference, "each reference in y"));
+    if (py::isinstance<py::str>(references) || !is_sequence(references)) {
+      sample.references.push_back(characters(references, "each reference in y"));
+      return sample;
+    }
+    for (const py::handle reference : items(references, "", "")) {
+      // As in sacreBLEU, None stands in for a reference that this candidate lacks.
+      if (!reference.is_none())
+        sample.references.push_back(characters(reference, "each reference in y"));
+    }
     return sample;
   }
 

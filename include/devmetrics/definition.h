@@ -56,6 +56,8 @@ struct Parts {
   std::shared_ptr<const Metric> base_metric{};
   std::vector<GroupLabel> groups{};  ///< If the option of this name is the text of some labels.
   std::function<NamedTensors()> backbone{};  ///< It is called when the weights are first needed.
+  /// Gives the embeddings (B, T, D) of the tokens of some texts, padded with zeros.
+  std::function<at::Tensor(const std::vector<std::u32string_view>&)> embedder{};
 };
 
 /// What a confidence interval has to know of a metric's value.
@@ -111,6 +113,8 @@ struct Listing {
     kSamples,  ///< They stay a pair. The metric then has a method `worst` too.
     kByLabel,  ///< A dict of values like the metric's own.
     kFigures,  ///< The rows alone, or a dict if they have names.
+    kText,     ///< A string; see `text_listing`.
+    kPerByte,  ///< One number, over a count of bytes that the caller gives.
   };
 
   const char* name;  ///< One that starts with an underscore is for the Python package alone.
@@ -133,13 +137,16 @@ struct Definition {
     kEstimate
   };
   enum class Better : uint8_t { kNeither, kHigher, kLower };
-  enum class Part : uint8_t { kNone, kFeatureExtractor, kBaseMetric, kBackbone };
+  enum class Part : uint8_t { kNone, kFeatureExtractor, kBaseMetric, kBackbone, kEmbedder };
 
   const char* name;
   const char* doc;
   OptionSet options{};
   const char* positional = nullptr;  ///< The option that Python also takes by position.
   Part part = Part::kNone;
+  /// For each value of the option `convention`, what it makes of the options that are not given. It
+  /// is only short for those, so it is not itself kept among the settings.
+  std::vector<std::pair<std::string, Settings>> conventions{};
   /// For options that depend on each other: fills in those that are unset.
   Settings (*resolve)(const char* name, const Settings& given) = nullptr;
   std::function<std::shared_ptr<const Statistic>(Setup&)> statistic;
@@ -168,9 +175,9 @@ struct Family {
 
 DEVMETRICS_API const std::vector<Family>& families();
 
-/// An option that is not among `settings` has its default.
+/// An option that is not among `given` has its default.
 DEVMETRICS_API std::unique_ptr<Metric> make_metric(const Definition& definition,
-                                                   const Settings& settings,
+                                                   const Settings& given,
                                                    const Placement& placement,
                                                    const Parts& parts = {});
 
@@ -189,6 +196,15 @@ DEVMETRICS_API Samples worst_listed(const Metric& metric, int64_t k, const Ranks
 /// The same for a listing whose figures have names.
 DEVMETRICS_API NamedValues named_figures(const Metric& metric, std::string_view listing,
                                          const Ranks& ranks);
+
+/// What a listing of the form kText gives, and the text that it holds.
+Samples text_listing(std::string_view text);
+DEVMETRICS_API std::string listed_text(const Metric& metric, std::string_view listing,
+                                       const Ranks& ranks);
+
+/// For a listing of the form kPerByte.
+DEVMETRICS_API double listed_per_byte(const Metric& metric, std::string_view listing, int64_t bytes,
+                                      const Ranks& ranks);
 
 /// The metric that this one wraps, with no data; or null.
 DEVMETRICS_API const Metric* base_metric_of(const Metric& metric);

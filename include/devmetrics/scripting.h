@@ -74,11 +74,15 @@ struct Extras {
   bool spacing = false;
   bool object_masks = false;
   bool keypoints = false;
+  bool query_ids = false;  ///< The ids of flat rows say which query each is of, and may be names.
+  bool named_labels = false;  ///< y_pred and y may hold names.
 
   void add(const Extras& other) {
     spacing |= other.spacing;
     object_masks |= other.object_masks;
     keypoints |= other.keypoints;
+    query_ids |= other.query_ids;
+    named_labels |= other.named_labels;
   }
 };
 

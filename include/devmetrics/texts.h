@@ -28,6 +28,9 @@ struct DEVMETRICS_API Texts : TypedBatch {
   /// Strings in UTF-8, with one reference for each candidate.
   Texts(const Each<std::string>& y_pred, const Each<std::string>& y);
 
+  /// Strings in UTF-8, with a list of references for each candidate.
+  static Texts with_references(const Each<std::string>& y_pred, const Each<Each<std::string>>& y);
+
   /// Tokens, with a list of references for each candidate.
   Texts(const Each<Each<std::string>>& y_pred, const Each<Each<Each<std::string>>>& y);
   Texts(const Each<Each<int64_t>>& y_pred, const Each<Each<Each<int64_t>>>& y);

@@ -19,7 +19,8 @@ CaseRatios::CaseRatios(Setup& setup, const Ratio::Kind& kind)
   accept_weights(setup, /*keeps_total=*/false);
 }
 
-void CaseRatios::read(const Batch& batch, Delta& delta) const {
+void CaseRatios::read(const Batch& given, Delta& delta) const {
+  const Batch batch = classes_second(given);
   const ops::LabelShape shape = agreed_shape(batch, delta);
   const Weights weights = weights_of(batch, {&delta, 1});
   const bool has_kernel = batch.y.is_cpu() && ops::can_fuse(batch.y_pred) &&

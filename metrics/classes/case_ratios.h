@@ -11,7 +11,7 @@ class CaseRatios final : public Labelled {
   CaseRatios(Setup& setup, const Ratio::Kind& kind);
 
   at::DimVector units(const Batch& batch) const override { return {detail::samples_in(batch)}; }
-  void read(const Batch& batch, Delta& delta) const override;
+  void read(const Batch& given, Delta& delta) const override;
 
   const Cases& cases() const { return cases_; }
 

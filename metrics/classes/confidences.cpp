@@ -14,10 +14,11 @@ Confidences::Confidences(Setup& setup)
                     ": bins must be from 1 to a million, but is ", bins_);
   accept_weights(setup, /*keeps_total=*/false);
   setup.traits().pieces = true;
-  share_as("confidences", bins_, spec().ignore_index);
+  share_as("confidences", bins_, spec().ignore_index, has_classes_last());
 }
 
-void Confidences::read(const Batch& batch, Delta& delta) const {
+void Confidences::read(const Batch& given, Delta& delta) const {
+  const Batch batch = classes_second(given);
   const ops::LabelShape shape = agreed_shape(batch, delta);
   const Weights weights = weights_of(batch, {&delta, 1});
   const ops::Targets targets(spec(), batch.y, shape.classes, weights.kept);

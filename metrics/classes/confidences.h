@@ -9,7 +9,7 @@ class Confidences final : public Labelled {
  public:
   explicit Confidences(Setup& setup);
 
-  void read(const Batch& batch, Delta& delta) const override;
+  void read(const Batch& given, Delta& delta) const override;
 
   /// (3, bins)
   at::Tensor sums(const State& state) const { return state.sum(sums_); }

@@ -28,7 +28,7 @@ Decisions::Decisions(Setup& setup, Counter counter, bool always_multilabel)
     setup.traits().sampling.most = 1;
   setup.traits().pieces = spec().is_multilabel;
   share_as(counter == Counter::kRanks ? "ranks" : "decisions", spec().threshold,
-           spec().ignore_index, spec().is_multilabel);
+           spec().ignore_index, spec().is_multilabel, has_classes_last());
 }
 
 void Decisions::keep_row_scores(Setup& setup) {
@@ -48,7 +48,11 @@ at::DimVector Decisions::table_shape(int64_t classes) const {
   return {counter_ == Counter::kMatrix ? classes : 3, classes};
 }
 
-void Decisions::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
+void Decisions::read_for_all(const Batch& given, std::span<Delta> deltas) const {
+  // A copy of the batch would be felt in a small update.
+  const std::optional<Batch> moved =
+      has_classes_last() ? std::optional(classes_second(given)) : std::nullopt;
+  const Batch& batch = moved ? *moved : given;
   c10::SmallVector<ops::LabelShape, 8> shapes;
   for (Delta& delta : deltas) {
     const auto& own = delta.statistic<Decisions>();

@@ -22,7 +22,7 @@ class Decisions : public Fanned<Labelled> {
  public:
   Decisions(Setup& setup, Counter counter, bool always_multilabel = false);
 
-  void read_for_all(const Batch& batch, std::span<Delta> deltas) const override;
+  void read_for_all(const Batch& given, std::span<Delta> deltas) const override;
 
   /// Integers, unless a batch had weights.
   at::Tensor table(const State& state) const;

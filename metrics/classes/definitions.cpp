@@ -23,6 +23,11 @@ Fraction specificity(const Statistic& /*self*/, const ClassCounts& counts) {
   return {negatives - counts.predicted + counts.hits, negatives};
 }
 
+Fraction negative_predictive_value(const Statistic& /*self*/, const ClassCounts& counts) {
+  const at::Tensor rejected = counts.total - counts.predicted;
+  return {rejected - counts.actual + counts.hits, rejected};
+}
+
 Fraction f_score(const Statistic& self, const ClassCounts& counts) {
   const double beta = self.find_option<double>("beta").value_or(1);
   return {(1 + (beta * beta)) * counts.hits, (beta * beta * counts.actual) + counts.predicted};
@@ -78,11 +83,37 @@ at::Tensor matthews(const Decisions& decisions, const State& state) {
   return (covariance / spread.sqrt()).masked_fill(spread.eq(0), NAN);
 }
 
+at::Tensor balanced_accuracy(const Decisions& decisions, const State& state) {
+  const ClassCounts counts = decisions.class_counts(state);
+  const at::Tensor mean = mean_of_defined(counts.hits / counts.actual);
+  if (!decisions.is_on("adjusted")) return mean;
+  const at::Tensor classes = counts.actual.gt(0).sum();
+  return (((mean * classes) - 1) / (classes - 1)).masked_fill(classes.lt(2), NAN);
+}
+
+std::shared_ptr<const Statistic> read_for_hamming(Setup& setup) {
+  const bool is_multilabel = std::get<bool>(setup.setting("is_multilabel"));
+  return std::make_shared<Decisions>(setup, is_multilabel ? Counter::kPerClass : Counter::kCorrect);
+}
+
+at::Tensor hamming_distance(const Decisions& decisions, const State& state) {
+  if (!decisions.spec().is_multilabel) return 1 - decisions.share_right(state);
+  const auto [hits, predicted, actual, total] = decisions.class_counts(state);
+  return (predicted + actual - (2 * hits)).sum() / total.sum();
+}
+
+std::shared_ptr<const Statistic> read_for_report(Setup& setup) {
+  auto decisions = std::make_shared<Decisions>(setup, Counter::kPerClass);
+  zero_division_of(*decisions);
+  return decisions;
+}
+
 at::Tensor report(const Decisions& decisions, const State& state) {
   const ClassCounts counts = decisions.class_counts(state);
   const Fraction f = f_score(decisions, counts);
   const auto column = [&](const at::Tensor& all) {
-    const at::Tensor scores = decisions.without_ignored(all);
+    const at::Tensor scores = decisions.without_ignored(
+        all.masked_fill(all.isnan(), zero_division_of(decisions).value_or(NAN)));
     return at::cat(
         {scores, at::stack({mean_of_defined(scores), mean_of_defined(scores, counts.actual)})});
   };
@@ -101,13 +132,17 @@ at::Tensor calibration_error(const Confidences& bins, const State& state) {
                       : mean_of_defined(gaps.pow(2), sums[0]).sqrt();
 }
 
+OptionSet with_zero_division(OptionSet set) {
+  set.all.push_back(option::number("zero_division", option::kUnset,
+                                   "The score of an undefined class; unset, NaN."));
+  return set;
+}
+
 OptionSet ratio_options(const char* average) {
   OptionSet set{"RatioOptions", label_options().all};
   set.all.push_back(option::averaged(
       "average", average, {"per_class", "none", "auto", "macro", "weighted", "micro", "samples"}));
-  set.all.push_back(option::number("zero_division", option::kUnset,
-                                   "The score of an undefined class; unset, NaN."));
-  return set;
+  return with_zero_division(std::move(set));
 }
 
 OptionSet with_beta(const char* type, std::vector<Option> others) {
@@ -118,6 +153,7 @@ OptionSet with_beta(const char* type, std::vector<Option> others) {
 OptionSet single_label_options(const char* type, std::optional<Option> more = std::nullopt) {
   OptionSet set{type, {option::num_classes(), option::threshold(), option::ignore_index()}};
   if (more) set.all.push_back(std::move(*more));
+  set.all.push_back(option::class_dim());
   return set;
 }
 
@@ -174,11 +210,32 @@ Family family::classes() {
            .better = kHigher,
            .sampling = sampled::kShare});
 
+  all.add({.name = "BalancedAccuracy",
+           .doc = "The mean recall of the classes that were a target.",
+           .options = single_label_options(
+               "BalancedAccuracyOptions",
+               option::flag("adjusted", false, "Scales it so that chance scores 0.")),
+           .statistic = reads<Decisions>(Counter::kPerClass),
+           .readout = balanced_accuracy,
+           .better = kHigher,
+           .sampling = sampled::kUpToOne,
+           .why_nan = "all the targets are one class"});
+
+  all.add({.name = "HammingDistance",
+           .doc = "The share of predictions that are wrong; with is_multilabel, of all the labels "
+                  "of all the samples.",
+           .options = label_options(),
+           .statistic = read_for_hamming,
+           .readout = hamming_distance,
+           .better = kLower,
+           .sampling = sampled::kZeroToOne});
+
   all.add({.name = "TopKCategoricalAccuracy",
            .doc = "The share of samples whose target is among the k highest scores. Ties go to the "
                   "lowest class.",
            .options = {"TopKOptions",
-                       {option::positive(option::integer("k", 5)), option::ignore_index()}},
+                       {option::positive(option::integer("k", 5)), option::ignore_index(),
+                        option::class_dim()}},
            .positional = "k",
            .statistic = reads<Decisions>(Counter::kRanks),
            .readout = &Decisions::share_right,
@@ -210,6 +267,17 @@ Family family::classes() {
                   "each class.",
            .options = ratio_options("per_class"),
            .statistic = reads<Ratios>(Ratio::Kind{specificity, "the class was the only target"}),
+           .readout = &Ratios::averaged,
+           .value = kTensor,
+           .better = kHigher,
+           .sampling = sampled::kZeroToOne});
+
+  all.add({.name = "NegativePredictiveValue",
+           .doc = "TN / (TN + FN). By default that of class 1 for binary input, and otherwise of "
+                  "each class.",
+           .options = ratio_options("per_class"),
+           .statistic = reads<Ratios>(
+               Ratio::Kind{negative_predictive_value, "the class was the only one predicted"}),
            .readout = &Ratios::averaged,
            .value = kTensor,
            .better = kHigher,
@@ -287,24 +355,25 @@ Family family::classes() {
 
   all.add({.name = "ClassificationReport",
            .doc = "Precision, recall, F-score and support for each class, and their averages.",
-           .options = with_beta("ReportOptions", label_options().all),
-           .statistic = reads<Decisions>(Counter::kPerClass),
+           .options = with_zero_division(with_beta("ReportOptions", label_options().all)),
+           .statistic = read_for_report,
            .readout = report,
            .value = kReport,
            .sampling = {.why_no_interval =
                             "it is a table. Use Precision, Recall and F1Score for each class"}});
 
-  all.add({.name = "CalibrationError",
-           .doc = "The gap between confidence and accuracy, over equal bins of confidence. y_pred "
-                  "holds probabilities: of each class, or of class 1.",
-           .options = {"CalibrationOptions",
-                       {option::integer("bins", 15),
-                        option::choice("norm", "l1", {"l1", "l2", "max"}), option::ignore_index()}},
-           .statistic = reads<Confidences>(),
-           .readout = calibration_error,
-           .better = kLower,
-           .sampling = sampled::kBiased,
-           .example = "torch.rand(16), torch.arange(16) % 2"});
+  all.add(
+      {.name = "CalibrationError",
+       .doc = "The gap between confidence and accuracy, over equal bins of confidence. y_pred "
+              "holds probabilities: of each class, or of class 1.",
+       .options = {"CalibrationOptions",
+                   {option::integer("bins", 15), option::choice("norm", "l1", {"l1", "l2", "max"}),
+                    option::ignore_index(), option::class_dim()}},
+       .statistic = reads<Confidences>(),
+       .readout = calibration_error,
+       .better = kLower,
+       .sampling = sampled::kBiased,
+       .example = "torch.rand(16), torch.arange(16) % 2"});
   return all;
 }
 

@@ -31,6 +31,7 @@ Labelled::Labelled(Setup& setup, Needs needs, bool always_multilabel)
             .top_k = find_option<int64_t>("k").value_or(0),
             .needs_classes = needs != Needs::kAnyLabels,
             .takes_labels = needs != Needs::kScores},
+      has_classes_last_(class_dim_of(*this) == -1),
       drops_background_(find_option<bool>("include_background") == false),
       could_be_one_hot_(find_option<bool>("one_hot") && !spec_.is_multilabel),
       task_(setup.declare(
@@ -47,13 +48,35 @@ Labelled::Labelled(Setup& setup, Needs needs, bool always_multilabel)
   setup.declare(StateSpec::fault(
       "bad_prediction",
       needs == Needs::kScores
-          ? "y_pred holds infinity or another score outside the range that the bins cover; pass "
+          ? "y_pred holds infinity or another score outside the range that the bins cover, or that "
+            "probabilities have; pass "
             "probabilities, or set score_range or logits if the metric has those options"
           : "y_pred holds infinity or another value that is not a class; for scores set threshold "
             "(0.5 for probabilities, 0 for logits), and for more than 2 classes set num_classes"));
 }
 
-void Labelled::check(const Batch& batch) const { ops::label_shape(spec_, batch.y_pred, batch.y); }
+Batch Labelled::classes_second(const Batch& batch) const {
+  Batch moved = batch;
+  if (!has_classes_last_ || batch.y_pred.dim() < 3) return moved;
+  const bool is_alike = batch.y.dim() == batch.y_pred.dim();
+  if (batch.y.sizes() == batch.y_pred.sizes() && !spec_.is_multilabel) return moved;  // labels
+  moved.y_pred = batch.y_pred.movedim(-1, 1);
+  if (!is_alike) return moved;
+  moved.y = batch.y.movedim(-1, 1);
+  for (at::Tensor* each : {&moved.mask, &moved.weights}) {
+    if (!each->defined() || each->dim() < 2 || each->numel() == each->size(0)) continue;
+    at::DimVector sizes(each->sizes());
+    sizes.resize(batch.y.dim(), 1);
+    *each = each->reshape(sizes).movedim(-1, 1);
+  }
+  return moved;
+}
+
+void Labelled::check(const Batch& batch) const {
+  if (!has_classes_last_) return void(ops::label_shape(spec_, batch.y_pred, batch.y));
+  const Batch moved = classes_second({batch.y_pred, batch.y});
+  ops::label_shape(spec_, moved.y_pred, moved.y);
+}
 
 at::DimVector Labelled::units(const Batch& batch) const { return at::DimVector(batch.y.sizes()); }
 

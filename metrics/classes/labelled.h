@@ -27,6 +27,7 @@ class Labelled : public Statistic {
 
   at::DimVector units(const Batch& batch) const override;
 
+  bool has_classes_last() const { return has_classes_last_; }
   const ops::LabelSpec& spec() const { return spec_; }
   bool is_binary(const State& state) const;
 
@@ -40,6 +41,9 @@ class Labelled : public Statistic {
   /// Each of them declares these first. They are in the order of ops::Faults.
   static constexpr std::array<Slot, 3> kFaults{{{3}, {4}, {5}}};
 
+  /// With the classes in dimension 1. Every read starts with this.
+  Batch classes_second(const Batch& batch) const;
+
   /// Holds the batch to the task and classes seen so far.
   ops::LabelShape agreed_shape(const Batch& batch, Delta& delta) const;
 
@@ -52,6 +56,7 @@ class Labelled : public Statistic {
   void doubt_labels(const at::Tensor& y) const;
 
   ops::LabelSpec spec_;
+  bool has_classes_last_;
   bool drops_background_;
   bool could_be_one_hot_;
   Slot task_;

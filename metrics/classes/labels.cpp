@@ -76,9 +76,9 @@ LabelShape label_shape(const LabelSpec& spec, const at::Tensor& y_pred, const at
       (has_channel || has_spare_one || given == wanted) &&
           y.dim() >= (spec.is_multilabel ? 2 : 1) && (y_pred.numel() > 0 || given[0] == 0),
       op, ": y_pred has shape ", given, " and y has shape ", wanted,
-      spec.is_multilabel
-          ? "; with is_multilabel or one_hot both must be (B, labels, ...)"
-          : "; give scores (B, C, ...) with labels (B, ...), or two of the shape (B, ...)");
+      spec.is_multilabel ? "; with is_multilabel or one_hot both must be (B, labels, ...)"
+                         : "; give scores (B, C, ...) with labels (B, ...), or two of the shape "
+                           "(B, ...). If the classes come last, set class_dim=-1");
   TORCH_CHECK_VALUE(has_scores || spec.top_k == 0, op, ": y_pred has shape ", given,
                     ", but must be scores (B, C, ...) for labels (B, ...)");
   if (has_scores || spec.is_multilabel) {

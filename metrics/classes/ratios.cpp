@@ -4,11 +4,18 @@
 
 namespace devmetrics::builtin {
 
+std::optional<double> zero_division_of(const Statistic& metric) {
+  const std::optional<double> fill = metric.find_option<double>("zero_division");
+  TORCH_CHECK_VALUE(!fill || fill == 0 || fill == 1, metric.name(),
+                    ": zero_division must be 0, 1 or unset, but is ", *fill);
+  return fill;
+}
+
 Ratio::Ratio(Setup& setup, const Labelled& metric, const Kind& kind)
     : metric_(metric),
       formula_(kind.formula),
       average_(metric.find_option<std::string>("average").value_or(kind.average)),
-      zero_division_(metric.find_option<double>("zero_division")),
+      zero_division_(zero_division_of(metric)),
       needs_target_(metric.is_on("per_sample") && !zero_division_) {
   const std::string& name = metric.name();
   TORCH_CHECK_VALUE(!averages_samples() || metric.spec().is_multilabel, name,
@@ -17,9 +24,6 @@ Ratio::Ratio(Setup& setup, const Labelled& metric, const Kind& kind)
       !averages_samples() || (!metric.is_on("per_sample") && metric.first_class(2) == 0), name,
       ": average='samples' scores the labels of each pixel, and goes with neither per_sample nor "
       "include_background=False; for the mean of cases, set per_sample=True and average='macro'");
-  const double fill = zero_division_.value_or(0);
-  TORCH_CHECK_VALUE(fill == 0 || fill == 1, name, ": zero_division must be 0, 1 or unset, but is ",
-                    fill);
   setup.traits().why_nan =
       std::string(needs_target_ ? "the class was a target in no sample" : kind.why_undefined) +
       "; set zero_division, where there is that option, to give such a class a score";
@@ -62,7 +66,7 @@ at::Tensor Ratios::averaged(const State& state) const {
 OptionSet label_options() {
   return {"LabelOptions",
           {option::num_classes(), option::threshold(), option::ignore_index(),
-           option::is_multilabel()}};
+           option::is_multilabel(), option::class_dim()}};
 }
 
 }  // namespace devmetrics::builtin

@@ -9,6 +9,9 @@ struct Fraction {
   at::Tensor denominator;
 };
 
+/// The option of that name, checked.
+std::optional<double> zero_division_of(const Statistic& metric);
+
 /// A fraction of each class's counts, and how the classes are then averaged.
 class Ratio {
  public:

@@ -4,6 +4,7 @@
 #include "devmetrics/interrupt.h"
 #include "metrics/clustering/distances.h"
 #include "metrics/clustering/kept_clusters.h"
+#include "metrics/clustering/label_pairs.h"
 
 namespace devmetrics::builtin {
 namespace {
@@ -40,6 +41,41 @@ at::Tensor calinski_harabasz(const KeptClusters& /*self*/, const Clusters& clust
   return (between / (centroids.size(0) - 1)) / (within / (centred.size(0) - centroids.size(0)));
 }
 
+// Two clusterings that are the same score 1, even where the formula is 0 / 0.
+
+bool are_the_same(const Contingency& table) {
+  return table.shared.size() == table.predicted.size() &&
+         table.shared.size() == table.actual.size();
+}
+
+double adjusted_rand(const LabelPairs& /*self*/, const Contingency& table) {
+  if (are_the_same(table)) return 1;
+  const double predicted = Contingency::pairs(table.predicted);
+  const double actual = Contingency::pairs(table.actual);
+  const double all = Contingency::pairs({table.samples});
+  return 2 * ((Contingency::pairs(table.shared) * all) - (predicted * actual)) /
+         ((predicted * (all - actual)) + (actual * (all - predicted)));
+}
+
+double normalized_information(const LabelPairs& self, const Contingency& table) {
+  if (are_the_same(table)) return 1;
+  const double a = table.entropy(table.predicted);
+  const double b = table.entropy(table.actual);
+  if (a == 0 || b == 0) return 0;
+  const auto& method = self.option<std::string>("average_method");
+  return table.mutual_information() / (method == "min"         ? std::min(a, b)
+                                       : method == "max"       ? std::max(a, b)
+                                       : method == "geometric" ? std::sqrt(a * b)
+                                                               : (a + b) / 2);
+}
+
+double v_measure(const LabelPairs& self, const Contingency& table) {
+  if (are_the_same(table)) return 1;
+  const auto beta = self.option<double>("beta");
+  return (1 + beta) * table.mutual_information() /
+         ((beta * table.entropy(table.predicted)) + table.entropy(table.actual));
+}
+
 }  // namespace
 
 Family family::clustering() {
@@ -72,6 +108,37 @@ Family family::clustering() {
        .readout = &KeptClusters::scored<calinski_harabasz>,
        .better = kHigher,
        .sampling = sampled::kFromZero});
+
+  const char* const labels = "torch.arange(16) % 4, torch.arange(16) % 3";
+  all.add({.name = "AdjustedRandScore",
+           .doc = "The agreement of two clusterings on which pairs of samples go together, where "
+                  "chance scores 0.",
+           .statistic = reads<LabelPairs>(),
+           .readout = &LabelPairs::scored<adjusted_rand>,
+           .better = kHigher,
+           .sampling = sampled::kCorrelation,
+           .example = labels});
+
+  all.add({.name = "NormalizedMutualInformation",
+           .doc = "The mutual information of two clusterings, over a mean of their entropies.",
+           .options = {"NormalizedInformationOptions",
+                       {option::choice("average_method", "arithmetic",
+                                       {"arithmetic", "geometric", "min", "max"})}},
+           .statistic = reads<LabelPairs>(),
+           .readout = &LabelPairs::scored<normalized_information>,
+           .better = kHigher,
+           .sampling = sampled::kBiased,
+           .example = labels});
+
+  all.add(
+      {.name = "VMeasure",
+       .doc = "The harmonic mean of homogeneity and completeness, of which beta weighs the second.",
+       .options = {"VMeasureOptions", {option::positive(option::number("beta", 1))}},
+       .statistic = reads<LabelPairs>(),
+       .readout = &LabelPairs::scored<v_measure>,
+       .better = kHigher,
+       .sampling = sampled::kBiased,
+       .example = labels});
   return all;
 }
 

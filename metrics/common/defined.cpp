@@ -56,9 +56,28 @@ void append_those_of_base(const Definition& wrapper, const Settings& of_base, Se
   }
 }
 
+/// With a convention replaced by what it stands for. A struct of options has every field, so there
+/// one that is at its default counts as not given.
+Settings spelled_out(const Definition& definition, Settings given, bool is_from_struct) {
+  const auto* name = std::get_if<std::string>(find_setting(given, "convention"));
+  const auto convention = std::ranges::find(definition.conventions, name != nullptr ? *name : "",
+                                            &std::pair<std::string, Settings>::first);
+  if (convention == definition.conventions.end()) return given;
+  std::erase_if(given, [&](const auto& setting) {
+    const auto option = std::ranges::find(definition.options.all, setting.first, &Option::name);
+    return setting.first == "convention" ||
+           (is_from_struct && option != definition.options.all.end() &&
+            option->fallback == setting.second);
+  });
+  // Of two settings with one name, the first is used.
+  given.insert(given.end(), convention->second.begin(), convention->second.end());
+  return given;
+}
+
 /// Every option in the definition's order, checked.
-Settings completed(const Definition& definition, const Settings& given, const Parts& parts) {
-  refuse_foreign_options(definition, given);
+Settings completed(const Definition& definition, const Settings& asked, const Parts& parts) {
+  refuse_foreign_options(definition, asked);
+  const Settings given = spelled_out(definition, asked, /*is_from_struct=*/true);
   const std::vector<Option>& options = definition.options.all;
   Settings settings;
   for (const Option& option : options) {
@@ -91,11 +110,11 @@ const std::vector<Family>& families() {
   namespace family = builtin::family;
   // Never destroyed, since a metric may outlive any static object.
   static const auto* const all = new std::vector<Family>{
-      family::aggregates(), family::classes(),       family::clustering(), family::curves(),
-      family::detection(),  family::distributions(), family::errors(),     family::fairness(),
-      family::fit(),        family::generative(),    family::images(),     family::intervals(),
-      family::order(),      family::perceptual(),    family::retrieval(),  family::segmentation(),
-      family::text(),       family::windows()};
+      family::aggregates(), family::audio(),        family::classes(),       family::clustering(),
+      family::curves(),     family::detection(),    family::distributions(), family::embeddings(),
+      family::errors(),     family::fairness(),     family::fit(),           family::generative(),
+      family::images(),     family::intervals(),    family::order(),         family::perceptual(),
+      family::retrieval(),  family::segmentation(), family::text(),          family::windows()};
   return *all;
 }
 
@@ -108,8 +127,9 @@ const Definition& definition_named(std::string_view name) {
                                        "'; docs/reference.md lists them all"));
 }
 
-std::unique_ptr<Metric> make_metric(const Definition& definition, const Settings& settings,
+std::unique_ptr<Metric> make_metric(const Definition& definition, const Settings& given,
                                     const Placement& placement, const Parts& parts) {
+  const Settings settings = spelled_out(definition, given, /*is_from_struct=*/false);
   if (definition.scores_samples)
     return std::make_unique<Defined<SampleMetric>>(definition.name, settings, placement, parts);
   return std::make_unique<Defined<Metric>>(definition.name, settings, placement, parts);

@@ -45,11 +45,13 @@ inline constexpr Sampling kBiased{
 /// One for each folder.
 namespace family {
 Family aggregates();
+Family audio();
 Family classes();
 Family clustering();
 Family curves();
 Family detection();
 Family distributions();
+Family embeddings();
 Family errors();
 Family fairness();
 Family fit();
@@ -85,10 +87,21 @@ Option choice(const char* name, std::optional<std::string> fallback,
               std::vector<const char*> choices, const char* doc = "");
 Option averaged(const char* name, const char* fallback, std::vector<const char*> choices);
 
+/// For a definition that has `conventions`.
+Option convention(std::vector<const char*> choices);
+
+/// These are each shared by several families.
+Option class_dim();
+Option per_output();
+Option per_sample();
+
 /// The same option, which must be positive and finite if it is set.
 Option positive(Option option);
 
 }  // namespace option
+
+/// The option class_dim, checked: 1 or -1. It is 1 for a metric that lacks it.
+int64_t class_dim_of(const Statistic& metric);
 
 /// The mean of the values that are not NaN, or NaN if there are none. Weights may be undefined.
 at::Tensor mean_of_defined(const at::Tensor& values, const at::Tensor& weights = {});

@@ -1,3 +1,5 @@
+#include <ATen/ops/tensor.h>
+
 #include <algorithm>
 
 #include "core/metric_core.h"
@@ -28,6 +30,22 @@ Samples worst_listed(const Metric& metric, int64_t k, const Ranks& ranks) {
   if (definition_of(metric)->better == Definition::Better::kLower) merits = merits.neg();
   const at::Tensor order = merits.argsort(/*stable=*/true, 0, false).slice(0, 0, k);  // NaN is last
   return {all.ids.index_select(0, order), all.scores.index_select(0, order)};
+}
+
+Samples text_listing(std::string_view text) {
+  return {{}, at::tensor(std::vector<uint8_t>(text.begin(), text.end()), at::kByte)};
+}
+
+std::string listed_text(const Metric& metric, std::string_view listing, const Ranks& ranks) {
+  const at::Tensor bytes = listed(metric, listing, ranks).scores;
+  return {static_cast<const char*>(bytes.const_data_ptr()), bytes.nbytes()};
+}
+
+double listed_per_byte(const Metric& metric, std::string_view listing, int64_t bytes,
+                       const Ranks& ranks) {
+  TORCH_CHECK_VALUE(bytes > 0, metric.name(), ": bytes must be positive, but is ", bytes,
+                    "; give the length of all the text that was scored");
+  return listed(metric, listing, ranks).scores.item<double>() / static_cast<double>(bytes);
 }
 
 NamedValues named_figures(const Metric& metric, std::string_view listing, const Ranks& ranks) {

@@ -26,6 +26,11 @@ class Numeric : public Statistic {
   void screen_inputs(const Batch& batch, std::span<Delta> deltas) const;
 };
 
+/// Of a regression metric whose only option is per_output.
+inline OptionSet output_options() {
+  return {.type = "OutputOptions", .all = {option::per_output()}, .was_plain = true};
+}
+
 /// In the widest float of its device.
 at::Tensor widened(const at::Tensor& tensor);
 

@@ -136,6 +136,46 @@ double Curve::area_under_roc() const {
   return twice_area / (2 * positives_ * negatives_);
 }
 
+double Curve::partial_area_under_roc(double highest_rate) const {
+  const double limit = highest_rate * negatives_;
+  CurvePoint last{};
+  double twice_area = 0;
+  for_each_point([&](const CurvePoint& point) {
+    const double width = std::min(point.negatives, limit) - last.negatives;
+    if (width > 0) {
+      const double reached =
+          std::lerp(last.positives, point.positives, width / (point.negatives - last.negatives));
+      twice_area += width * (last.positives + reached);
+    }
+    last = point;
+  });
+  const double by_chance = highest_rate * highest_rate / 2;
+  const double area = twice_area / (2 * positives_ * negatives_);
+  return (1 + ((area - by_chance) / (highest_rate - by_chance))) / 2;
+}
+
+double Curve::equal_error_rate(bool interpolates) const {
+  if (positives_ == 0 || negatives_ == 0) return NAN;
+  // The gap between the two rates rises along the curve. It is scaled so that counts stay exact.
+  const auto gap = [&](const CurvePoint& point) {
+    return (point.negatives * positives_) - ((positives_ - point.positives) * negatives_);
+  };
+  const auto mean_rate = [&](const CurvePoint& point) {
+    return ((point.negatives / negatives_) + 1 - (point.positives / positives_)) / 2;
+  };
+  CurvePoint before{};
+  std::optional<CurvePoint> after;
+  for_each_point([&](const CurvePoint& point) {
+    if (gap(point) < 0) before = point;
+    if (gap(point) >= 0 && !after) after = point;
+  });
+  const double share = gap(before) / (gap(before) - gap(after.value_or(before)));
+  return std::lerp(mean_rate(before), mean_rate(after.value_or(before)),
+                   interpolates  ? share
+                   : share > 0.5 ? 1
+                                 : 0);
+}
+
 double Curve::average_precision(std::span<const double> recalls) const {
   double area = 0;
   double reached = 0;

@@ -34,6 +34,10 @@ class Curve {
 
   /// These are NaN where they are undefined.
   double area_under_roc() const;
+  /// Up to a false positive rate, and scaled as McClish does, so that chance still scores 1/2.
+  double partial_area_under_roc(double highest_rate) const;
+  /// The rate at which false positives and false negatives are equally likely.
+  double equal_error_rate(bool interpolates) const;
   double average_precision(std::span<const double> recalls = {}) const;
 
  private:

@@ -32,7 +32,8 @@ Scores::Scores(Setup& setup)
                     ": bins must be from 2 to 2^24, but is ", *bins_);
   setup.traits().finishes_on_host = true;
   setup.traits().pieces = true;
-  share_as("scores", spec().ignore_index, spec().is_multilabel, bins_, range_, takes_logits_);
+  share_as("scores", spec().ignore_index, spec().is_multilabel, bins_, range_, takes_logits_,
+           has_classes_last());
   const auto list = [&](const char* slot, at::ScalarType dtype) {
     return setup.declare(StateSpec::list(slot, dtype, StateSpec::kFromFirstBatch));
   };
@@ -73,7 +74,8 @@ at::Tensor Scores::comparable_scores(const at::Tensor& rows, const at::Tensor& l
   return has_ignored ? scores.masked_fill(labels.lt(0), 0) : scores;
 }
 
-void Scores::read(const Batch& batch, Delta& delta) const {
+void Scores::read(const Batch& given, Delta& delta) const {
+  const Batch batch = classes_second(given);
   const ops::LabelShape shape = agreed_shape(batch, delta);
   const bool is_multilabel = shape.task == ops::Task::kMultilabel;
   const int64_t count = shape.task == ops::Task::kBinary ? 1 : shape.classes;
@@ -187,14 +189,11 @@ void Scores::throw_one_class() const {
       name() + ": y has held only one class so far; it needs both positive and negative samples");
 }
 
-at::Tensor Scores::averaged(const State& state, const char* option,
-                            const std::function<double(const ops::Curve&)>& score) const {
-  const auto& average = this->option<std::string>(option);
-  const Kept all = kept(state);
+at::Tensor Scores::each_score(const State& state, const Kept& all, bool is_pooled,
+                              const std::function<double(const ops::Curve&)>& score) const {
   if (!takes_logits_ && !is_binary(state) && !spec().is_multilabel) warn_of_logits(all);
-  const bool is_pooled = is_binary(state) || average == "micro";
   const int64_t columns = is_pooled ? 1 : bins_ ? state[counts_].size(0) : all.scores.size(1);
-  const at::Tensor scores = at::empty({2, columns}, at::kDouble);  // and weights
+  const at::Tensor scores = at::empty({2, columns}, at::kDouble);
   auto cells = scores.accessor<double, 2>();
   bool any_has_both = false;
   for (int64_t column = 0; column < columns; ++column) {
@@ -204,6 +203,32 @@ at::Tensor Scores::averaged(const State& state, const char* option,
     cells[1][column] = one.positives();
   }
   if (!any_has_both) throw_one_class();
+  return scores;
+}
+
+void Scores::restore_scale(const State& state, const Kept& all,
+                           const at::Tensor& thresholds) const {
+  if (all.given.defined()) thresholds.copy_(all.given.take(thresholds.to(at::kLong)));
+  if (!takes_logits_ || bins_) return;
+  is_binary(state) || spec().is_multilabel ? thresholds.sigmoid_() : thresholds.exp_();
+}
+
+at::Tensor Scores::thresholds(const State& state,
+                              const std::function<double(const ops::Curve&)>& choose) const {
+  const Kept all = kept(state);
+  const bool is_pooled = is_binary(state) || option<std::string>("average") == "micro";
+  const at::Tensor chosen = each_score(state, all, is_pooled, choose)[0];
+  const at::Tensor restored = chosen.nan_to_num(0, 0, 0);
+  restore_scale(state, all, restored);
+  const at::Tensor each = restored.where(chosen.isfinite(), chosen);
+  return is_pooled ? each[0] : each;
+}
+
+at::Tensor Scores::averaged(const State& state, const char* option,
+                            const std::function<double(const ops::Curve&)>& score) const {
+  const auto& average = this->option<std::string>(option);
+  const bool is_pooled = is_binary(state) || average == "micro";
+  const at::Tensor scores = each_score(state, kept(state), is_pooled, score);
   if (!is_pooled && (average == "none" || average == "per_class")) return scores[0];
   return mean_of_defined(scores[0], average == "weighted" ? scores[1] : at::Tensor());
 }
@@ -225,9 +250,7 @@ at::Tensor Scores::points(const State& state, std::array<double, 2> at_infinity,
   at::Tensor rows = at::from_blob(values.data(), {std::ssize(values) / 3, 3}, at::kDouble)
                         .t()
                         .clone(at::MemoryFormat::Contiguous);
-  const at::Tensor thresholds = rows[2].slice(0, 1);
-  if (all.given.defined()) thresholds.copy_(all.given.take(thresholds.to(at::kLong)));
-  if (takes_logits_ && !bins_) thresholds.sigmoid_();
+  restore_scale(state, all, rows[2].slice(0, 1));
   return rows;
 }
 

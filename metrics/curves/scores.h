@@ -10,12 +10,17 @@ class Scores final : public Labelled {
  public:
   explicit Scores(Setup& setup);
 
-  void read(const Batch& batch, Delta& delta) const override;
+  void read(const Batch& given, Delta& delta) const override;
 
   /// Gives each curve a score, NaN where that is undefined, and averages those as the option of
   /// this name says.
   at::Tensor averaged(const State& state, const char* option,
                       const std::function<double(const ops::Curve&)>& score) const;
+
+  /// The threshold that `choose` picks for each curve, in the units of the scores, or with `logits`
+  /// as a probability.
+  at::Tensor thresholds(const State& state,
+                        const std::function<double(const ops::Curve&)>& choose) const;
 
   /// Three rows, with a column for each threshold from infinity down. `coordinates` gives the first
   /// two. Throws unless the task is binary and both classes were seen.
@@ -35,6 +40,13 @@ class Scores final : public Labelled {
   at::Tensor comparable_scores(const at::Tensor& rows, const at::Tensor& labels, bool is_multiclass,
                                bool has_ignored) const;
   Kept kept(const State& state) const;
+
+  /// Two rows: the score and the positives of each curve, or of the one that pools them.
+  at::Tensor each_score(const State& state, const Kept& all, bool is_pooled,
+                        const std::function<double(const ops::Curve&)>& score) const;
+
+  /// Changes finite thresholds from the scale that is kept to the one that users know.
+  void restore_scale(const State& state, const Kept& all, const at::Tensor& thresholds) const;
   void warn_of_logits(const Kept& all) const;
 
   /// Of one class or label, or of them all pooled.

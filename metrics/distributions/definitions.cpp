@@ -1,13 +1,33 @@
 #include <numbers>
 
 #include "metrics/distributions/kernel_tests.h"
+#include "metrics/distributions/probabilities.h"
 #include "metrics/distributions/softmaxes.h"
 
 namespace devmetrics::builtin {
+namespace {
+
+std::shared_ptr<const Statistic> read_log_losses(Setup& setup) {
+  if (!std::get<bool>(setup.setting("logits")))
+    return std::make_shared<Probabilities>(setup, Probabilities::Loss::kLog);
+  TORCH_CHECK_VALUE(std::holds_alternative<std::monostate>(setup.setting("eps")),
+                    "LogLoss: eps is for probabilities, and logits need none; leave it out");
+  return std::make_shared<Softmaxes>(setup, SoftmaxStatistic::kNegativeLog);
+}
+
+at::Tensor log_loss(const Statistic& metric, const State& state) {
+  return metric.is_on("logits") ? dynamic_cast<const Softmaxes&>(metric).mean(state)
+                                : dynamic_cast<const Probabilities&>(metric).mean(state);
+}
+
+}  // namespace
 
 Family family::distributions() {
   Family all{.name = "distributions", .example = "torch.randn(16, 6), torch.randn(16, 6)"};
-  const Option class_dim = option::integer("class_dim", 1, "Or -1, as a language model has it.");
+  const Option class_dim = option::class_dim();
+  const Option logits =
+      option::flag("logits", false, "Whether y_pred holds logits, and not probabilities.");
+  const char* const probable = "torch.randn(16, 6).softmax(1), torch.randint(6, (16,))";
   const OptionSet of_divergences{"LogitOptions", {class_dim}};
   const OptionSet of_entropies{
       "LogitOptions",
@@ -56,9 +76,45 @@ Family family::distributions() {
            .statistic = reads<Softmaxes>(SoftmaxStatistic::kNegativeLog),
            .readout = [](const Softmaxes& losses,
                          const State& state) { return losses.mean(state).exp(); },
+           .listings = {{"total_loss", "The sum of -log p(y) over all the tokens, in nats.",
+                         Listing::Form::kFigures,
+                         [](const Softmaxes& losses, const State& state) {
+                           return Samples{{}, losses.total(state)};
+                         }},
+                        {"bits_per_byte",
+                         "The total loss in bits, over `bytes`: the length in UTF-8 of all the "
+                         "text that was scored, on all ranks.",
+                         Listing::Form::kPerByte,
+                         [](const Softmaxes& losses, const State& state) {
+                           return Samples{{}, losses.total(state).div(std::numbers::ln2)};
+                         }}},
            .better = kLower,
            .sampling = sampled::kFromOne,
            .example = "torch.randn(2, 50, 7), torch.randint(50, (2, 7))"});
+
+  all.add({.name = "LogLoss",
+           .doc = "The mean of -log p(y), in nats, which is the cross-entropy. y_pred holds the "
+                  "probability of each class, or of class 1.",
+           .options = {"LogLossOptions",
+                       {logits, option::ignore_index(), class_dim,
+                        option::positive(option::number("eps", option::kUnset,
+                                                        "Keeps probabilities this far from 0 and "
+                                                        "1. Unset, a sure miss gives infinity."))}},
+           .statistic = read_log_losses,
+           .readout = log_loss,
+           .better = kLower,
+           .sampling = sampled::kFromZero,
+           .example = probable});
+
+  all.add({.name = "BrierScore",
+           .doc = "The mean squared distance between the probabilities and the one-hot target. "
+                  "With two classes it is that of class 1 alone.",
+           .options = {"BrierOptions", {logits, option::ignore_index(), class_dim}},
+           .statistic = reads<Probabilities>(Probabilities::Loss::kBrier),
+           .readout = &Probabilities::mean,
+           .better = kLower,
+           .sampling = {0, 2},
+           .example = probable});
 
   all.add({.name = "HSIC",
            .doc = "The mean over batches of the unbiased Hilbert-Schmidt independence criterion, "

@@ -1,5 +1,8 @@
 #include "metrics/distributions/softmaxes.h"
 
+#include <ATen/ops/cat.h>
+#include <ATen/ops/zeros_like.h>
+
 #include <algorithm>
 
 #include "metrics/classes/labels.h"
@@ -12,7 +15,8 @@ Softmaxes::Softmaxes(Setup& setup, SoftmaxStatistic statistic, bool sums_margina
       spec_{.op = name(),
             .statistic = statistic,
             .ignore_index = find_option<int64_t>("ignore_index")},
-      class_dim_(find_option<int64_t>("class_dim").value_or(1)),
+      class_dim_(class_dim_of(*this)),
+      takes_binary_(is_on("logits")),
       total_(setup.declare(StateSpec::sum("total"))),
       bad_logits_(setup.declare(StateSpec::fault(
           "bad_logits", "y_pred holds NaN, +infinity, or a row that is -infinity throughout"))),
@@ -21,8 +25,6 @@ Softmaxes::Softmaxes(Setup& setup, SoftmaxStatistic statistic, bool sums_margina
                              ? "y holds NaN, infinity or another value that is not a class; set "
                                "ignore_index to pass over padding"
                              : "y holds NaN, +infinity, or a row that is -infinity throughout"))) {
-  TORCH_CHECK_VALUE(class_dim_ == 1 || class_dim_ == -1, name(),
-                    ": class_dim must be 1 or -1, but is ", class_dim_);
   if (statistic == SoftmaxStatistic::kEntropy) setup.traits().inputs = Inputs::kOptionalY;
   if (sums_marginals)
     marginals_ = setup.declare(StateSpec::sum("marginals", StateSpec::kFromFirstBatch));
@@ -30,7 +32,8 @@ Softmaxes::Softmaxes(Setup& setup, SoftmaxStatistic statistic, bool sums_margina
   if (find_option<int64_t>("class_dim")) accept_weights(setup);
   setup.traits().weighs_in_pieces = sums_marginals;  // the rest have a kernel on the host
   if (!setup.parts().feature_extractor)
-    share_as("softmaxes", static_cast<int64_t>(statistic), class_dim_, spec_.ignore_index);
+    share_as("softmaxes", static_cast<int64_t>(statistic), class_dim_, spec_.ignore_index,
+             takes_binary_);
 }
 
 ops::SoftmaxSpec Softmaxes::spec_for(const Batch& batch) const {
@@ -39,7 +42,18 @@ ops::SoftmaxSpec Softmaxes::spec_for(const Batch& batch) const {
   return spec;
 }
 
-Batch Softmaxes::classes_second(const Batch& batch) const {
+Batch Softmaxes::classes_second(const Batch& batch, bool for_values) const {
+  const bool has_spare_one = takes_binary_ && batch.y_pred.dim() == batch.y.dim() + 1 &&
+                             batch.y_pred.dim() > 1 && batch.y_pred.size(class_dim_) == 1;
+  if (takes_binary_ && batch.y.dim() > 0 &&
+      (has_spare_one || batch.y_pred.sizes() == batch.y.sizes())) {
+    const at::Tensor logits =
+        (has_spare_one ? batch.y_pred.squeeze(class_dim_) : batch.y_pred).unsqueeze(1);
+    at::DimVector sizes(logits.sizes());
+    sizes[1] = 2;
+    return {for_values ? at::cat({at::zeros_like(logits), logits}, 1) : logits.expand(sizes),
+            batch.y};
+  }
   if (class_dim_ == 1 || batch.y_pred.dim() < 3) return batch;
   const bool has_logits = spec_.compares() && batch.y.dim() > 2;
   return {batch.y_pred.movedim(-1, 1), has_logits ? batch.y.movedim(-1, 1) : batch.y};
@@ -59,7 +73,7 @@ at::DimVector Softmaxes::units(const Batch& batch) const {
 
 void Softmaxes::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
   if (batch.y_pred.size(0) == 0) return;  // an unused y made the batch look full
-  const Batch given = classes_second(batch);
+  const Batch given = classes_second(batch, /*for_values=*/true);
   ops::SoftmaxSpec spec = spec_for(batch);
   spec.sums_marginals = std::ranges::any_of(deltas, [](const Delta& delta) {
     return delta.statistic<Softmaxes>().marginals_.has_value();

@@ -16,6 +16,7 @@ class Softmaxes : public Fanned<> {
   at::DimVector units(const Batch& batch) const override;
   void read_for_all(const Batch& batch, std::span<Delta> deltas) const override;
 
+  at::Tensor total(const State& state) const { return state.sum(total_); }
   at::Tensor mean(const State& state) const;
 
   /// The entropy of the mean distribution, less the mean entropy.
@@ -27,11 +28,12 @@ class Softmaxes : public Fanned<> {
                 std::span<Delta> deltas) const;
   ops::SoftmaxSpec spec_for(const Batch& batch) const;
 
-  /// With the classes in dimension 1.
-  Batch classes_second(const Batch& batch) const;
+  /// With the classes in dimension 1. Without `for_values`, only its shapes are right.
+  Batch classes_second(const Batch& batch, bool for_values = false) const;
 
   ops::SoftmaxSpec spec_;
   int64_t class_dim_;
+  bool takes_binary_;  // the logit of class 1, in the shape of y
   Slot total_;
   Slot bad_logits_;
   Slot bad_targets_;

@@ -43,7 +43,8 @@ void write_moments(const double* row, const double* origin, double* out) {
 }  // namespace
 
 bool Pairs::read_shares(const Batch& batch, Delta& delta) const {
-  if (formula_ == PairFormula::kLargest || !ShareViews::can_read(batch, delta.partition()))
+  if (formula_ == PairFormula::kLargest || sizes_ || output_weights_ ||
+      !ShareViews::can_read(batch, delta.partition()))
     return false;
   const int64_t series = series_in(batch.y);
   const ops::Series predictions(batch.y_pred, series > 1);
@@ -57,7 +58,8 @@ bool Pairs::read_shares(const Batch& batch, Delta& delta) const {
                                .columns = targets.columns,
                                .in_double = true,
                                .formula_count = 1,
-                               .formulas = {formula_}};
+                               .formulas = {formula_},
+                               .parameter = parameter_.value_or(0)};
   lengthen_runs(problem, shares);
 
   const int64_t parts = shares.part_count;

@@ -19,6 +19,16 @@ using kernels::PairStates;
 struct TensorMath {
   static at::Tensor abs(const at::Tensor& value) { return value.abs(); }
   static at::Tensor log(const at::Tensor& value) { return value.log(); }
+  static at::Tensor exp(const at::Tensor& value) { return value.exp(); }
+  static at::Tensor product(const at::Tensor& a, const at::Tensor& b) {
+    return a.mul(b).masked_fill(a.eq(0), 0);
+  }
+  static at::Tensor unless_positive(const at::Tensor& value) { return value.log().mul(0); }
+  static at::Tensor log_of_ratio(const at::Tensor& a, const at::Tensor& b,
+                                 const at::Tensor& difference) {
+    return difference.div(b).log1p().where(difference.abs().lt(0.5 * b), a.div(b).log()) +
+           unless_positive(b);
+  }
   static at::Tensor max(const at::Tensor& a, const at::Tensor& b) { return a.maximum(b); }
   static at::Tensor quotient(const at::Tensor& numerator, const at::Tensor& denominator) {
     return numerator.div(denominator).masked_fill(numerator.eq(0), 0);
@@ -77,20 +87,33 @@ struct PairViews {
 
 /// What a writer needs to know of each metric.
 struct PairUse {
+  size_t metric;  // among those that share the read
+  Slot slot;
   int formula;
   int64_t samples;
 };
 
 }  // namespace
 
-Pairs::Pairs(Setup& setup, PairFormula formula, const std::string& bad_values)
+Pairs::Pairs(Setup& setup, Term term, const std::string& bad_values, bool sums_sizes)
     : Fanned(setup, bad_values),
-      formula_(formula),
-      values_(setup.declare(is_moments(formula)                ? StateSpec::moments("moments")
-                            : formula == PairFormula::kLargest ? StateSpec::maximum("largest")
-                                                               : StateSpec::sum("total"))),
-      sums_outputs_(is_on("sum_outputs")) {
+      formula_(term.formula),
+      parameter_(term.parameter),
+      sums_outputs_(is_on("sum_outputs")),
+      per_output_(is_on("per_output")) {
+  TORCH_CHECK_VALUE(!sums_outputs_ || !per_output_, name(),
+                    ": sum_outputs and per_output are both set; leave one out");
+  const auto declare = [&](StateSpec spec) {
+    if (per_output_) spec.shape = StateSpec::kFromFirstBatch;
+    return setup.declare(std::move(spec));
+  };
+  values_ = declare(is_moments(formula_)                ? StateSpec::moments("moments")
+                    : formula_ == PairFormula::kLargest ? StateSpec::maximum("largest")
+                                                        : StateSpec::sum("total"));
   accept_weights(setup);
+  if (sums_sizes) sizes_ = declare(StateSpec::sum("total_size"));
+  if (per_output_ && !is_moments(formula_))
+    output_weights_ = declare(StateSpec::sum("output_weights"));
   setup.traits().weighs_in_pieces = true;
   share_as("pairs");
 }
@@ -100,7 +123,7 @@ at::DimVector Pairs::units(const Batch& batch) const {
 }
 
 int64_t Pairs::series_in(const at::Tensor& y) const {
-  return is_moments(formula_) && y.dim() > 1 ? y.size(1) : 1;
+  return has_series() && y.dim() > 1 ? y.size(1) : 1;
 }
 
 int64_t Pairs::samples_in(const at::Tensor& y) const {
@@ -116,12 +139,16 @@ void Pairs::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
     }
     return;
   }
-  // Moments of several outputs need a pass in another order. A group puts those metrics last.
+  // Several outputs need a pass in another order. A group puts those metrics last.
   for (size_t first = 0, end = 1; first < deltas.size(); first = end++) {
     const int64_t series = deltas[first].statistic<Pairs>().series_in(batch.y);
-    while (end < deltas.size() && end - first < PairStates::kMost &&
-           deltas[end].statistic<Pairs>().series_in(batch.y) == series)
-      ++end;
+    std::optional<double> parameter = deltas[first].statistic<Pairs>().parameter_;
+    for (; end < deltas.size() && end - first < PairStates::kMost / 2; ++end) {
+      const auto& next = deltas[end].statistic<Pairs>();
+      if (!parameter) parameter = next.parameter_;
+      if (next.series_in(batch.y) != series || (next.parameter_ && next.parameter_ != parameter))
+        break;
+    }
     read_fused(batch, series, deltas.subspan(first, end - first));
   }
 }
@@ -130,15 +157,25 @@ void Pairs::read_fused(const Batch& batch, int64_t series, std::span<Delta> delt
   PairViews views(batch, series);
   PairProblem& problem = views.problem;
   c10::SmallVector<PairUse, 4> uses;
-  for (Delta& delta : deltas) {
-    const auto& own = delta.statistic<Pairs>();
-    if (is_moments(own.formula_)) delta.shape(values_, {series, 3, 3});
-    if (problem.index_of(own.formula_) < 0)
-      problem.formulas[problem.formula_count++] = own.formula_;
-    uses.push_back({problem.index_of(own.formula_), own.samples_in(batch.y)});
+  for (size_t i = 0; i < deltas.size(); ++i) {
+    const auto& own = deltas[i].statistic<Pairs>();
+    const auto use = [&](Slot slot, PairFormula formula, int64_t samples) {
+      if (is_moments(formula)) deltas[i].shape(slot, {series, 3, 3});
+      if (own.output_weights_) deltas[i].shape(slot, {series});
+      if (problem.index_of(formula) < 0) problem.formulas[problem.formula_count++] = formula;
+      uses.push_back({i, slot, problem.index_of(formula), samples});
+    };
+    use(values_, own.formula_, own.samples_in(batch.y));
+    if (own.sizes_) use(*own.sizes_, PairFormula::kTargetSize, 0);
+    if (own.output_weights_) {
+      deltas[i].add(*own.output_weights_,
+                    batch.y.new_full({series}, own.samples_in(batch.y), at::kDouble));
+    }
+    problem.parameter = own.parameter_.value_or(problem.parameter);
   }
-  const auto state_of = [values = values_](const State& state, PairUse use) {
-    return kernels::PairState{state[values].mutable_data_ptr<double>(),
+  const auto state_of = [](std::span<State* const> states, PairUse use) {
+    const State& state = *states[use.metric];
+    return kernels::PairState{state[use.slot].mutable_data_ptr<double>(),
                               state[State::kSamples].mutable_data_ptr<int64_t>(),
                               state[kBadValues].mutable_data_ptr<int64_t>(), use.samples,
                               use.formula};
@@ -150,7 +187,7 @@ void Pairs::read_fused(const Batch& batch, int64_t series, std::span<Delta> delt
         launch.workspace<kernels::PairSums>(launch.kernels().pairwise_tiles(problem));
     return deltas.front().write_with([=](std::span<State* const> states) {
       PairStates all{.count = static_cast<int>(uses.size()), .each = {}};
-      for (size_t i = 0; i < uses.size(); ++i) all.each[i] = state_of(*states[i], uses[i]);
+      for (size_t i = 0; i < uses.size(); ++i) all.each[i] = state_of(states, uses[i]);
       launch.run(&kernels::DeviceKernels::pairwise, views.problem,
                  static_cast<kernels::PairSums*>(tiles.mutable_data_ptr()), all);
     });
@@ -159,14 +196,14 @@ void Pairs::read_fused(const Batch& batch, int64_t series, std::span<Delta> delt
   std::vector<kernels::PairSums> sums = kernels::cpu::run(problem);
   const int64_t formulas = problem.formula_count;
   for (size_t i = 0; i < uses.size(); ++i) {
-    const auto& own = deltas[i].statistic<Pairs>();
+    const auto& own = deltas[uses[i].metric].statistic<Pairs>();
     for (int64_t each = 0; each < series; ++each) {
       if (sums[(each * formulas) + uses[i].formula].is_bad(own.formula_)) own.fail_on(batch);
     }
   }
   deltas.front().write_with([=, sums = std::move(sums)](std::span<State* const> states) {
     for (size_t i = 0; i < uses.size(); ++i) {
-      const kernels::PairState state = state_of(*states[i], uses[i]);
+      const kernels::PairState state = state_of(states, uses[i]);
       for (int64_t each = 0; each < series; ++each)
         state.add(each, sums[(each * formulas) + state.formula]);
     }
@@ -183,7 +220,8 @@ void Pairs::read_aten(const Batch& given, Delta& delta) const {
     return widened(series > 1 ? tensor.transpose(0, 1) : tensor).reshape({series, -1});
   };
   const at::Tensor targets = rows(batch.y);
-  at::Tensor terms = kernels::pair_term<TensorMath>(formula_, rows(batch.y_pred), targets);
+  at::Tensor terms =
+      kernels::pair_term<TensorMath>(formula_, rows(batch.y_pred), targets, parameter_.value_or(0));
   const at::Tensor weights =
       of_units ? rows(of_units.spread(batch.y.sizes()).numbers()) : at::Tensor();
   at::Tensor total;
@@ -198,16 +236,32 @@ void Pairs::read_aten(const Batch& given, Delta& delta) const {
       (formula_ == PairFormula::kLogAbsolute ? total.lt(HUGE_VAL) : total.isfinite().all()).eq(0);
   if (bad.is_cpu() && bad.item<bool>()) fail_on(batch);
   delta.screen(kBadValues, bad);
-  if (delta.partition() == nullptr) {
+  // Takes a row for each series, and adds a row for each of their elements.
+  const auto add_terms = [&](Slot slot, const at::Tensor& each) {
+    delta.add_each(slot, per_output_ ? each.t() : each.flatten());
+  };
+  if (delta.partition() == nullptr && !output_weights_) {
     delta.add(values_, formula_ == PairFormula::kLargest ? terms.max() : total);
   } else if (is_moments(formula_)) {
     delta.add_moments(values_, at::stack({terms, targets}, -1),
                       of_units ? weights : terms.new_ones(terms.sizes()));
   } else {
-    delta.add_each(values_, terms.flatten());
+    add_terms(values_, terms);
   }
+  if (sizes_) add_terms(*sizes_, of_units ? targets.abs().mul(weights) : targets.abs());
+  if (output_weights_)
+    add_terms(*output_weights_, of_units ? weights : terms.new_ones(terms.sizes()));
   of_units ? count(of_units.kept, of_units.values, delta)
            : delta.count(State::kSamples, samples_in(batch.y));
+}
+
+at::Tensor Pairs::mean(const State& state) const {
+  return total(state).div(output_weights_ ? state.sum(*output_weights_) : total_weight(state));
+}
+
+at::Tensor Pairs::largest(const State& state) const {
+  if (!output_weights_) return state[values_];
+  return state[values_].masked_fill(state.sum(*output_weights_).eq(0), NAN);
 }
 
 Pairs::Moments Pairs::moments(const State& state) const {

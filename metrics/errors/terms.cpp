@@ -2,26 +2,17 @@
 
 namespace devmetrics::builtin {
 
-Terms::Terms(Setup& setup, Function function, const std::string& bad_values, For unit)
+Terms::Terms(Setup& setup, Function function, const std::string& bad_values)
     : Fanned(setup, bad_values),
       function_(function),
-      unit_(unit),
       total_(setup.declare(StateSpec::sum("total"))) {
   setup.traits().pieces = true;
   accept_weights(setup);
   share_as("terms");
 }
 
-at::DimVector Terms::units(const Batch& batch) const {
-  return at::DimVector(batch.y.sizes().slice(0, unit_ == For::kEachSample ? 1 : batch.y.dim()));
-}
-
 void Terms::read_for_all(const Batch& given, std::span<Delta> deltas) const {
   const bool has_parts = deltas.front().partition() != nullptr;
-  if ((is_weighted(given) || has_parts) && deltas.size() > 1) {  // their units may differ
-    for (Delta& delta : deltas) delta.statistic().read(given, delta);
-    return;
-  }
   const Weights weights = weights_of(given, deltas);
   const Batch batch{weights.cleaned(given.y_pred.reshape_as(given.y), 1),
                     weights.cleaned(given.y, 1)};
@@ -35,7 +26,7 @@ void Terms::read_for_all(const Batch& given, std::span<Delta> deltas) const {
   for (Delta& delta : deltas) {
     const auto& own = delta.statistic<Terms>();
     const at::Tensor terms = own.function_(own, rows);
-    const at::Tensor counted = weights.reshaped(terms.sizes()).applied(terms);
+    const at::Tensor counted = weights.applied(terms);
     const at::Tensor total = counted.sum();
     delta.screen(kBadValues, is_not_finite(total));
     has_parts ? delta.add_each(total_, counted.flatten()) : delta.add(total_, total);

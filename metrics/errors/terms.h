@@ -14,15 +14,10 @@ class Terms final : public Fanned<Numeric> {
     bool squares_fit;  ///< Whether no square of a value can overflow or underflow.
   };
 
-  enum class For : uint8_t { kEachSample, kEachElement };
-
-  /// Gives a term for each sample, or for each element.
+  /// Gives a term for each sample.
   using Function = at::Tensor (*)(const Terms& self, const Rows& rows);
 
-  Terms(Setup& setup, Function function, const std::string& bad_values = kOverflow,
-        For unit = For::kEachSample);
-
-  at::DimVector units(const Batch& batch) const override;
+  Terms(Setup& setup, Function function, const std::string& bad_values = kOverflow);
 
   void read_for_all(const Batch& given, std::span<Delta> deltas) const override;
 
@@ -30,7 +25,6 @@ class Terms final : public Fanned<Numeric> {
 
  private:
   Function function_;
-  For unit_;
   Slot total_;
 };
 

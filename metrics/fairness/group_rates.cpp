@@ -17,7 +17,8 @@ GroupRates::GroupRates(Setup& setup, Needs needs, Tally tally)
   setup.traits().why_nan = "fewer than two of the groups have had samples";
 }
 
-void GroupRates::read(const Batch& batch, Delta& delta) const {
+void GroupRates::read(const Batch& given, Delta& delta) const {
+  const Batch batch = classes_second(given);
   const ops::LabelShape shape = agreed_shape(batch, delta);
   ops::Decisions decisions(spec(), shape, batch.y_pred, batch.y);
   const at::Tensor places =

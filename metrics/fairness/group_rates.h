@@ -14,7 +14,7 @@ class GroupRates final : public Labelled {
   GroupRates(Setup& setup, Needs needs, Tally tally);
 
   at::DimVector units(const Batch& batch) const override { return {batch.y.size(0)}; }
-  void read(const Batch& batch, Delta& delta) const override;
+  void read(const Batch& given, Delta& delta) const override;
 
   /// Between any two groups, in any of the rates.
   at::Tensor largest_gap(const State& state) const;

@@ -43,51 +43,60 @@ at::Tensor kendall(const KeptPairs& pairs, const State& state) {
 }  // namespace
 
 Family family::order() {
-  Family all{.name = "order", .example = "torch.randn(16), torch.randn(16)"};
-  const Option per_output =
-      option::flag("per_output", false, "A value for each output of (B, outputs, ...).");
+  Family all{.name = "order",
+             .example = "torch.randn(16), torch.randn(16)",
+             .includes = {"devmetrics/metrics/errors.h"}};
+  const Option per_output = option::per_output();
   const char* const constant = "y_pred or y is constant, or there is only one sample";
 
   all.add({.name = "MedianAbsoluteError",
            .doc = "The median of |y - y_pred|.",
+           .options = output_options(),
            .statistic = reads<KeptPairs>(),
            .readout =
                [](const KeptPairs& pairs, const State& state) {
-                 const KeptPairs::Errors each = pairs.errors(state);
-                 return each.median(each.errors.abs());
+                 return pairs.of_errors(state, [](const KeptPairs::Errors& each) {
+                   return each.median(each.errors.abs());
+                 });
                },
            .better = kLower,
            .sampling = sampled::kMedian});
 
   all.add({.name = "MedianAbsolutePercentageError",
            .doc = "100 times the median of |y - y_pred| / |y|.",
+           .options = output_options(),
            .statistic = reads<KeptPairs>(),
            .readout =
                [](const KeptPairs& pairs, const State& state) {
-                 const KeptPairs::Errors each = pairs.errors(state);
-                 return each.median(relative_to(each.errors, each.y)).mul(100);
+                 return pairs.of_errors(state, [](const KeptPairs::Errors& each) {
+                   return each.median(relative_to(each.errors, each.y)).mul(100);
+                 });
                },
            .better = kLower,
            .sampling = sampled::kMedian});
 
   all.add({.name = "MedianRelativeAbsoluteError",
            .doc = "The median of |y - y_pred| / |y - mean y|.",
+           .options = output_options(),
            .statistic = reads<KeptPairs>(),
            .readout =
                [](const KeptPairs& pairs, const State& state) {
-                 const KeptPairs::Errors each = pairs.errors(state);
-                 return each.median(errors_over_deviations(each));
+                 return pairs.of_errors(state, [](const KeptPairs::Errors& each) {
+                   return each.median(errors_over_deviations(each));
+                 });
                },
            .better = kLower,
            .sampling = sampled::kMedian});
 
   all.add({.name = "GeometricMeanRelativeAbsoluteError",
            .doc = "The geometric mean of |y - y_pred| / |y - mean y|.",
+           .options = output_options(),
            .statistic = reads<KeptPairs>(),
            .readout =
                [](const KeptPairs& pairs, const State& state) {
-                 const KeptPairs::Errors each = pairs.errors(state);
-                 return each.mean(errors_over_deviations(each).log()).exp();
+                 return pairs.of_errors(state, [](const KeptPairs::Errors& each) {
+                   return each.mean(errors_over_deviations(each).log()).exp();
+                 });
                },
            .better = kLower,
            .sampling = sampled::kFromZero,

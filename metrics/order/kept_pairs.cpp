@@ -28,30 +28,33 @@ at::DimVector KeptPairs::units(const Batch& batch) const {
 void KeptPairs::read_weighted(const Batch& batch, const Weights& weights, Delta& delta) const {
   const Batch clean{weights.cleaned(batch.y_pred.reshape_as(batch.y)), weights.cleaned(batch.y)};
   screen_inputs(clean, {&delta, 1});
-  const at::Tensor y = with_remainders(clean.y.flatten());
-  const at::Tensor errors = y.sub(with_remainders(clean.y_pred.flatten())).sum(1, /*keepdim=*/true);
-  delta.add(weighted_, at::cat({errors, y, weights.numbers().reshape({-1, 1})}, 1));
+  const at::Tensor y = with_remainders(rows_of(clean.y));
+  const at::Tensor errors = y.sub(with_remainders(rows_of(clean.y_pred))).sum(-1, /*keepdim=*/true);
+  delta.add(weighted_, at::cat({errors, y, rows_of(weights.numbers()).unsqueeze(-1)}, -1));
   delta.add_each(State::kSamples, weights.kept.flatten());
 }
 
+at::Tensor KeptPairs::rows_of(const at::Tensor& tensor) const {
+  if (!per_output_) return tensor.flatten();
+  const int64_t outputs = tensor.dim() > 1 ? tensor.size(1) : 1;
+  return (outputs > 1 ? tensor.movedim(1, -1) : tensor).reshape({-1, outputs});
+}
+
 void KeptPairs::read(const Batch& batch, Delta& delta) const {
+  if (per_output_) {
+    for (const Slot slot : {y_pred_, y_})
+      delta.shape(slot, {batch.y.dim() > 1 ? batch.y.size(1) : 1});
+  }
   if (const Weights weights = weights_of(batch, {&delta, 1}))
     return read_weighted(batch, weights, delta);
   screen_inputs(batch, {&delta, 1});
-  const int64_t outputs = batch.y.dim() > 1 ? batch.y.size(1) : 1;
-  const auto rows = [&](const at::Tensor& tensor) {
-    if (!per_output_) return tensor.flatten();
-    return (outputs > 1 ? tensor.movedim(1, -1) : tensor).reshape({-1, outputs});
-  };
-  if (per_output_) {
-    for (const Slot slot : {y_pred_, y_}) delta.shape(slot, {outputs});
-  }
   if (may_round(batch.y_pred) || may_round(batch.y)) {
-    delta.add(wide_,
-              at::stack({with_remainders(rows(batch.y_pred)), with_remainders(rows(batch.y))}, 1));
+    delta.add(
+        wide_,
+        at::stack({with_remainders(rows_of(batch.y_pred)), with_remainders(rows_of(batch.y))}, 1));
   } else {
-    delta.add(y_pred_, rows(batch.y_pred));
-    delta.add(y_, rows(batch.y));
+    delta.add(y_pred_, rows_of(batch.y_pred));
+    delta.add(y_, rows_of(batch.y));
   }
   delta.count(State::kSamples, batch.y.numel());
 }
@@ -67,15 +70,26 @@ KeptPairs::Both KeptPairs::in_order(const State& state) const {
   return {places_of(pairs.y_pred), places_of(pairs.y)};
 }
 
-KeptPairs::Errors KeptPairs::errors(const State& state) const {
-  Errors plain = unweighted_errors(state);
-  if (!state[weighted_].defined()) return plain;
-  const at::Tensor zeros = plain.y.new_zeros(plain.y.sizes());
-  const at::Tensor remainders = plain.y_remainders.defined() ? plain.y_remainders : zeros;
-  at::Tensor rows =
-      at::cat({at::stack({plain.errors, plain.y, remainders, zeros.add(1)}, 1), state[weighted_]});
-  rows = rows.index_select(0, rows.select(1, 3).nonzero().flatten());
-  return {rows.select(1, 0), rows.select(1, 1), rows.select(1, 2), rows.select(1, 3)};
+at::Tensor KeptPairs::of_errors(const State& state, at::Tensor (*score)(const Errors&)) const {
+  const Errors all = unweighted_errors(state);
+  const auto of_output = [&](int64_t output) {
+    const auto own = [&](const at::Tensor& each) {
+      return per_output_ && each.defined() ? each.select(1, output) : each;
+    };
+    const Errors plain{own(all.errors), own(all.y), own(all.y_remainders)};
+    if (!state[weighted_].defined()) return score(plain);
+    const at::Tensor zeros = plain.y.new_zeros(plain.y.sizes());
+    const at::Tensor remainders = plain.y_remainders.defined() ? plain.y_remainders : zeros;
+    at::Tensor rows = at::cat(
+        {at::stack({plain.errors, plain.y, remainders, zeros.add(1)}, 1), own(state[weighted_])});
+    rows = rows.index_select(0, rows.select(1, 3).nonzero().flatten());
+    if (rows.size(0) == 0) return rows.new_full({}, NAN);
+    return score({rows.select(1, 0), rows.select(1, 1), rows.select(1, 2), rows.select(1, 3)});
+  };
+  if (!per_output_) return of_output(0);
+  std::vector<at::Tensor> each(all.y.size(1));
+  for (int64_t i = 0; i < all.y.size(1); ++i) each[i] = of_output(i);
+  return at::stack(each);
 }
 
 at::Tensor KeptPairs::Errors::mean(const at::Tensor& values) const {

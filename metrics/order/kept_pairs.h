@@ -37,7 +37,9 @@ class KeptPairs final : public Numeric {
 
   /// Numbers that are in the same order as the values, and have the same ties.
   Both in_order(const State& state) const;
-  Errors errors(const State& state) const;
+
+  /// The score of all the errors, or with `per_output` of each output's.
+  at::Tensor of_errors(const State& state, at::Tensor (*score)(const Errors&)) const;
 
  private:
   /// All of them, as `with_remainders` gives them.
@@ -45,6 +47,9 @@ class KeptPairs final : public Numeric {
 
   void read_weighted(const Batch& batch, const Weights& weights, Delta& delta) const;
   Errors unweighted_errors(const State& state) const;
+
+  /// A row for each element, or with `per_output` a column for each output too.
+  at::Tensor rows_of(const at::Tensor& tensor) const;
 
   Use use_;
   bool per_output_;

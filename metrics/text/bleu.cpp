@@ -1,10 +1,14 @@
+#include "metrics/text/bleu.h"
+
 #include <ATen/ops/tensor.h>
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
 
-#include "metrics/text/of_texts.h"
-#include "metrics/text/sequences.h"
+#include "devmetrics/build_info.h"
+#include "metrics/text/ngrams.h"
+#include "metrics/text/unicode.h"
 
 namespace devmetrics::builtin {
 namespace {
@@ -19,7 +23,7 @@ void add_counts(const Texts::Sample& sample, std::span<double> counts) {
   counts[0] += static_cast<double>(length);
   counts[1] +=
       static_cast<double>(std::ranges::min_element(sample.references, {}, nearness)->size());
-  ops::Ngrams ngrams(sample.candidate, sample.references);
+  ops::Ngrams ngrams(sample);
   for (size_t order = 1; 2 * order < counts.size(); ++order) {
     ngrams.lengthen_to(static_cast<int64_t>(order));
     counts[2 * order] += static_cast<double>(ngrams.matches(0, sample.references.size()));
@@ -27,15 +31,20 @@ void add_counts(const Texts::Sample& sample, std::span<double> counts) {
   }
 }
 
+int64_t checked_order(const Statistic& metric) {
+  const auto ngram = metric.option<int64_t>("ngram");
+  TORCH_CHECK_VALUE(ngram >= 1 && ngram <= ops::kLongestNgram, metric.name(),
+                    ": ngram must be from 1 to ", ops::kLongestNgram, ", but is ", ngram);
+  return ngram;
+}
+
 }  // namespace
 
 BleuCounts::BleuCounts(Setup& setup)
     : OfTexts(setup),
-      ngram_(option<int64_t>("ngram")),
+      ngram_(checked_order(*this)),
       smooth_(option<std::string>("smooth")),
       is_macro_(option<std::string>("average") == "macro") {
-  TORCH_CHECK_VALUE(ngram_ >= 1 && ngram_ <= ops::kLongestNgram, name(),
-                    ": ngram must be from 1 to ", ops::kLongestNgram, ", but is ", ngram_);
   totals_ = setup.declare(
       StateSpec::sum("totals", std::vector<int64_t>{is_macro_ ? 1 : 2 + (2 * ngram_)}));
 }
@@ -55,22 +64,117 @@ double BleuCounts::bleu_of(std::span<const double> counts) const {
 }
 
 void BleuCounts::add(const Texts& texts, Delta& delta) const {
-  require_tokens(texts);
-  std::vector<double> counts(2 + (2 * ngram_));
-  double scores = 0;
-  for (const Texts::Sample& sample : texts.samples) {
+  TORCH_CHECK_TYPE(
+      texts.symbols != Texts::Symbols::kCharacters, name(),
+      ": y_pred holds plain strings where lists of tokens are expected; use SacreBLEU, "
+      "or split each one, as in [text.split() for text in texts]");
+  require_references(texts);
+  const size_t width = 2 + (2 * ngram_);
+  const auto add_score = [&](const Texts::Sample& sample, std::span<double> total) {
+    std::vector<double> counts(width);
     add_counts(sample, counts);
-    if (!is_macro_) continue;
-    scores += bleu_of(counts);
-    std::ranges::fill(counts, 0);
-  }
-  delta.add(totals_, at::tensor(is_macro_ ? at::ArrayRef<double>(scores) : counts, at::kDouble));
+    total[0] += bleu_of(counts);
+  };
+  delta.add(totals_,
+            at::tensor(is_macro_ ? summed(texts, 1, add_score) : summed(texts, width, add_counts),
+                       at::kDouble));
 }
 
 at::Tensor BleuCounts::bleu(const State& state) const {
   const at::Tensor totals = state.sum(totals_);
   if (is_macro_) return totals[0].div(state[State::kSamples]);
-  return totals.new_full({}, bleu_of(std::span(totals.const_data_ptr<double>(), totals.numel())));
+  return totals.new_full({}, bleu_of(numbers_in(state, totals_)));
+}
+
+void CorpusCounts::declare_counts(Setup& setup, int64_t width) {
+  width_ = width;
+  counts_ = setup.declare(StateSpec::sum("counts", std::vector{width}));
+  references_ = setup.declare(StateSpec::count("references"));
+  squared_references_ = setup.declare(StateSpec::count("squared_references"));
+}
+
+std::u32string CorpusCounts::cased(std::u32string_view text) const {
+  return lowercases_ ? ops::lowercased(text) : std::u32string(text);
+}
+
+void CorpusCounts::add(const Texts& texts, Delta& delta) const {
+  TORCH_CHECK_TYPE(texts.symbols != Texts::Symbols::kStringTokens, name(),
+                   ": y_pred holds lists of tokens, but it makes its own; pass whole strings");
+  require_references(texts);
+  const bool is_raw = texts.symbols == Texts::Symbols::kCharacters;
+  const auto add_one = [&](const Texts::Sample& sample, std::span<double> counts) {
+    add_sample(sample, is_raw, counts);
+  };
+  delta.add(counts_, at::tensor(summed(texts, width_, add_one), at::kDouble));
+  int64_t references = 0;
+  int64_t squares = 0;
+  for (const Texts::Sample& sample : texts.samples) {
+    references += std::ssize(sample.references);
+    squares += std::ssize(sample.references) * std::ssize(sample.references);
+  }
+  delta.count(references_, references);
+  delta.count(squared_references_, squares);
+}
+
+at::Tensor CorpusCounts::score(const State& state) const {
+  return state[counts_].new_full({}, 100 * score_of(numbers_in(state, counts_)));
+}
+
+Samples CorpusCounts::signature(const State& state) const {
+  const auto references = state[references_].item<int64_t>();
+  const int64_t each = references / state[State::kSamples].item<int64_t>();
+  const bool varies = state[squared_references_].item<int64_t>() != each * references;
+  return detail::text_listing(c10::str("nrefs:", varies ? "var" : std::to_string(each),
+                                       "|case:", lowercases_ ? "lc" : "mixed", "|", own_settings(),
+                                       "|version:devmetrics-", build_info().version));
+}
+
+CorpusBleu::CorpusBleu(Setup& setup)
+    : CorpusCounts(setup),
+      tokenizer_(ops::bleu_tokenizer(option<std::string>("tokenize"))),
+      smooth_(option<std::string>("smooth_method")),
+      smooth_value_(find_option<double>("smooth_value").value_or(smooth_ == "floor" ? 0.1 : 1)) {
+  TORCH_CHECK_VALUE(
+      !find_option<double>("smooth_value") || smooth_ == "floor" || smooth_ == "add-k", name(),
+      ": smooth_value is for a smooth_method of 'floor' or 'add-k'; leave it out");
+  declare_counts(setup, 2 + (2 * checked_order(*this)));
+}
+
+void CorpusBleu::add_sample(const Texts::Sample& sample, bool is_raw,
+                            std::span<double> counts) const {
+  if (!is_raw) return add_counts(sample, counts);
+  const auto tokenized = [&](std::u32string_view text) {
+    return tokenizer_(cased(ops::without_trailing_space(text)));
+  };
+  add_counts(ops::in_words(ops::each_changed(sample, tokenized)), counts);
+}
+
+double CorpusBleu::score_of(std::span<const double> counts) const {
+  if (counts[2] == 0) return 0;
+  double logs = 0;
+  double halved = 1;
+  int orders = 0;
+  for (size_t i = 2; i < counts.size(); i += 2, ++orders) {
+    const double added = smooth_ == "add-k" && i > 2 ? smooth_value_ : 0;
+    double matches = counts[i] + added;
+    const double grams = counts[i + 1] + added;
+    if (grams == 0 && is_on("effective_order")) break;
+    if (grams == 0) return 0;
+    if (matches == 0 && smooth_ == "exp") matches = halved /= 2;
+    if (matches == 0 && smooth_ == "floor") matches = smooth_value_;
+    logs += std::log(matches / grams);
+  }
+  return std::exp(std::min(1 - (counts[1] / counts[0]), 0.0) + (logs / orders));
+}
+
+std::string CorpusBleu::own_settings() const {
+  std::ostringstream text;
+  text << "eff:" << (is_on("effective_order") ? "yes" : "no")
+       << "|tok:" << option<std::string>("tokenize") << "|smooth:" << smooth_;
+  if (smooth_ == "floor" || smooth_ == "add-k")
+    text << '[' << std::fixed << std::setprecision(2) << smooth_value_ << ']';
+  if (const auto ngram = option<int64_t>("ngram"); ngram != 4) text << "|ngram:" << ngram;
+  return text.str();
 }
 
 }  // namespace devmetrics::builtin

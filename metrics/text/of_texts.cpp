@@ -1,5 +1,6 @@
 #include "metrics/text/of_texts.h"
 
+#include "ops/host_work.h"
 #include "ops/views.h"
 
 namespace devmetrics::builtin {
@@ -66,10 +67,7 @@ void OfTexts::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
   }
 }
 
-void OfTexts::require_tokens(const Texts& texts) const {
-  TORCH_CHECK_TYPE(texts.symbols != Texts::Symbols::kCharacters, name(),
-                   ": y_pred holds plain strings where lists of tokens are expected; split each "
-                   "one, as in [text.split() for text in texts]");
+void OfTexts::require_references(const Texts& texts) const {
   for (const Texts::Sample& sample : texts.samples) {
     TORCH_CHECK_TYPE(!sample.is_unlisted || sample.references.at(0).empty() ||
                          texts.symbols == Texts::Symbols::kIntegerTokens,
@@ -80,6 +78,32 @@ void OfTexts::require_tokens(const Texts& texts) const {
         !sample.references.empty() && !(sample.is_unlisted && sample.references[0].empty()), name(),
         ": y gives a candidate no reference; give each at least one");
   }
+}
+
+std::vector<double> OfTexts::summed(
+    const Texts& texts, size_t width,
+    c10::function_ref<void(const Texts::Sample&, std::span<double>)> add) {
+  constexpr size_t kSymbolsInChunk = 8192;
+  std::vector<int64_t> starts;
+  size_t symbols = kSymbolsInChunk;
+  for (int64_t i = 0; i < texts.size(); ++i) {
+    if (symbols >= kSymbolsInChunk) {
+      starts.push_back(i);
+      symbols = 0;
+    }
+    symbols += texts.samples[i].candidate.size() + 16;
+  }
+  starts.push_back(texts.size());
+  std::vector<std::vector<double>> chunks(starts.size() - 1);
+  ops::for_each_on_threads(std::ssize(chunks), [&](int64_t chunk) {
+    chunks[chunk].resize(width);
+    for (int64_t i = starts[chunk]; i < starts[chunk + 1]; ++i)
+      add(texts.samples[i], chunks[chunk]);
+  });
+  std::vector<double> totals(width);
+  for (const std::vector<double>& chunk : chunks)
+    std::ranges::transform(totals, chunk, totals.begin(), std::plus());
+  return totals;
 }
 
 }  // namespace devmetrics::builtin

@@ -15,63 +15,22 @@ class OfTexts : public Fanned<> {
   void read_for_all(const Batch& batch, std::span<Delta> deltas) const final;
 
  protected:
-  /// Throws unless they are tokens, with a reference or more for each candidate.
-  void require_tokens(const Texts& texts) const;
+  /// Throws unless each candidate has a reference or more, and any tokens are in proper lists.
+  void require_references(const Texts& texts) const;
+
+  /// The sums of `width` numbers that `add` adds to for each sample. It runs on several threads,
+  /// and their number never changes a sum.
+  static std::vector<double> summed(
+      const Texts& texts, size_t width,
+      c10::function_ref<void(const Texts::Sample&, std::span<double>)> add);
 
  private:
   virtual void add(const Texts& texts, Delta& delta) const = 0;
 };
 
-/// Edit distances, and the lengths of the references.
-class Edits final : public OfTexts {
- public:
-  enum class Of : uint8_t { kCharacters, kWords };
-
-  Edits(Setup& setup, Of units);
-
-  at::Tensor rate(const State& state) const;
-
- private:
-  void add(const Texts& texts, Delta& delta) const override;
-
-  bool of_words_;
-  Slot edits_;
-  Slot length_;
-};
-
-/// The total of the sentences' BLEU scores, or else the corpus's counts of n-grams.
-class BleuCounts final : public OfTexts {
- public:
-  explicit BleuCounts(Setup& setup);
-
-  at::Tensor bleu(const State& state) const;
-
- private:
-  void add(const Texts& texts, Delta& delta) const override;
-  double bleu_of(std::span<const double> counts) const;
-
-  int64_t ngram_;
-  std::string smooth_;
-  bool is_macro_;
-  Slot totals_{};
-};
-
-/// The totals of each sample's precision, recall and F-score, for some variants of ROUGE.
-class RougeScores final : public OfTexts {
- public:
-  explicit RougeScores(Setup& setup);
-
-  at::Tensor means(const State& state) const {
-    return state.sum(totals_).div(state[State::kSamples]);
-  }
-
- private:
-  void add(const Texts& texts, Delta& delta) const override;
-
-  std::vector<int64_t> orders_;  // rising, and 0 for L
-  bool takes_best_;
-  double alpha_;
-  Slot totals_{};
-};
+/// Of a sum on the host.
+inline std::span<const double> numbers_in(const State& state, Slot slot) {
+  return {state[slot].const_data_ptr<double>(), static_cast<size_t>(state[slot].numel())};
+}
 
 }  // namespace devmetrics::builtin

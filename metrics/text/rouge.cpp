@@ -1,94 +1,147 @@
+#include "metrics/text/rouge.h"
+
 #include <ATen/ops/tensor.h>
 
 #include <algorithm>
 #include <charconv>
 #include <sstream>
 
-#include "metrics/text/of_texts.h"
-#include "metrics/text/sequences.h"
+#include "metrics/text/ngrams.h"
+#include "metrics/text/subsequences.h"
+#include "metrics/text/tokenizers.h"
 
 namespace devmetrics::builtin {
 namespace {
 
-struct Overlap {
-  int64_t matches = 0;
-  int64_t in_candidate = 0;
-  int64_t in_reference = 0;
-
-  double share_of(int64_t whole) const {
-    return whole > 0 ? static_cast<double>(matches) / static_cast<double>(whole) : 0;
+std::vector<std::u32string> sentences_of(std::u32string_view text, ops::Vocabulary& vocabulary) {
+  std::vector<std::u32string> sentences;
+  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    if (end > start) sentences.push_back(vocabulary.words_of(text.substr(start, end - start)));
   }
-  double precision() const { return share_of(in_candidate); }
-  double recall() const { return share_of(in_reference); }
-};
+  return sentences;
+}
 
-Overlap overlap_of(const Texts::Sample& sample, const ops::Ngrams& ngrams, bool of_subsequence,
-                   bool takes_best) {
-  Overlap all;
-  for (size_t i = 0; i < sample.references.size(); ++i) {
-    const std::u32string& reference = sample.references[i];
-    const Overlap one =
-        of_subsequence
-            ? Overlap{ops::common_subsequence(sample.candidate, reference),
-                      std::ssize(sample.candidate), std::ssize(reference)}
-            : Overlap{ngrams.matches(i, 1), ngrams.in_candidate(), ngrams.in_reference(i)};
-    if (!takes_best) {
-      all = {all.matches + one.matches, all.in_candidate + one.in_candidate,
-             all.in_reference + one.in_reference};
-    } else if (one.recall() > all.recall()) {
-      all = one;
-    }
-  }
-  return all;
+int64_t matches_by_sentence(std::u32string_view candidate, std::u32string_view reference) {
+  ops::Vocabulary vocabulary(candidate.size());
+  return ops::summary_matches(sentences_of(candidate, vocabulary),
+                              sentences_of(reference, vocabulary));
 }
 
 }  // namespace
 
+struct RougeScores::Overlap {
+  int64_t matches = 0;
+  int64_t in_candidate = 0;
+  int64_t in_reference = 0;
+
+  /// Precision, recall and F-score.
+  std::array<double, 3> scores(double alpha) const {
+    if (matches == 0) return {};
+    const double precision = static_cast<double>(matches) / static_cast<double>(in_candidate);
+    const double recall = static_cast<double>(matches) / static_cast<double>(in_reference);
+    return {precision, recall, precision * recall / (((1 - alpha) * precision) + (alpha * recall))};
+  }
+};
+
 RougeScores::RougeScores(Setup& setup)
     : OfTexts(setup),
-      takes_best_(option<std::string>("multiref") == "best"),
-      alpha_(option<double>("alpha")) {
+      alpha_(option<double>("alpha")),
+      takes_strings_(find_option<std::string>("tokenize")) {
+  const auto& multiref = option<std::string>("multiref");
+  references_ = multiref == "average" ? References::kPooled
+                : multiref == "best"  ? References::kBestRecall
+                : multiref == "mean"  ? References::kMeanScore
+                                      : References::kBestScore;
   TORCH_CHECK_VALUE(alpha_ >= 0 && alpha_ <= 1, name(), ": alpha must be from 0 to 1, but is ",
                     alpha_);
   const std::optional<int64_t> ngram = find_option<int64_t>("ngram");
-  const std::string variants =
-      ngram ? std::to_string(*ngram) : find_option<std::string>("variants").value_or("L");
-  std::istringstream list(variants + ",");
+  std::istringstream list(
+      (ngram ? std::to_string(*ngram) : find_option<std::string>("variants").value_or("L")) + ",");
   for (std::string variant; std::getline(list, variant, ',');) {
-    int64_t& order = orders_.emplace_back();
+    int64_t order = 0;
     std::from_chars(variant.data(), variant.data() + variant.size(), order);
-    TORCH_CHECK_VALUE(variant == "L" || (order >= 1 && order <= ops::kLongestNgram &&
-                                         variant == std::to_string(order)),
-                      name(), ": an ngram must be from 1 to ", ops::kLongestNgram,
-                      ", or in variants 'L', but is '", variant, "'");
+    TORCH_CHECK_VALUE(
+        variant == "L" || variant == "Lsum" ||
+            (order >= 1 && order <= ops::kLongestNgram && variant == std::to_string(order)),
+        name(), ": an ngram must be from 1 to ", ops::kLongestNgram,
+        ", or in variants 'L' or 'Lsum', but is '", variant, "'");
+    variants_.push_back(order > 0 ? order : variant == "L" ? kSubsequence : kSummary);
   }
-  std::ranges::sort(orders_, {}, [](int64_t order) { return std::pair(order == 0, order); });
-  orders_.erase(std::ranges::unique(orders_).begin(), orders_.end());
+  std::ranges::sort(variants_);
+  variants_.erase(std::ranges::unique(variants_).begin(), variants_.end());
+  TORCH_CHECK_VALUE(takes_strings_ || (!is_on("use_stemmer") && variants_.back() != kSummary),
+                    name(),
+                    ": use_stemmer and 'Lsum' are for raw strings; set convention='rouge_score'");
   std::vector<std::string> names;
-  for (const int64_t order : orders_) {
-    for (const char* part : {"-P", "-R", "-F"})
-      names.push_back("Rouge-" + (order == 0 ? "L" : std::to_string(order)) + part);
+  for (const int64_t variant : variants_) {
+    const std::string kind = variant == kSummary       ? "Lsum"
+                             : variant == kSubsequence ? "L"
+                                                       : std::to_string(variant);
+    for (const char* part : {"-P", "-R", "-F"}) names.push_back("Rouge-" + kind + part);
   }
   totals_ = setup.declare(StateSpec::sum("totals", std::vector<int64_t>{std::ssize(names)}));
   setup.traits().value_names = std::move(names);
 }
 
 void RougeScores::add(const Texts& texts, Delta& delta) const {
-  require_tokens(texts);
-  std::vector<double> totals(3 * orders_.size());
-  for (const Texts::Sample& sample : texts.samples) {
-    ops::Ngrams ngrams(sample.candidate, sample.references);
-    for (size_t i = 0; i < orders_.size(); ++i) {
-      ngrams.lengthen_to(orders_[i]);
-      const Overlap overlap = overlap_of(sample, ngrams, orders_[i] == 0, takes_best_);
-      if (overlap.matches == 0) continue;
-      totals[3 * i] += overlap.precision();
-      totals[(3 * i) + 1] += overlap.recall();
-      totals[(3 * i) + 2] += overlap.precision() * overlap.recall() /
-                             (((1 - alpha_) * overlap.precision()) + (alpha_ * overlap.recall()));
+  TORCH_CHECK_TYPE(takes_strings_ == (texts.symbols == Texts::Symbols::kCharacters), name(),
+                   takes_strings_
+                       ? ": y_pred holds tokens, but it is set to make its own; pass whole strings"
+                       : ": y_pred holds plain strings where lists of tokens are expected; set "
+                         "convention='rouge_score', or split each one, as in [text.split() for "
+                         "text in texts]");
+  require_references(texts);
+  const bool stems = is_on("use_stemmer");
+  const auto add_one = [&](const Texts::Sample& sample, std::span<double> totals) {
+    if (!takes_strings_) return add_sample(sample, sample, totals);
+    const Texts::Sample lines = ops::each_changed(
+        sample, [&](std::u32string_view text) { return ops::rouge_words(text, stems); });
+    add_sample(ops::in_words(lines), lines, totals);
+  };
+  delta.add(totals_, at::tensor(summed(texts, 3 * variants_.size(), add_one), at::kDouble));
+}
+
+void RougeScores::add_sample(const Texts::Sample& words, const Texts::Sample& lines,
+                             std::span<double> totals) const {
+  ops::Ngrams ngrams(words);
+  c10::SmallVector<Overlap, 4> overlaps(words.references.size());
+  for (size_t place = 0; place < variants_.size(); ++place) {
+    const int64_t variant = variants_[place];
+    if (variant < kSubsequence) ngrams.lengthen_to(variant);
+    for (size_t i = 0; i < overlaps.size(); ++i) {
+      if (variant < kSubsequence) {
+        overlaps[i] = {ngrams.matches(i, 1), ngrams.in_candidate(), ngrams.in_reference(i)};
+        continue;
+      }
+      overlaps[i] = {variant == kSummary
+                         ? matches_by_sentence(lines.candidate, lines.references[i])
+                         : ops::common_subsequence(words.candidate, words.references[i]),
+                     std::ssize(words.candidate), std::ssize(words.references[i])};
     }
+    add_overlaps({overlaps.data(), overlaps.size()}, totals.subspan(3 * place, 3));
   }
-  delta.add(totals_, at::tensor(totals, at::kDouble));
+}
+
+void RougeScores::add_overlaps(std::span<const Overlap> overlaps, std::span<double> totals) const {
+  const auto add_scores = [&](const Overlap& overlap, double share) {
+    const std::array scores = overlap.scores(alpha_);
+    for (size_t i = 0; i < 3; ++i) totals[i] += share * scores.at(i);
+  };
+  if (references_ == References::kMeanScore) {
+    for (const Overlap& each : overlaps) add_scores(each, 1 / static_cast<double>(overlaps.size()));
+  } else if (references_ == References::kPooled) {
+    Overlap all;
+    for (const Overlap& each : overlaps) {
+      all = {all.matches + each.matches, all.in_candidate + each.in_candidate,
+             all.in_reference + each.in_reference};
+    }
+    add_scores(all, 1);
+  } else {
+    const size_t by = references_ == References::kBestRecall ? 1 : 2;
+    const auto merit = [&](const Overlap& each) { return each.scores(alpha_).at(by); };
+    add_scores(*std::ranges::max_element(overlaps, {}, merit), 1);
+  }
 }
 
 }  // namespace devmetrics::builtin

@@ -1,7 +1,8 @@
 #include "devmetrics/texts.h"
 
-#include <bit>
 #include <unordered_map>
+
+#include "metrics/text/unicode.h"
 
 namespace devmetrics {
 namespace {
@@ -9,24 +10,6 @@ namespace {
 void check_one_for_each(size_t candidates, size_t references) {
   TORCH_CHECK_VALUE(candidates == references, "Texts: y_pred has ", candidates,
                     " candidates, but y has references for ", references);
-}
-
-std::u32string code_points(const char* name, const std::string& text) {
-  constexpr std::array<char32_t, 5> kLeastOfLength{0, 0, 0x80, 0x800, 0x10000};
-  std::u32string points;
-  for (size_t next = 0; next < text.size();) {
-    const auto lead = static_cast<uint8_t>(text[next++]);
-    const int length = std::countl_one(lead);
-    char32_t point = lead & (0x7F >> length);
-    int read = 1;
-    for (; read < length && next < text.size() && (text[next] & 0xC0) == 0x80; ++read)
-      point = (point << 6) | (text[next++] & 0x3F);
-    TORCH_CHECK_VALUE(length == 0 || (length > 1 && length <= 4 && read == length &&
-                                      point >= kLeastOfLength[length] && point <= 0x10FFFF),
-                      "Texts: ", name, " is not UTF-8 at byte ", next - read, "; convert it");
-    points += point;
-  }
-  return points;
 }
 
 template <class Token>
@@ -55,7 +38,19 @@ Texts::Texts(const Each<std::string>& y_pred, const Each<std::string>& y)
     : symbols(Symbols::kCharacters) {
   check_one_for_each(y_pred.size(), y.size());
   for (size_t i = 0; i < y.size(); ++i)
-    samples.push_back({code_points("y_pred", y_pred[i]), {code_points("y", y[i])}});
+    samples.push_back({ops::code_points("y_pred", y_pred[i]), {ops::code_points("y", y[i])}});
+}
+
+Texts Texts::with_references(const Each<std::string>& y_pred, const Each<Each<std::string>>& y) {
+  check_one_for_each(y_pred.size(), y.size());
+  Texts texts;
+  texts.symbols = Symbols::kCharacters;
+  for (size_t i = 0; i < y.size(); ++i) {
+    texts.samples.push_back({ops::code_points("y_pred", y_pred[i]), {}});
+    for (const std::string& reference : y[i])
+      texts.samples.back().references.push_back(ops::code_points("y", reference));
+  }
+  return texts;
 }
 
 Texts::Texts(const Each<Each<std::string>>& y_pred, const Each<Each<Each<std::string>>>& y)

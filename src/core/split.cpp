@@ -121,7 +121,8 @@ void Split::share_with_equal(const Setting& axis) {
 Batch Split::for_base(const Batch& batch, size_t model) const {
   Batch own = batch;
   own.groups.reset();
-  if (uses_up_ids()) own.ids.reset();
+  const bool has_flat_rows = base().traits.extras.query_ids && batch.y_pred.dim() == 1;
+  if (uses_up_ids() && !has_flat_rows) own.ids.reset();
   if (models_ == 1) return own;
   if (model == 1) {
     own.y_pred = batch.splitting.y_pred_b;

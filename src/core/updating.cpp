@@ -116,7 +116,8 @@ using Warnings = std::vector<std::pair<const MetricCore*, size_t>>;
 /// Under the lock.
 void take_warnings(MetricCore& core, const State& on_host, Warnings& warnings) {
   std::erase_if(core.unwarned, [&](size_t index) {
-    if (*on_host[{index}].const_data_ptr<int64_t>() == 0) return false;
+    const at::Tensor& flag = on_host[{index}];
+    if (!flag.defined() || *flag.const_data_ptr<int64_t>() == 0) return false;
     warnings.emplace_back(&core, index);
     return true;
   });

@@ -18,6 +18,22 @@ TEST(Texts, StringsAreReadAsUtf8) {
   EXPECT_THROW(metrics::Accuracy().update(texts), c10::TypeError);
 }
 
+TEST(Texts, RawStringsMayHaveSeveralReferences) {
+  const Texts texts =
+      Texts::with_references({"The cat sat on it."}, {{"No.", "the cat sat on it ."}});
+  metrics::SacreBLEU bleu({.lowercase = true});
+  EXPECT_NEAR(bleu.update(texts).compute(), 100, 1e-12);
+  EXPECT_TRUE(bleu.signature().starts_with("nrefs:2|case:lc|"));
+  EXPECT_DOUBLE_EQ(
+      metrics::RougeL({.convention = "rouge_score"}).update(texts).compute().at("Rouge-L-F"), 1);
+}
+
+TEST(Retrieval, FlatRowsComeWithTheirQueries) {
+  metrics::MRR mrr;
+  mrr.update(at::tensor({0.9, 0.1, 0.8}), at::tensor({0, 1, 1}), {.ids = at::tensor({7, 7, 2})});
+  EXPECT_DOUBLE_EQ(mrr.compute().item<double>(), 0.75);
+}
+
 TEST(Texts, TokensGiveNamedValues) {
   const Texts texts(std::vector<Words>{{"a", "b", "c"}},
                     std::vector<std::vector<Words>>{{{"a", "c"}}});

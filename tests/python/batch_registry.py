@@ -4,6 +4,7 @@ and an outside reference, and test_batch_contract.py runs over this list."""
 import contextlib
 import importlib
 import io
+import itertools
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -94,6 +95,41 @@ def translated(seed, longest=14):
 def transcribed(seed, longest=14):
     candidates, references = translated(seed, longest)
     return [" ".join(each) for each in candidates], [" ".join(each[0]) for each in references]
+
+
+def written(seed):
+    candidates, references = translated(seed)
+    return [" ".join(each) for each in candidates], [
+        [" ".join(each) for each in some] for some in references
+    ]
+
+
+def as_streams(references):
+    """sacreBLEU takes a list for each place, where None fills the gaps."""
+    return [list(stream) for stream in itertools.zip_longest(*references)]
+
+
+def two_clusterings(seed):
+    labels = torch.arange(9 + seed) % 3 * 5 - 1
+    return labels + (normal(seed, 9 + seed) > 0.5), labels
+
+
+def embedded(seed):
+    """A token of zeros is padding."""
+    lengths = (3 + torch.arange(9) % 4)[:, None, None]
+    return tuple(
+        normal(seed + tokens, 9, tokens, 5) * (torch.arange(tokens)[:, None] < lengths)
+        for tokens in (6, 5)
+    )
+
+
+def bert_score(y_pred, y):
+    figures = []
+    for pair in zip(y_pred.double(), y.double(), strict=True):
+        a, b = (torch.nn.functional.normalize(x[x.any(1)]) for x in pair)
+        precision, recall = (a @ b.T).amax(1)[1:-1].mean(), (b @ a.T).amax(1)[1:-1].mean()
+        figures.append([precision, recall, 2 * precision * recall / (precision + recall)])
+    return np.mean(figures, 0)
 
 
 def detected(seed, images=6, most=12, classes=3):
@@ -303,6 +339,18 @@ def batch_entries():
         "CharacterErrorRate", {}, transcribed, joined(lambda x, y: peer("jiwer").cer(y, x))
     )
     yield BatchEntry("WordErrorRate", {}, transcribed, joined(lambda x, y: peer("jiwer").wer(y, x)))
+    for name, measure in {"MatchErrorRate": "mer", "WordInformationLost": "wil"}.items():
+        by_jiwer = joined(lambda x, y, measure=measure: getattr(peer("jiwer"), measure)(y, x))
+        yield BatchEntry(name, {}, transcribed, by_jiwer)
+    for name, kind in {"SacreBLEU": "BLEU", "ChrF": "CHRF"}.items():
+
+        def by_sacrebleu(y_pred, y, kind=kind):
+            return getattr(peer("sacrebleu"), kind)().corpus_score(y_pred, as_streams(y)).score
+
+        yield BatchEntry(name, {}, written, joined(by_sacrebleu))
+    for name in ("AdjustedRandScore", "NormalizedMutualInformation", "VMeasure"):
+        yield BatchEntry(name, {}, two_clusterings, joined(formula_of(name)), launches=14)
+    yield BatchEntry("BERTScore", {}, embedded, joined(bert_score), 1e-6, 110, weighs=True)
     yield BatchEntry("CommonObjectDetectionMetrics", {}, detected, joined(coco_figures))
     yield BatchEntry(
         "ObjectDetectionAvgPrecisionRecall",
@@ -373,7 +421,7 @@ def stays_on_device(entry):
 
 
 def of_tensors(entry):
-    return entry.batch not in (translated, transcribed, detected)
+    return entry.batch not in (translated, transcribed, written, detected)
 
 
 def batch_on(device, entry, seed):

@@ -15,6 +15,8 @@ PEERS = (
     "nltk",
     "rouge_score",
     "jiwer",
+    "sacrebleu",
+    "pytrec_eval",
     "pycocotools",
     "torchmetrics",
 )

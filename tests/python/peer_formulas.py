@@ -32,6 +32,13 @@ def specificity_score(y, x, labels, average, zero_division):
     return combine(tn, tn + fp, fn + tp, average, zero_division)
 
 
+def negative_predictive_score(y, x, labels, average, zero_division):
+    (tn, _), (fn, tp) = sk.multilabel_confusion_matrix(
+        y, x, labels=labels, samplewise=average == "samples"
+    ).transpose(1, 2, 0)
+    return combine(tn, tn + fn, fn + tp, average, zero_division)
+
+
 def iou_score(y, x, labels, average, zero_division):
     (_, fp), (fn, tp) = sk.multilabel_confusion_matrix(
         y, x, labels=labels, samplewise=average == "samples"
@@ -194,18 +201,105 @@ def untied(x):
     return -stats.rankdata(-x, "ordinal", axis=1)
 
 
-def hit_rate(x, y, top_k, ignore_zero_hits=True):
+def hit_rate(x, y, top_k, ignore_zero_hits=True, ties="first"):
     kept = (y > 0).any(1) | (not ignore_zero_hits)
     return [((y > 0) & (untied(x) >= -k)).any(1)[kept].mean() for k in top_k]
 
 
-def ndcg(x, y, top_k, ignore_zero_hits=True, relevance_threshold=1, gain_function="exp_rank"):
+def ndcg(
+    x,
+    y,
+    top_k,
+    ignore_zero_hits=True,
+    relevance_threshold=1,
+    gain_function="exp_rank",
+    ties="first",
+):
     y = np.where(y >= relevance_threshold, 2**y - 1 if gain_function == "exp_rank" else y, 0)
     kept = y.any(1) | (not ignore_zero_hits)
     return [sk.ndcg_score(y[kept], untied(x)[kept], k=k) for k in top_k]
 
 
+def of_ranks(score):
+    """`score` takes the ranks of one query's relevant items, from 1 and rising, and k."""
+
+    def formula(x, y, top_k, ties="first"):
+        ranks = [np.sort(-places[row > 0]) for places, row in zip(untied(x), y, strict=True)]
+        return [np.mean([score(each, k) for each in ranks if len(each)]) for k in top_k]
+
+    return formula
+
+
+def best_rate(wanted, held):
+    """By trying every threshold."""
+
+    def formula(x, y, at_least):
+        accepted = x >= np.append(np.unique(x), np.inf)[:, None]
+        rates = {
+            "recall": accepted[:, y == 1].mean(1),
+            "specificity": (~accepted[:, y == 0]).mean(1),
+            "precision": accepted[:, y == 1].sum(1) / accepted.sum(1),
+        }
+        return np.nanmax(rates[wanted][rates[held] >= at_least], initial=0)
+
+    return flat(formula)
+
+
+def equal_error_rate(x, y):
+    false_alarms, hits, _ = sk.roc_curve(y, x, drop_intermediate=False)
+    closest = np.argmin(abs(false_alarms + hits - 1).round(12))
+    return (false_alarms[closest] + 1 - hits[closest]) / 2
+
+
+def of_probabilities(loss):
+    def formula(x, y, logits=False):
+        if x.ndim == y.ndim:
+            return loss(y.flatten(), (special.expit(x) if logits else x).flatten(), labels=[0, 1])
+        return loss(y.flatten(), softmax(x) if logits else rows(x), labels=range(x.shape[1]))
+
+    return formula
+
+
+def concordance(y, x, ddof=1):
+    shared = ((x - x.mean(0)) * (y - y.mean(0))).sum(0) / (len(y) - ddof)
+    spread = x.var(0, ddof=ddof) + y.var(0, ddof=ddof)
+    return np.mean(2 * shared / (spread + (x.mean(0) - y.mean(0)) ** 2))
+
+
+def decibels(x, y):
+    return np.mean(10 * np.log10((y**2).sum(-1) / ((y - x) ** 2).sum(-1)))
+
+
 _FORMULAS = {
+    "MRR": of_ranks(lambda ranks, k: (ranks[0] <= k) / ranks[0]),
+    "RetrievalMAP": of_ranks(
+        lambda ranks, k: np.mean((ranks <= k) * np.arange(1, len(ranks) + 1) / ranks)
+    ),
+    "RetrievalPrecision": of_ranks(lambda ranks, k: np.sum(ranks <= k) / k),
+    "RetrievalRecall": of_ranks(lambda ranks, k: np.mean(ranks <= k)),
+    "RecallAtPrecision": best_rate("recall", "precision"),
+    "PrecisionAtRecall": best_rate("precision", "recall"),
+    "SensitivityAtSpecificity": best_rate("recall", "specificity"),
+    "SpecificityAtSensitivity": best_rate("specificity", "recall"),
+    "EqualErrorRate": flat(equal_error_rate),
+    "LogLoss": of_probabilities(sk.log_loss),
+    "BrierScore": of_probabilities(sk.brier_score_loss),
+    "BalancedAccuracy": lambda x, y, **options: sk.balanced_accuracy_score(
+        *decided(x, y, **options)[:2]
+    ),
+    "HammingDistance": lambda x, y, **options: sk.hamming_loss(*decided(x, y, **options)[:2]),
+    "NegativePredictiveValue": ratio(negative_predictive_score, "per_class"),
+    "PinballLoss": flat(lambda x, y, quantile: sk.mean_pinball_loss(y, x, alpha=quantile)),
+    "TweedieDeviance": flat(lambda x, y, power: sk.mean_tweedie_deviance(y, x, power=power)),
+    "WeightedAbsolutePercentageError": lambda x, y: abs(y - x).sum() / abs(y).sum(),
+    "ConcordanceCorrelation": outputs(concordance),
+    "SNR": decibels,
+    "SI_SDR": lambda x, y: decibels(x, y * ((x * y).sum(-1) / (y * y).sum(-1))[..., None]),
+    "AdjustedRandScore": lambda x, y: sk.adjusted_rand_score(y, x),
+    "NormalizedMutualInformation": lambda x, y, **options: sk.normalized_mutual_info_score(
+        y, x, **options
+    ),
+    "VMeasure": lambda x, y, **options: sk.v_measure_score(y, x, **options),
     "Entropy": lambda x, _=None: stats.entropy(softmax(x), axis=1).mean(),
     "KLDivergence": lambda x, y: stats.entropy(softmax(y), softmax(x), axis=1).mean(),
     "JSDivergence": lambda x, y: np.mean(

@@ -123,6 +123,16 @@ def probable(samples, seed=0):
     return y_pred / 16, y
 
 
+def probable_binary(samples, seed=0):
+    y_pred, y = binary(samples, seed)
+    return (y_pred + 1) / 32, y
+
+
+def signals(samples, seed=0):
+    y = whole_numbers((samples, 2, 40), 20, 200, seed)
+    return y + whole_numbers(y.shape, -9, 9, seed + 1), y
+
+
 def logit_pairs(samples, seed=0):
     return classified(samples, seed)[0], classified(samples, seed + 99)[0]
 
@@ -142,11 +152,22 @@ def tensor_entries():
     cut, kept = {"threshold": 5.0}, {"keeps_values": True}
     yield from each(
         "Accuracy Precision Recall Specificity F1Score IoU JaccardIndex DiceCoefficient mIoU "
-        "ConfusionMatrix CohenKappa MatthewsCorrCoef ClassificationReport SelectionRate",
+        "ConfusionMatrix CohenKappa MatthewsCorrCoef ClassificationReport SelectionRate "
+        "BalancedAccuracy HammingDistance NegativePredictiveValue",
         classified,
         **scores,
     )
     yield from each("Perplexity", classified, **scores, launches=11)
+    yield from each("LogLoss", classified, {"logits": True}, **scores, launches=11)
+    yield from each("BrierScore", classified, {"logits": True}, **scores, launches=50)
+    yield from each(
+        "LogLoss BrierScore",
+        probable_binary,
+        other={"ignore_index": 77},
+        label="-binary",
+        dtypes=FLOATS,
+        launches=50,
+    )
     yield from each(
         "KLDivergence JSDivergence",
         logit_pairs,
@@ -155,11 +176,14 @@ def tensor_entries():
         launches=11,
     )
     ranked = {
-        "options": {"top_k": (3, 1, 20)},
+        "options": {"top_k": (3, 1, 20), "ties": "first"},
         "other": {"top_k": 2},
         "takes_infinity": ("y_pred",),
     }
     yield from each("HitRate", queries, **ranked, launches=58)
+    yield from each(
+        "MRR RetrievalMAP RetrievalPrecision RetrievalRecall", queries, **ranked, launches=95
+    )
     yield from each("NDCG", queries, **ranked, launches=95)
     yield from each(
         "MeanSquaredError", measured, {"sum_outputs": True}, {"sum_outputs": False}, label="-summed"
@@ -179,6 +203,15 @@ def tensor_entries():
         "CalibrationError", probable, {"bins": 4}, {"bins": 5}, dtypes=FLOATS, launches=40
     )
     yield from each("ROC_AUC RocCurve PrecisionRecallCurve", binary, **scores, **kept, launches=27)
+    yield from each("EqualErrorRate", binary, **scores, **kept, launches=27)
+    yield from each(
+        "RecallAtPrecision PrecisionAtRecall SensitivityAtSpecificity SpecificityAtSensitivity",
+        binary,
+        {"at_least": 0.7},
+        **scores,
+        **kept,
+        launches=27,
+    )
     yield from each("AveragePrecision", classified, **scores, **kept, launches=27)
     yield from each(
         "MeanAveragePrecision", multilabel, {"is_multilabel": True}, **scores, **kept, launches=27
@@ -196,11 +229,16 @@ def tensor_entries():
         "MeanSquaredError RootMeanSquaredError MeanAbsoluteError ManhattanDistance MeanError "
         "MaximumAbsoluteError GeometricMeanAbsoluteError CanberraMetric WaveHedgesDistance "
         "FractionalAbsoluteError FractionalBias MeanAbsoluteRelativeError MeanNormalizedBias "
-        "MeanAbsolutePercentageError R2Score ExplainedVariance PearsonCorrelation",
+        "MeanAbsolutePercentageError R2Score ExplainedVariance PearsonCorrelation "
+        "MeanSquaredLogError ConcordanceCorrelation",
         measured,
     )
+    yield from each("WeightedAbsolutePercentageError", measured, launches=4)
+    yield from each("PinballLoss", measured, {"quantile": 0.8}, {"quantile": 0.1})
+    yield from each("TweedieDeviance", measured, {"power": 1.5}, {"power": 1})
+    yield from each("SNR SI_SDR", signals, other={"zero_mean": True}, launches=70)
     yield from each("MeanPairwiseDistance", measured, {"p": 3}, {"p": 1}, launches=32)
-    yield from each("CosineSimilarity MeanSquaredLogError", measured, launches=32)
+    yield from each("CosineSimilarity", measured, launches=32)
     yield from each(
         "MedianAbsoluteError MedianAbsolutePercentageError MedianRelativeAbsoluteError "
         "GeometricMeanRelativeAbsoluteError SpearmanRankCorrelation",

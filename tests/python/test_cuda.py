@@ -163,7 +163,7 @@ CAPTURED = [
     entry
     for entry in BATCH_ENTRIES
     if stays_on_device(entry)
-    and entry.batch.__name__ != "clustered"
+    and entry.batch.__name__ not in ("clustered", "two_clusterings")
     and entry.name not in ("DiceCoefficient", "KID", "GenerativePrecisionRecall")  # they keep rows
     and entry.name not in ("RunningWindow", "SubgroupMetric")  # the second is of an exact AUC
 ]

@@ -23,6 +23,7 @@ REFUSED = {
     *["MaximumAbsoluteError", "Minimum", "Maximum", "FID", "HSIC", "MaximumMeanDiscrepancy"],
     *["SubgroupAccuracyDifference", "DemographicParityDifference", "SubgroupDifference"],
     *["RunningWindow", "KID", "GenerativePrecisionRecall"],
+    *["NormalizedMutualInformation", "VMeasure"],
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from devmetrics import _native
+from devmetrics import _columns, _native
 from devmetrics._custom.script import Inputs, Named
 
 _BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
@@ -51,7 +51,11 @@ def is_foreign_array(value: Any) -> bool:
 def borrowed(
     owner: _native.Metric | _native.MetricGroup, inputs: Inputs, named: Named
 ) -> tuple[Inputs, Named]:
-    """With each array of another library as a tensor over the same memory."""
+    """With each array or column of another library as a tensor over the same memory."""
+    if any(map(_columns.is_column, (*inputs, *named.values()))):
+        places = {f"argument {place + 1}": each for place, each in enumerate(inputs)}
+        named = _columns.converted(type(owner).__name__, places | dict(named))
+        inputs = tuple(named.pop(place) for place in places)
 
     def as_tensor(value: Any) -> Any:
         return owner.arbiter.borrow(value) if is_foreign_array(value) else value

@@ -23,15 +23,41 @@ struct LabelOptions {
   bool include_background = true;
   /// Whether y_pred and y hold a mask for each class, as (B, C, ...). It is only for mIoU.
   bool one_hot = false;
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
 
   static void fields(auto& self, auto visit) {
     visit("num_classes", self.num_classes);
     visit("threshold", self.threshold);
     visit("ignore_index", self.ignore_index);
     visit("is_multilabel", self.is_multilabel);
+    visit("class_dim", self.class_dim);
     visit("per_sample", self.per_sample);
     visit("include_background", self.include_background);
     visit("one_hot", self.one_hot);
+  }
+};
+
+struct BalancedAccuracyOptions {
+  /// Needed only for labels of more than 2 classes.
+  std::optional<int64_t> num_classes{};
+  /// Binary and multilabel scores above it are 1.
+  std::optional<double> threshold{};
+  /// Targets to pass over.
+  std::optional<int64_t> ignore_index{};
+  /// Scales it so that chance scores 0.
+  bool adjusted = false;
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
+  c10::Device device = c10::kCPU;
+  std::optional<DeviceArbiter> arbiter{};
+
+  static void fields(auto& self, auto visit) {
+    visit("num_classes", self.num_classes);
+    visit("threshold", self.threshold);
+    visit("ignore_index", self.ignore_index);
+    visit("adjusted", self.adjusted);
+    visit("class_dim", self.class_dim);
   }
 };
 
@@ -41,10 +67,13 @@ struct TopKOptions {
   std::optional<int64_t> ignore_index{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
 
   static void fields(auto& self, auto visit) {
     visit("k", self.k);
     visit("ignore_index", self.ignore_index);
+    visit("class_dim", self.class_dim);
   }
 };
 
@@ -70,12 +99,15 @@ struct RatioOptions {
   /// Whether y_pred and y hold a mask for each class, as (B, C, ...). It is only for IoU and
   /// JaccardIndex and DiceCoefficient.
   bool one_hot = false;
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
 
   static void fields(auto& self, auto visit) {
     visit("num_classes", self.num_classes);
     visit("threshold", self.threshold);
     visit("ignore_index", self.ignore_index);
     visit("is_multilabel", self.is_multilabel);
+    visit("class_dim", self.class_dim);
     visit("average", self.average);
     visit("zero_division", self.zero_division);
     visit("per_sample", self.per_sample);
@@ -99,6 +131,8 @@ struct FbetaOptions {
   std::optional<double> zero_division{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
 
   static void fields(auto& self, auto visit) {
     visit("beta", self.beta);
@@ -106,6 +140,7 @@ struct FbetaOptions {
     visit("threshold", self.threshold);
     visit("ignore_index", self.ignore_index);
     visit("is_multilabel", self.is_multilabel);
+    visit("class_dim", self.class_dim);
     visit("average", self.average);
     visit("zero_division", self.zero_division);
   }
@@ -123,12 +158,15 @@ struct ConfusionOptions {
   std::optional<std::string> average{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
 
   static void fields(auto& self, auto visit) {
     visit("num_classes", self.num_classes);
     visit("threshold", self.threshold);
     visit("ignore_index", self.ignore_index);
     visit("average", self.average);
+    visit("class_dim", self.class_dim);
   }
 };
 
@@ -142,12 +180,15 @@ struct MultiLabelConfusionOptions {
   bool normalized = false;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
 
   static void fields(auto& self, auto visit) {
     visit("num_classes", self.num_classes);
     visit("threshold", self.threshold);
     visit("ignore_index", self.ignore_index);
     visit("normalized", self.normalized);
+    visit("class_dim", self.class_dim);
   }
 };
 
@@ -162,12 +203,15 @@ struct KappaOptions {
   std::optional<std::string> weights{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
 
   static void fields(auto& self, auto visit) {
     visit("num_classes", self.num_classes);
     visit("threshold", self.threshold);
     visit("ignore_index", self.ignore_index);
     visit("weights", self.weights);
+    visit("class_dim", self.class_dim);
   }
 };
 
@@ -180,11 +224,14 @@ struct SingleLabelOptions {
   std::optional<int64_t> ignore_index{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
 
   static void fields(auto& self, auto visit) {
     visit("num_classes", self.num_classes);
     visit("threshold", self.threshold);
     visit("ignore_index", self.ignore_index);
+    visit("class_dim", self.class_dim);
   }
 };
 
@@ -199,6 +246,10 @@ struct ReportOptions {
   bool is_multilabel = false;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
+  /// The score of an undefined class; unset, NaN.
+  std::optional<double> zero_division{};
 
   static void fields(auto& self, auto visit) {
     visit("beta", self.beta);
@@ -206,6 +257,8 @@ struct ReportOptions {
     visit("threshold", self.threshold);
     visit("ignore_index", self.ignore_index);
     visit("is_multilabel", self.is_multilabel);
+    visit("class_dim", self.class_dim);
+    visit("zero_division", self.zero_division);
   }
 };
 
@@ -217,11 +270,14 @@ struct CalibrationOptions {
   std::optional<int64_t> ignore_index{};
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
 
   static void fields(auto& self, auto visit) {
     visit("bins", self.bins);
     visit("norm", self.norm);
     visit("ignore_index", self.ignore_index);
+    visit("class_dim", self.class_dim);
   }
 };
 
@@ -230,6 +286,21 @@ class DEVMETRICS_API Accuracy final
     : public MetricOf<Accuracy, LabelOptions, detail::Defined<Metric>> {
  public:
   explicit Accuracy(const Options& options = {});
+};
+
+/// The mean recall of the classes that were a target.
+class DEVMETRICS_API BalancedAccuracy final
+    : public MetricOf<BalancedAccuracy, BalancedAccuracyOptions, detail::Defined<Metric>> {
+ public:
+  explicit BalancedAccuracy(const Options& options = {});
+};
+
+/// The share of predictions that are wrong; with is_multilabel, of all the labels of all the
+/// samples.
+class DEVMETRICS_API HammingDistance final
+    : public MetricOf<HammingDistance, LabelOptions, detail::Defined<Metric>> {
+ public:
+  explicit HammingDistance(const Options& options = {});
 };
 
 /// The share of samples whose target is among the k highest scores. Ties go to the lowest class.
@@ -258,6 +329,13 @@ class DEVMETRICS_API Specificity final
     : public MetricOf<Specificity, RatioOptions, detail::Defined<Metric>, at::Tensor> {
  public:
   explicit Specificity(const Options& options = {});
+};
+
+/// TN / (TN + FN). By default that of class 1 for binary input, and otherwise of each class.
+class DEVMETRICS_API NegativePredictiveValue final
+    : public MetricOf<NegativePredictiveValue, RatioOptions, detail::Defined<Metric>, at::Tensor> {
+ public:
+  explicit NegativePredictiveValue(const Options& options = {});
 };
 
 /// (1 + β²) TP / ((1 + β²) TP + β² FN + FP). By default that of class 1 for binary input, and

@@ -21,6 +21,11 @@ struct AreaOptions {
   std::optional<DeviceArbiter> arbiter{};
   /// Takes the softmax or the sigmoid of y_pred first.
   bool logits = false;
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
+  /// Only the area up to this false positive rate, scaled so that chance still scores 0.5. It is
+  /// only for ROC_AUC.
+  std::optional<double> max_fpr{};
 
   static void fields(auto& self, auto visit) {
     visit("num_classes", self.num_classes);
@@ -30,6 +35,8 @@ struct AreaOptions {
     visit("bins", self.bins);
     visit("score_range", self.score_range);
     visit("logits", self.logits);
+    visit("class_dim", self.class_dim);
+    visit("max_fpr", self.max_fpr);
   }
 };
 
@@ -47,6 +54,8 @@ struct MeanAveragePrecisionOptions {
   std::optional<DeviceArbiter> arbiter{};
   /// Takes the softmax or the sigmoid of y_pred first.
   bool logits = false;
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
 
   static void fields(auto& self, auto visit) {
     visit("rec_thresholds", self.rec_thresholds);
@@ -55,6 +64,75 @@ struct MeanAveragePrecisionOptions {
     visit("ignore_index", self.ignore_index);
     visit("is_multilabel", self.is_multilabel);
     visit("logits", self.logits);
+    visit("class_dim", self.class_dim);
+  }
+};
+
+struct EqualErrorOptions {
+  /// Needed only for labels of more than 2 classes.
+  std::optional<int64_t> num_classes{};
+  /// Targets to pass over.
+  std::optional<int64_t> ignore_index{};
+  bool is_multilabel = false;
+  /// It is one of "macro", "weighted", "micro", "none", "per_class".
+  Averaged average = "macro";
+  /// Unset, it is exact and keeps every score.
+  std::optional<int64_t> bins{};
+  /// What the bins cover.
+  std::vector<double> score_range = {0, 1};
+  /// Takes the softmax or the sigmoid of y_pred first.
+  bool logits = false;
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
+  /// Takes the point between two thresholds where the rates are exactly equal.
+  bool interpolate = false;
+  c10::Device device = c10::kCPU;
+  std::optional<DeviceArbiter> arbiter{};
+
+  static void fields(auto& self, auto visit) {
+    visit("num_classes", self.num_classes);
+    visit("ignore_index", self.ignore_index);
+    visit("is_multilabel", self.is_multilabel);
+    visit("average", self.average);
+    visit("bins", self.bins);
+    visit("score_range", self.score_range);
+    visit("logits", self.logits);
+    visit("class_dim", self.class_dim);
+    visit("interpolate", self.interpolate);
+  }
+};
+
+struct OperatingPointOptions {
+  /// The least value of the rate that is held.
+  double at_least = 0.9;
+  /// Needed only for labels of more than 2 classes.
+  std::optional<int64_t> num_classes{};
+  /// Targets to pass over.
+  std::optional<int64_t> ignore_index{};
+  bool is_multilabel = false;
+  /// It is one of "macro", "weighted", "micro", "none", "per_class".
+  Averaged average = "macro";
+  /// Unset, it is exact and keeps every score.
+  std::optional<int64_t> bins{};
+  /// What the bins cover.
+  std::vector<double> score_range = {0, 1};
+  /// Takes the softmax or the sigmoid of y_pred first.
+  bool logits = false;
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
+  c10::Device device = c10::kCPU;
+  std::optional<DeviceArbiter> arbiter{};
+
+  static void fields(auto& self, auto visit) {
+    visit("at_least", self.at_least);
+    visit("num_classes", self.num_classes);
+    visit("ignore_index", self.ignore_index);
+    visit("is_multilabel", self.is_multilabel);
+    visit("average", self.average);
+    visit("bins", self.bins);
+    visit("score_range", self.score_range);
+    visit("logits", self.logits);
+    visit("class_dim", self.class_dim);
   }
 };
 
@@ -99,6 +177,71 @@ class DEVMETRICS_API MeanAveragePrecision final
                       at::Tensor> {
  public:
   explicit MeanAveragePrecision(const Options& options = {});
+};
+
+/// The mean of the false positive and false negative rates, at the threshold where they are
+/// closest.
+class DEVMETRICS_API EqualErrorRate final
+    : public MetricOf<EqualErrorRate, EqualErrorOptions, detail::Defined<Metric>, at::Tensor> {
+ public:
+  explicit EqualErrorRate(const Options& options = {});
+};
+
+/// The best recall among the thresholds whose precision is at_least or more, and 0 if there are
+/// none.
+class DEVMETRICS_API RecallAtPrecision final
+    : public MetricOf<RecallAtPrecision, OperatingPointOptions, detail::Defined<Metric>,
+                      at::Tensor> {
+ public:
+  explicit RecallAtPrecision(const Options& options = {});
+
+  /// The lowest score that is accepted at that point, for each class. It is NaN if there is no such
+  /// point.
+  at::Tensor threshold(const Ranks& ranks = {}) const {
+    return detail::listed(*this, "threshold", ranks).scores;
+  }
+};
+
+/// The best precision among the thresholds whose recall is at_least or more.
+class DEVMETRICS_API PrecisionAtRecall final
+    : public MetricOf<PrecisionAtRecall, OperatingPointOptions, detail::Defined<Metric>,
+                      at::Tensor> {
+ public:
+  explicit PrecisionAtRecall(const Options& options = {});
+
+  /// The lowest score that is accepted at that point, for each class. It is NaN if there is no such
+  /// point.
+  at::Tensor threshold(const Ranks& ranks = {}) const {
+    return detail::listed(*this, "threshold", ranks).scores;
+  }
+};
+
+/// The best recall among the thresholds whose specificity is at_least or more.
+class DEVMETRICS_API SensitivityAtSpecificity final
+    : public MetricOf<SensitivityAtSpecificity, OperatingPointOptions, detail::Defined<Metric>,
+                      at::Tensor> {
+ public:
+  explicit SensitivityAtSpecificity(const Options& options = {});
+
+  /// The lowest score that is accepted at that point, for each class. It is NaN if there is no such
+  /// point.
+  at::Tensor threshold(const Ranks& ranks = {}) const {
+    return detail::listed(*this, "threshold", ranks).scores;
+  }
+};
+
+/// The best specificity among the thresholds whose recall is at_least or more.
+class DEVMETRICS_API SpecificityAtSensitivity final
+    : public MetricOf<SpecificityAtSensitivity, OperatingPointOptions, detail::Defined<Metric>,
+                      at::Tensor> {
+ public:
+  explicit SpecificityAtSensitivity(const Options& options = {});
+
+  /// The lowest score that is accepted at that point, for each class. It is NaN if there is no such
+  /// point.
+  at::Tensor threshold(const Ranks& ranks = {}) const {
+    return detail::listed(*this, "threshold", ranks).scores;
+  }
 };
 
 /// Three rows for binary input: false positive rate, true positive rate and threshold, from a

@@ -33,6 +33,43 @@ struct PerplexityOptions {
   }
 };
 
+struct LogLossOptions {
+  /// Whether y_pred holds logits, and not probabilities.
+  bool logits = false;
+  /// Targets to pass over.
+  std::optional<int64_t> ignore_index{};
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
+  /// Keeps probabilities this far from 0 and 1. Unset, a sure miss gives infinity.
+  std::optional<double> eps{};
+  c10::Device device = c10::kCPU;
+  std::optional<DeviceArbiter> arbiter{};
+
+  static void fields(auto& self, auto visit) {
+    visit("logits", self.logits);
+    visit("ignore_index", self.ignore_index);
+    visit("class_dim", self.class_dim);
+    visit("eps", self.eps);
+  }
+};
+
+struct BrierOptions {
+  /// Whether y_pred holds logits, and not probabilities.
+  bool logits = false;
+  /// Targets to pass over.
+  std::optional<int64_t> ignore_index{};
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
+  c10::Device device = c10::kCPU;
+  std::optional<DeviceArbiter> arbiter{};
+
+  static void fields(auto& self, auto visit) {
+    visit("logits", self.logits);
+    visit("ignore_index", self.ignore_index);
+    visit("class_dim", self.class_dim);
+  }
+};
+
 struct HsicOptions {
   /// Unset, the square root of the median squared distance.
   std::optional<double> sigma_x{};
@@ -94,6 +131,33 @@ class DEVMETRICS_API Perplexity final
     : public MetricOf<Perplexity, PerplexityOptions, detail::Defined<Metric>> {
  public:
   explicit Perplexity(const Options& options = {});
+
+  /// The sum of -log p(y) over all the tokens, in nats.
+  at::Tensor total_loss(const Ranks& ranks = {}) const {
+    return detail::listed(*this, "total_loss", ranks).scores;
+  }
+
+  /// The total loss in bits, over `bytes`: the length in UTF-8 of all the text that was scored, on
+  /// all ranks.
+  double bits_per_byte(int64_t bytes, const Ranks& ranks = {}) const {
+    return detail::listed_per_byte(*this, "bits_per_byte", bytes, ranks);
+  }
+};
+
+/// The mean of -log p(y), in nats, which is the cross-entropy. y_pred holds the probability of each
+/// class, or of class 1.
+class DEVMETRICS_API LogLoss final
+    : public MetricOf<LogLoss, LogLossOptions, detail::Defined<Metric>> {
+ public:
+  explicit LogLoss(const Options& options = {});
+};
+
+/// The mean squared distance between the probabilities and the one-hot target. With two classes it
+/// is that of class 1 alone.
+class DEVMETRICS_API BrierScore final
+    : public MetricOf<BrierScore, BrierOptions, detail::Defined<Metric>> {
+ public:
+  explicit BrierScore(const Options& options = {});
 };
 
 /// The mean over batches of the unbiased Hilbert-Schmidt independence criterion, each at least 0.

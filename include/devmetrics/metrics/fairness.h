@@ -19,6 +19,8 @@ struct DisparityOptions {
   bool is_multilabel = false;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
+  /// Or -1, as a language model has it.
+  int64_t class_dim = 1;
 
   static void fields(auto& self, auto visit) {
     visit("groups", self.groups);
@@ -26,6 +28,7 @@ struct DisparityOptions {
     visit("threshold", self.threshold);
     visit("ignore_index", self.ignore_index);
     visit("is_multilabel", self.is_multilabel);
+    visit("class_dim", self.class_dim);
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devmetrics/definition.h"
+#include "devmetrics/metrics/errors.h"
 #include "devmetrics/metrics/plain_options.h"
 
 namespace devmetrics::metrics {
@@ -34,30 +35,45 @@ struct KendallOptions {
 
 /// The median of |y - y_pred|.
 class DEVMETRICS_API MedianAbsoluteError final
-    : public MetricOf<MedianAbsoluteError, PlainOptions, detail::Defined<Metric>> {
+    : public MetricOf<MedianAbsoluteError, OutputOptions, detail::Defined<Metric>> {
  public:
-  explicit MedianAbsoluteError(const Options& options = {});
+  explicit MedianAbsoluteError(const PlainOptions& options = {});
+  /// A template, so that options in braces which suit both constructors are not ambiguous.
+  template <class = void>
+  explicit MedianAbsoluteError(const Options& options) : MetricOf("MedianAbsoluteError", options) {}
 };
 
 /// 100 times the median of |y - y_pred| / |y|.
 class DEVMETRICS_API MedianAbsolutePercentageError final
-    : public MetricOf<MedianAbsolutePercentageError, PlainOptions, detail::Defined<Metric>> {
+    : public MetricOf<MedianAbsolutePercentageError, OutputOptions, detail::Defined<Metric>> {
  public:
-  explicit MedianAbsolutePercentageError(const Options& options = {});
+  explicit MedianAbsolutePercentageError(const PlainOptions& options = {});
+  /// A template, so that options in braces which suit both constructors are not ambiguous.
+  template <class = void>
+  explicit MedianAbsolutePercentageError(const Options& options)
+      : MetricOf("MedianAbsolutePercentageError", options) {}
 };
 
 /// The median of |y - y_pred| / |y - mean y|.
 class DEVMETRICS_API MedianRelativeAbsoluteError final
-    : public MetricOf<MedianRelativeAbsoluteError, PlainOptions, detail::Defined<Metric>> {
+    : public MetricOf<MedianRelativeAbsoluteError, OutputOptions, detail::Defined<Metric>> {
  public:
-  explicit MedianRelativeAbsoluteError(const Options& options = {});
+  explicit MedianRelativeAbsoluteError(const PlainOptions& options = {});
+  /// A template, so that options in braces which suit both constructors are not ambiguous.
+  template <class = void>
+  explicit MedianRelativeAbsoluteError(const Options& options)
+      : MetricOf("MedianRelativeAbsoluteError", options) {}
 };
 
 /// The geometric mean of |y - y_pred| / |y - mean y|.
 class DEVMETRICS_API GeometricMeanRelativeAbsoluteError final
-    : public MetricOf<GeometricMeanRelativeAbsoluteError, PlainOptions, detail::Defined<Metric>> {
+    : public MetricOf<GeometricMeanRelativeAbsoluteError, OutputOptions, detail::Defined<Metric>> {
  public:
-  explicit GeometricMeanRelativeAbsoluteError(const Options& options = {});
+  explicit GeometricMeanRelativeAbsoluteError(const PlainOptions& options = {});
+  /// A template, so that options in braces which suit both constructors are not ambiguous.
+  template <class = void>
+  explicit GeometricMeanRelativeAbsoluteError(const Options& options)
+      : MetricOf("GeometricMeanRelativeAbsoluteError", options) {}
 };
 
 /// The correlation of ranks, with ties sharing their mean rank. It pools all the outputs unless

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/view.h"
+#include "kernels/common/plain_math.h"
 
 // Map-reduce over pairs (x, y) of a prediction and its target, in double.
 namespace devmetrics::kernels {
@@ -16,6 +16,12 @@ enum class PairFormula : uint8_t {
   kFractionalBias,
   kRelativeAbsolute,
   kRelativeSigned,
+  kSquaredLog,
+  kPinball,  ///< Its parameter is the quantile.
+  kPoisson,  ///< Half the deviance, as are the next two.
+  kGamma,
+  kTweedie,  ///< Its parameter is the power.
+  kTargetSize,
   kLargest,          ///< The maximum of kAbsolute, not a sum.
   kMoments,          ///< The centred moments of x and y.
   kResidualMoments,  ///< Those of y - x and y.
@@ -25,10 +31,21 @@ DEVMETRICS_INLINE constexpr bool is_moments(PairFormula formula) {
   return formula >= PairFormula::kMoments;
 }
 
-/// One pair's term; for moments, the first variable. V is a double, a SIMD vector or a tensor, and
-/// Math has abs, max, log and `quotient`, which is 0 where its numerator is.
+/// Half of Tweedie's deviance, for a power other than 0, 1 and 2. It is not finite outside its
+/// domain.
 template <class Math, class V>
-DEVMETRICS_INLINE V pair_term(PairFormula formula, const V& x, const V& y) {
+DEVMETRICS_INLINE V tweedie_term(const V& x, const V& y, double power) {
+  const V of_x = Math::exp((1 - power) * Math::log(x));
+  const V of_y = Math::exp((2 - power) * Math::log(power < 0 ? Math::max(y, 0 * y) : y));
+  return (of_y / ((1 - power) * (2 - power))) + (of_x * ((x / (2 - power)) - (y / (1 - power))));
+}
+
+/// One pair's term; for moments, the first variable. V is a double, a SIMD vector or a tensor. Math
+/// has abs, max, exp and log; `quotient` and `product`, which are 0 where their first argument is;
+/// `log_of_ratio(a, b, a - b)`, which is exact where a is near b, and NaN unless b is positive; and
+/// `unless_positive`, which is 0 for a positive value and otherwise NaN.
+template <class Math, class V>
+DEVMETRICS_INLINE V pair_term(PairFormula formula, const V& x, const V& y, double parameter = 0) {
   V error = y - x;
   // clang-format off
   switch (formula) {
@@ -42,44 +59,17 @@ DEVMETRICS_INLINE V pair_term(PairFormula formula, const V& x, const V& y) {
     case PairFormula::kFractionalBias: return 2 * Math::quotient(error, x + y);
     case PairFormula::kRelativeAbsolute: return Math::abs(error / y);
     case PairFormula::kRelativeSigned: return error / y;
+    case PairFormula::kSquaredLog: error = Math::log_of_ratio(y + 1, x + 1, error); return error * error;
+    case PairFormula::kPinball: return Math::max(parameter * error, (parameter - 1) * error);
+    case PairFormula::kPoisson: return Math::product(y, Math::log_of_ratio(y, x, error)) - error + Math::unless_positive(x);
+    case PairFormula::kGamma: return (error / x) - Math::log_of_ratio(y, x, error);
+    case PairFormula::kTweedie: return tweedie_term<Math>(x, y, parameter);
+    case PairFormula::kTargetSize: return Math::abs(y) + (0 * x);
     case PairFormula::kMoments: return x;
     default: return error;
   }
   // clang-format on
 }
-
-/// For doubles and SIMD vectors of them.
-struct PlainMath {
-  template <class V>
-  DEVMETRICS_INLINE static V abs(V value) {
-    if constexpr (sizeof(V) == sizeof(double)) {
-      return value < 0 ? -value : value;
-    } else {
-      using Bits = decltype(value < V{});
-      return reinterpret_cast<V>(reinterpret_cast<Bits>(value) & INT64_MAX);
-    }
-  }
-
-  template <class V>
-  DEVMETRICS_INLINE static V max(V a, V b) {
-    return larger(a, b);
-  }
-
-  template <class V>
-  DEVMETRICS_INLINE static V quotient(V numerator, V denominator) {
-    return numerator == V{} ? V{} : numerator / denominator;
-  }
-
-  template <class V>
-  DEVMETRICS_INLINE static V log(V value) {
-    if constexpr (sizeof(V) == sizeof(double)) {
-      return __builtin_log(value);
-    } else {
-      for (unsigned i = 0; i < sizeof(V) / sizeof(double); ++i) value[i] = __builtin_log(value[i]);
-      return value;
-    }
-  }
-};
 
 /// Running sums within one tile. Moments are taken about the tile's first pair, so they do not
 /// cancel.
@@ -91,8 +81,9 @@ struct PairAccumulator {
   V ab{};
   V bb{};
 
-  DEVMETRICS_INLINE void see(PairFormula formula, V x, V y, double a_origin, double b_origin) {
-    const V term = pair_term<PlainMath>(formula, x, y);
+  DEVMETRICS_INLINE void see(PairFormula formula, V x, V y, double a_origin, double b_origin,
+                             double parameter = 0) {
+    const V term = pair_term<PlainMath>(formula, x, y, parameter);
     if (!is_moments(formula)) {
       a += term;
       if (formula == PairFormula::kLargest) b = larger(b, term);
@@ -162,6 +153,7 @@ struct PairProblem {
   bool in_double;  ///< Whether the inputs need doubles to be read exactly.
   int formula_count = 0;
   PairFormula formulas[kMostFormulas]{};
+  double parameter = 0;  ///< For all the formulas that have one.
 
   /// -1 if it is not among them.
   DEVMETRICS_INLINE int index_of(PairFormula formula) const {
@@ -181,16 +173,17 @@ struct PairProblem {
 
 /// One metric's state.
 struct PairState {
-  double* values;  ///< One number, or 3×3 moments for each series.
+  double* values;  ///< For each series, one number or 3×3 moments.
   int64_t* samples;
   int64_t* fault;
   int64_t batch_samples;  ///< What the batch counts for.
   int formula;            ///< Its index in the problem.
 
   DEVMETRICS_INLINE void add(int64_t series, const PairSums& sums) const {
-    if (series == 0) *samples += batch_samples;
+    if (series == 0 && batch_samples > 0) *samples += batch_samples;
     if (!sums.centred) {
-      *values = sums.takes_largest ? larger(*values, sums.b) : *values + sums.a;
+      values[series] =
+          sums.takes_largest ? larger(values[series], sums.b) : values[series] + sums.a;
       return;
     }
     double* m = values + (9 * series);

@@ -121,6 +121,12 @@ void run(const FeatureDistanceProblem& problem) {
               [&](auto tag, auto... range) { feature_distance_pixels<tag()>(problem, range...); });
 }
 
+RowSummary run(const RowFold& fold, int64_t row, double* dense, double* maxima) {
+  RowSummary summary{};
+  at_level([&](auto tag) { summary = fold_row<tag()>(fold, row, dense, maxima); });
+  return summary;
+}
+
 void run(const SsimGradientProblem& problem) {
   const SsimTiling tiling(problem);
   in_parallel(problem.forward.batch * tiling.per_image(), ceil_div(kSsimGrain, tiling.tile_size()),

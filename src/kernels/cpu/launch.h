@@ -7,6 +7,7 @@
 #include "kernels/common/feature_distance.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
+#include "kernels/common/row_fold.h"
 #include "kernels/common/shares.h"
 #include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
@@ -27,6 +28,9 @@ void run(const SsimGradientProblem& problem);
 void run(const FeatureDistanceProblem& problem);
 void run(const HalveProblem& problem);
 void run(const SoftmaxProblem& problem, double* sums);
+
+/// On the calling thread. It writes the row to `dense`, and each group's maximum to `maxima`.
+RowSummary run(const RowFold& fold, int64_t row, double* dense, double* maxima);
 
 /// By series, and then by formula.
 std::vector<PairSums> run(const PairProblem& problem);

@@ -9,12 +9,17 @@ namespace {
 constexpr int kRun = 512;  // elements at a time, to stay in L1
 
 template <int kIndex = 0>
-void write_terms(PairFormula formula, const double* x, const double* y, int count, double* out) {
+void write_terms(const PairProblem& problem, const double* x, const double* y, int count,
+                 double* out) {
   constexpr auto kFormula = static_cast<PairFormula>(kIndex);
   if constexpr (kFormula < PairFormula::kResidualMoments) {
-    if (formula != kFormula) return write_terms<kIndex + 1>(formula, x, y, count, out);
+    if (problem.formulas[0] != kFormula) return write_terms<kIndex + 1>(problem, x, y, count, out);
   }
-  for (int i = 0; i < count; ++i) out[i] = pair_term<PlainMath>(kFormula, x[i], y[i]);
+  const double parameter = problem.parameter;
+  int i = 0;
+  for (; i + kLanes<double> <= count; i += kLanes<double>)
+    store(out + i, pair_term<PlainMath>(kFormula, load(x + i), load(y + i), parameter));
+  for (; i < count; ++i) out[i] = pair_term<PlainMath>(kFormula, x[i], y[i], parameter);
 }
 
 /// Each element's weight, and 0 where it is masked out. Returns whether one is bad.
@@ -73,8 +78,7 @@ int share(const PairProblem& problem, const PairShares& shares, int64_t begin, i
         static_cast<int>(smaller(smaller<int64_t>(kRun, end - begin), problem.columns - at.column));
     if (write_weights(shares, at, count, weights)) return 1;
     const double* y = read_run(problem.y, at.in(problem.y), count, scratch[1]);
-    write_terms(problem.formulas[0], read_run(problem.x, at.in(problem.x), count, scratch[0]), y,
-                count, terms);
+    write_terms(problem, read_run(problem.x, at.in(problem.x), count, scratch[0]), y, count, terms);
     const int64_t* parts = all_parts != nullptr ? all_parts + at.in(shares.parts) : nullptr;
     int done = 0;
     if (step == 0) {  // the run is in one part

@@ -39,7 +39,7 @@ struct Running {
 };
 
 template <class T, PairFormula kFormula>
-void see_run(Running& own, const T* x, const T* y, int64_t count) {
+void see_run(Running& own, const T* x, const T* y, int64_t count, double parameter) {
   auto [low, high] = own.lanes;
   const double a_origin = own.a_origin;
   const double b_origin = own.b_origin;
@@ -47,12 +47,12 @@ void see_run(Running& own, const T* x, const T* y, int64_t count) {
   for (; i + kStep <= count; i += kStep) {
     const DoubleSum::Halves xs = DoubleSum::load_widened(x + i);
     const DoubleSum::Halves ys = DoubleSum::load_widened(y + i);
-    low.see(kFormula, xs.low, ys.low, a_origin, b_origin);
-    high.see(kFormula, xs.high, ys.high, a_origin, b_origin);
+    low.see(kFormula, xs.low, ys.low, a_origin, b_origin, parameter);
+    high.see(kFormula, xs.high, ys.high, a_origin, b_origin, parameter);
   }
   own.lanes[0] = low;
   own.lanes[1] = high;
-  for (; i < count; ++i) own.sums.see(kFormula, x[i], y[i], a_origin, b_origin);
+  for (; i < count; ++i) own.sums.see(kFormula, x[i], y[i], a_origin, b_origin, parameter);
 }
 
 template <class T, int kIndex = 0>
@@ -155,7 +155,8 @@ void sum_tile(const PairProblem& problem, int64_t series, int64_t begin, int64_t
       const bool is_usual =
           formula <= PairFormula::kAbsolute || (usual == 4 && is_moments(formula));
       const int64_t done = is_usual ? joined : 0;
-      if (done < count) run_function<T>(formula)(of(formula), x + done, y + done, count - done);
+      if (done < count)
+        run_function<T>(formula)(of(formula), x + done, y + done, count - done, problem.parameter);
     }
     next += count;
   }

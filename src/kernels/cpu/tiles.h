@@ -6,6 +6,7 @@
 #include "kernels/common/feature_distance.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
+#include "kernels/common/row_fold.h"
 #include "kernels/common/shares.h"
 #include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
@@ -177,6 +178,8 @@ DEVMETRICS_API void ssim_gradient_tiles(const SsimGradientProblem& problem, int6
 template <Level kAt>
 DEVMETRICS_API void feature_distance_pixels(const FeatureDistanceProblem& problem, int64_t begin,
                                             int64_t end);
+template <Level kAt>
+DEVMETRICS_API RowSummary fold_row(const RowFold& fold, int64_t row, double* dense, double* maxima);
 template <Level kAt>
 DEVMETRICS_API void halve_rows(const HalveProblem& problem, int64_t begin, int64_t end);
 

@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(kThreads, smaller(kBlocks<Reader>, 6))
 }
 
 template <class Reader>
-__global__ void __launch_bounds__(kThreads, 4)
+__global__ void __launch_bounds__(kThreads, 2)
     general_pairs_kernel(const __grid_constant__ PairProblem problem, PairSums* tiles) {
   sum_pair_tiles<Reader>(problem, tiles, [&](const PairTile& tile, Share& share) {
 #pragma unroll 2
@@ -106,7 +106,7 @@ __global__ void __launch_bounds__(kThreads, 4)
       const Position at = problem.position(tile.series, tile.first + element);
       share.see(tile.formula, Reader::template at<double>(problem.x, at.in(problem.x)),
                 Reader::template at<double>(problem.y, at.in(problem.y)), tile.a_origin,
-                tile.y_origin);
+                tile.y_origin, problem.parameter);
     }
   });
 }

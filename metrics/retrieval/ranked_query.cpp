@@ -1,0 +1,122 @@
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/cpu/launch.h"
+#include "metrics/retrieval/ranked_items.h"
+
+namespace devmetrics::ops {
+namespace {
+
+/// It balances the search among the groups against the second look at some of them.
+int64_t groups_for(int64_t wanted, int64_t items) {
+  if (wanted >= items / 4) return items;
+  const auto even = static_cast<int64_t>(std::sqrt(static_cast<double>(wanted * items)));
+  return std::min(items, kernels::round_up(std::max<int64_t>(even, 64), 16));
+}
+
+}  // namespace
+
+kernels::RowSummary RankedQuery::Row::read(const kernels::RowFold& fold, int64_t row) {
+  values.resize(fold.items);
+  maxima.resize(fold.groups);
+  return kernels::cpu::run(fold, row, values.data(), maxima.data());
+}
+
+double RankedQuery::Row::floor_for(int64_t count) {
+  if (count >= std::ssize(maxima)) return -HUGE_VAL;
+  spare.assign(maxima.begin(), maxima.begin() + count);
+  std::ranges::make_heap(spare, std::greater());
+  for (const double each : std::span(maxima).subspan(count)) {
+    if (each <= spare.front()) continue;
+    std::ranges::pop_heap(spare, std::greater());
+    spare.back() = each;
+    std::ranges::push_heap(spare, std::greater());
+  }
+  return spare.front();
+}
+
+template <class Visit>
+void RankedQuery::Row::for_each_from(double floor, Visit visit) const {
+  for (int64_t group = 0; group < std::ssize(maxima); ++group) {
+    if (maxima[group] < floor) continue;
+    for (int64_t i = group; i < std::ssize(values); i += std::ssize(maxima)) {
+      if (values[i] >= floor) visit(i);
+    }
+  }
+}
+
+void RankedQuery::find_ideal(const RankingSpec& spec) {
+  const int64_t wanted = std::min(spec.ideal_depth, relevant);
+  if (wanted == 0) return;
+  // Grades tie often, so those that equal the floor are not gathered.
+  const double floor = std::max(relevance_.floor_for(wanted), spec.least_relevant);
+  relevance_.for_each_from(std::nextafter(floor, HUGE_VAL),
+                           [&](int64_t i) { ideal.push_back(relevance_.values[i]); });
+  std::ranges::sort(ideal, std::greater());
+  ideal.resize(wanted, floor);
+}
+
+int64_t RankedQuery::find_shortlist(const RankingSpec& spec) {
+  const std::vector<double>& scores = scores_.values;
+  const auto keep = [&](int64_t i) { shortlist_.push_back({scores[i], i}); };
+  shortlist_.clear();
+  if (spec.depth < items / 4 || !spec.needs_only_first) {
+    scores_.for_each_from(scores_.floor_for(spec.depth), keep);
+    return 0;
+  }
+  double best = -HUGE_VAL;
+  relevance_.for_each_from(spec.least_relevant,
+                           [&](int64_t i) { best = std::max(best, scores[i]); });
+  int64_t ahead = 0;
+  for (int64_t i = 0; i < std::ssize(scores); ++i) {
+    ahead += scores[i] > best ? 1 : 0;
+    if (scores[i] == best) keep(i);
+  }
+  return ahead;
+}
+
+void RankedQuery::rank(const RankingSpec& spec, const kernels::View& scores,
+                       const kernels::View& relevance, const kernels::View& mask, int64_t row,
+                       int64_t width) {
+  // NaN reaches no floor, so an item that is masked out is never ranked.
+  const kernels::RowSummary of_scores =
+      scores_.read({scores, mask, width, groups_for(spec.depth, width), NAN, HUGE_VAL}, row);
+  const kernels::RowSummary of_relevance = relevance_.read(
+      {relevance, mask, width, groups_for(std::max<int64_t>(spec.ideal_depth, 1), width), 0,
+       spec.least_relevant},
+      row);
+  items = of_scores.present;
+  relevant = of_relevance.at_least;
+  has_bad_scores = of_scores.bad > 0 || (items > 0 && of_scores.minus_infinite == items);
+  has_bad_relevance = of_relevance.bad + of_relevance.minus_infinite > 0;
+  has_slight_relevance = of_relevance.positive > relevant;
+  has_telling_tie = false;
+  hits.clear();
+  ideal.clear();
+  if (relevant == 0 || has_bad_scores || has_bad_relevance) return;
+  find_ideal(spec);
+
+  const int64_t ahead = find_shortlist(spec);
+  std::ranges::sort(shortlist_, [&](const Item& a, const Item& b) {
+    return a.score != b.score         ? a.score > b.score
+           : spec.ties == Ties::kLast ? a.index > b.index
+                                      : a.index < b.index;
+  });
+  const auto relevance_at = [&](int64_t place) {
+    const double value = relevance_.values[shortlist_[place].index];
+    return value >= spec.least_relevant ? value : 0;
+  };
+  const int64_t count = std::ssize(shortlist_);
+  for (int64_t first = 0, end = 1; first < count && ahead + first < spec.depth; first = end++) {
+    while (end < count && shortlist_[end].score == shortlist_[first].score) ++end;
+    for (int64_t place = first; place < end; ++place) {
+      has_telling_tie = has_telling_tie || relevance_at(place) != relevance_at(first);
+      if (relevance_at(place) == 0) continue;
+      hits.push_back(spec.ties == Ties::kAverage
+                         ? Hit{relevance_at(place), ahead + first, ahead + end}
+                         : Hit{relevance_at(place), ahead + place, ahead + place + 1});
+    }
+  }
+}
+
+}  // namespace devmetrics::ops

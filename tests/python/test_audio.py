@@ -1,0 +1,54 @@
+import pytest
+import torch
+
+import devmetrics as dm
+from checks import near
+
+theirs = pytest.importorskip("torchmetrics.functional.audio")
+
+each_kind = pytest.mark.parametrize(
+    ("kind", "peer"),
+    [
+        (dm.SNR, theirs.signal_noise_ratio),
+        (dm.SI_SDR, theirs.scale_invariant_signal_distortion_ratio),
+    ],
+)
+
+
+def separated(sources=3):
+    y = torch.randn(5, sources, 400, generator=torch.Generator().manual_seed(0)) + 0.3
+    return 0.8 * y + 0.2 * y.roll(7, -1) + 0.1, y
+
+
+@each_kind
+@pytest.mark.parametrize("zero_mean", [False, True])
+def test_signals_of_unequal_length(kind, peer, zero_mean, device):
+    y_pred, y = separated()
+    lengths = [400, 3, 250, 399, 64]
+    mask = torch.arange(400) < torch.tensor(lengths)[:, None]
+    expected = [
+        peer(a[:, :n].double(), b[:, :n].double(), zero_mean).mean()
+        for a, b, n in zip(y_pred, y, lengths, strict=True)
+    ]
+    y_pred = y_pred.masked_fill(~mask[:, None], torch.nan)
+    metric = kind(zero_mean=zero_mean, per_sample=True)
+    metric.update(y_pred.to(device), y.to(device), mask=mask.to(device))
+    assert near(expected, 1e-9) == metric.samples().scores
+
+
+@each_kind
+@pytest.mark.parametrize("sources", [1, 2, 4])
+def test_the_best_permutation(kind, peer, sources, device):
+    y_pred, y = separated(sources)
+    y_pred = torch.stack([each.roll(i, 0) for i, each in enumerate(y_pred)])
+    expected = theirs.permutation_invariant_training(y_pred.double(), y.double(), peer)[0].mean()
+    metric = kind(best_permutation=True).update(y_pred.to(device), y.to(device))
+    assert near(expected, 1e-9) == metric.compute()
+
+
+@each_kind
+def test_quiet_and_nearly_perfect_signals_keep_their_digits(kind, peer):
+    y_pred, y = (x.double() for x in separated())
+    y_pred = y + 1e-6 * y_pred.roll(1, -1)
+    expected = peer(1e6 * y_pred, 1e6 * y).mean()
+    assert near(expected, 1e-8) == kind().update(1e-12 * y_pred, 1e-12 * y).compute()
