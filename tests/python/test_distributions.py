@@ -150,8 +150,10 @@ def test_retrieval_options(ignore_zero_hits, device):
         ("NDCG", {"gain_function": "linear_rank", "relevance_threshold": 0.3}),
     ]:
         options = {"top_k": [1, 5, 25], "ignore_zero_hits": ignore_zero_hits, **extra}
-        metric = getattr(dm, name)(**options).update(scores.to(device), relevance.to(device))
-        assert near(formula_of(name)(scores, relevance, **options), 1e-12) == metric.compute()
+        metric = getattr(dm, name)(**options)
+        with pytest.warns(UserWarning, match="equal scores|relevance"):
+            found = metric.update(scores.to(device), relevance.to(device)).compute()
+        assert near(formula_of(name)(scores, relevance, **options), 1e-12) == found
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine", "manhattan"])

@@ -76,7 +76,7 @@ def test_a_gap_has_the_jackknife_of_every_metric(entry, device):
         return as_array(entry.expected(a, y)) - as_array(entry.expected(b, y))
 
     assert near(gap(a, b, y)) == found.value
-    if "Median" not in entry.name:  # those are resampled in halves
+    if "Median" not in entry.name and "at_least" not in entry.options:  # those take halves
         error = jackknife_error(gap, a, b, y)
         wanted = 2 * stats.t.sf(np.abs(gap(a, b, y)) / np.maximum(error, 1e-12), 8)
         assert near(wanted[error > 1e-9], 1e-3) == as_array(found.p_value)[error > 1e-9]

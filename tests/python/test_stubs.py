@@ -51,6 +51,8 @@ def test_members_and_options(name):
         "arbiter",
         *(key for key in ["feature_extractor"] if inspect.getattr_static(kind, key, None)),
         *(["backbone"] if name == "LPIPS" else []),
+        *(["model"] if name == "BERTScore" else []),
     }
-    assert {each.arg for each in init.args + init.kwonlyargs} == {*metric.options, *extras}
+    own = metric.options.keys() - (devmetrics.MeanError().options if init.kwarg else {})
+    assert {each.arg for each in init.args + init.kwonlyargs} == {*own, *extras}
     assert kind(*(metric.options[each.arg] for each in init.args[1:])).options == metric.options
