@@ -9,6 +9,30 @@ namespace {
 /// Thrown on meeting tokens on an accelerator, so that all can be fetched with one wait.
 struct TokensOnDevice : std::exception {};
 
+/// It keeps the strings alive. It ends, as it begins, with the GIL held.
+struct BorrowedTexts : Texts {
+  std::array<py::tuple, 2> strings;
+};
+
+/// Null unless both sides hold nothing but strings.
+std::unique_ptr<Texts> borrow_strings(const py::tuple& candidates, const py::tuple& references) {
+  if (candidates.empty() || !PyUnicode_Check(references[0].ptr())) return nullptr;
+  auto texts = std::make_unique<BorrowedTexts>();
+  texts->symbols = Texts::Symbols::kCharacters;
+  texts->strings = {candidates, references};
+  texts->borrowed.resize(candidates.size());
+  for (size_t i = 0; i < texts->borrowed.size(); ++i) {
+    for (size_t side = 0; side < 2; ++side) {
+      PyObject* const text = PyTuple_GET_ITEM(texts->strings.at(side).ptr(), i);
+      if (!PyUnicode_Check(text)) return nullptr;
+      const auto size = static_cast<size_t>(PyUnicode_GetLength(text));
+      texts->borrowed[i].at(side) = {PyUnicode_DATA(text), size,
+                                     static_cast<int>(PyUnicode_KIND(text))};
+    }
+  }
+  return texts;
+}
+
 class TextReader {
  public:
   explicit TextReader(std::string_view name) : name_(name) {}
@@ -21,6 +45,7 @@ class TextReader {
     TORCH_CHECK_VALUE(candidates.size() == references.size(), name_, ": y_pred has ",
                       candidates.size(), " candidates, but y has references for ",
                       references.size());
+    if (auto borrowed = borrow_strings(candidates, references)) return borrowed;
     auto texts = std::make_unique<Texts>();
     const bool are_strings = !candidates.empty() && py::isinstance<py::str>(candidates[0]);
     texts->samples.reserve(candidates.size());

@@ -1,11 +1,21 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
 #include "devmetrics/metric.h"
 
 namespace devmetrics {
+namespace detail {
+
+struct BorrowedText {
+  const void* code_points;
+  size_t size;
+  int width;  ///< 1, 2 or 4 bytes.
+};
+
+}  // namespace detail
 
 /// A batch for the text metrics: candidates, each with its references.
 struct DEVMETRICS_API Texts : TypedBatch {
@@ -35,10 +45,17 @@ struct DEVMETRICS_API Texts : TypedBatch {
   Texts(const Each<Each<std::string>>& y_pred, const Each<Each<Each<std::string>>>& y);
   Texts(const Each<Each<int64_t>>& y_pred, const Each<Each<Each<int64_t>>>& y);
 
-  int64_t size() const override { return std::ssize(samples); }
+  int64_t size() const override { return std::ssize(samples) + std::ssize(borrowed); }
+
+  /// One of `samples`, or else one of `borrowed`, which it copies into `room`.
+  const Sample& sample(int64_t index, Sample& room) const;
 
   Symbols symbols = Symbols::kIntegerTokens;
   std::vector<Sample> samples;
+
+  /// For the Python package, in place of `samples`: each candidate and its one reference, where
+  /// Python keeps them. To copy short strings takes longer than to compare them.
+  std::vector<std::array<detail::BorrowedText, 2>> borrowed;
 };
 
 }  // namespace devmetrics

@@ -15,10 +15,9 @@ namespace {
 
 struct TokenVectors {
   TokenVectors(const at::Tensor& embeddings, bool has_special_tokens) {
-    const at::Tensor wide = widened(embeddings);
-    const at::Tensor lengths = wide.norm(2, 2);
+    vectors = widened(embeddings);
+    lengths = vectors.norm(2, 2);
     is_present = lengths.ne(0);
-    units = wide / lengths.masked_fill(lengths.eq(0), 1).unsqueeze(2);
     poison = 0 * lengths.sum(1);
     is_scored = is_present;
     if (!has_special_tokens) return;
@@ -31,7 +30,8 @@ struct TokenVectors {
     return values.where(is_scored, 0).sum(1) / is_scored.sum(1);
   }
 
-  at::Tensor units;
+  at::Tensor vectors;
+  at::Tensor lengths;
   at::Tensor is_present;
   at::Tensor is_scored;
   at::Tensor poison;  // 0 for each sample, or NaN if it has bad values
@@ -80,7 +80,8 @@ at::Tensor MatchedTokens::scores_of(const at::Tensor& y_pred, const at::Tensor& 
   const TokenVectors ours(y_pred, has_special_tokens_);
   const TokenVectors theirs(y, has_special_tokens_);
   const at::Tensor cosines =
-      ours.units.bmm(theirs.units.transpose(1, 2))
+      ours.vectors.bmm(theirs.vectors.transpose(1, 2))
+          .div(ours.lengths.unsqueeze(2) * theirs.lengths.unsqueeze(1))
           .where(ours.is_present.unsqueeze(2) & theirs.is_present.unsqueeze(1), -1);
   const at::Tensor precision = ours.mean(cosines.amax(2));
   const at::Tensor recall = theirs.mean(cosines.amax(1));
@@ -109,13 +110,16 @@ at::Tensor MatchedTokens::scores_of(const Texts& texts) const {
     std::u32string_view reference;
   };
   std::vector<Pair> pairs;
+  std::vector<Texts::Sample> rooms(texts.size());
   for (int64_t i = 0; i < texts.size(); ++i) {
-    for (const std::u32string& reference : texts.samples[i].references)
-      pairs.push_back({i, texts.samples[i].candidate, reference});
+    const Texts::Sample& sample = texts.sample(i, rooms[i]);
+    for (const std::u32string& reference : sample.references)
+      pairs.push_back({i, sample.candidate, reference});
   }
   // Texts of like lengths go through the model together, with little padding.
-  std::ranges::stable_sort(
-      pairs, {}, [](const Pair& each) { return each.candidate.size() + each.reference.size(); });
+  std::ranges::sort(pairs, {}, [](const Pair& each) {
+    return std::tuple(each.candidate.size() + each.reference.size(), each.sample, each.reference);
+  });
   std::vector<at::Tensor> found;
   for (size_t first = 0; first < pairs.size(); first += kPairsAtOnce) {
     detail::allow_interrupt();

@@ -20,6 +20,7 @@ struct TensorMath {
   static at::Tensor abs(const at::Tensor& value) { return value.abs(); }
   static at::Tensor log(const at::Tensor& value) { return value.log(); }
   static at::Tensor exp(const at::Tensor& value) { return value.exp(); }
+  static at::Tensor expm1(const at::Tensor& value) { return value.expm1(); }
   static at::Tensor product(const at::Tensor& a, const at::Tensor& b) {
     return a.mul(b).masked_fill(a.eq(0), 0);
   }

@@ -59,7 +59,7 @@ class RankedQuery {
   };
 
   struct Row {
-    kernels::RowSummary read(const kernels::RowFold& fold, int64_t row);
+    kernels::RowSummary read(const kernels::RowFold& given, int64_t row);
 
     /// A value that at least `count` items reach, or else -infinity.
     double floor_for(int64_t count);
@@ -68,12 +68,25 @@ class RankedQuery {
     template <class Visit>
     void for_each_from(double floor, Visit visit) const;
 
-    std::vector<double> values;
-    std::vector<double> maxima;
+    double value(int64_t index) const { return element(values, index); }
+    double maximum(int64_t group) const { return element(maxima.data(), group); }
+    double element(const void* array, int64_t index) const {
+      return fold.in_double ? static_cast<const double*>(array)[index]
+                            : static_cast<const float*>(array)[index];
+    }
+
+    kernels::RowFold fold{};
+    const void* values = nullptr;
+    std::vector<std::byte> room;
+    std::vector<std::byte> maxima;
     std::vector<double> spare;
   };
 
   void find_ideal(const RankingSpec& spec);
+
+  /// Finds the rank of each relevant item by counting the scores above it. It gives up, with false,
+  /// on a tie or where a sort would be quicker.
+  bool place_relevant(const RankingSpec& spec);
 
   /// Fills `shortlist_`, and returns how many items that are not relevant rank above all of it.
   int64_t find_shortlist(const RankingSpec& spec);

@@ -14,22 +14,32 @@ int64_t groups_for(int64_t wanted, int64_t items) {
   return std::min(items, kernels::round_up(std::max<int64_t>(even, 64), 16));
 }
 
+bool needs_doubles(const kernels::View& view, int64_t items) {
+  using enum kernels::Dtype;
+  return view.dtype == kInt32 || view.dtype == kInt64 || view.dtype == kDouble || items > INT32_MAX;
+}
+
 }  // namespace
 
-kernels::RowSummary RankedQuery::Row::read(const kernels::RowFold& fold, int64_t row) {
-  values.resize(fold.items);
-  maxima.resize(fold.groups);
-  return kernels::cpu::run(fold, row, values.data(), maxima.data());
+kernels::RowSummary RankedQuery::Row::read(const kernels::RowFold& given, int64_t row) {
+  fold = given;
+  fold.in_double = needs_doubles(fold.values, fold.items);
+  room.resize(std::max(room.size(), fold.items * sizeof(double)));
+  maxima.resize(std::max(maxima.size(), (fold.groups + 16) * sizeof(double)));
+  const kernels::RowSummary summary = kernels::cpu::run(fold, row, room.data(), maxima.data());
+  values = summary.values;
+  return summary;
 }
 
 double RankedQuery::Row::floor_for(int64_t count) {
-  if (count >= std::ssize(maxima)) return -HUGE_VAL;
-  spare.assign(maxima.begin(), maxima.begin() + count);
+  if (count >= fold.groups) return -HUGE_VAL;
+  spare.resize(count);
+  for (int64_t group = 0; group < count; ++group) spare[group] = maximum(group);
   std::ranges::make_heap(spare, std::greater());
-  for (const double each : std::span(maxima).subspan(count)) {
-    if (each <= spare.front()) continue;
+  for (int64_t group = count; group < fold.groups; ++group) {
+    if (maximum(group) <= spare.front()) continue;
     std::ranges::pop_heap(spare, std::greater());
-    spare.back() = each;
+    spare.back() = maximum(group);
     std::ranges::push_heap(spare, std::greater());
   }
   return spare.front();
@@ -37,28 +47,49 @@ double RankedQuery::Row::floor_for(int64_t count) {
 
 template <class Visit>
 void RankedQuery::Row::for_each_from(double floor, Visit visit) const {
-  for (int64_t group = 0; group < std::ssize(maxima); ++group) {
-    if (maxima[group] < floor) continue;
-    for (int64_t i = group; i < std::ssize(values); i += std::ssize(maxima)) {
-      if (values[i] >= floor) visit(i);
+  for (int64_t group = 0; group < fold.groups; ++group) {
+    if (maximum(group) < floor) continue;
+    for (int64_t i = group; i < fold.items; i += fold.groups) {
+      if (value(i) >= floor) visit(i);
     }
   }
+}
+
+bool RankedQuery::place_relevant(const RankingSpec& spec) {
+  constexpr int64_t kMostRelevant = 256;
+  if (relevant > kMostRelevant || items < 32) return false;
+  shortlist_.clear();
+  relevance_.for_each_from(spec.least_relevant,
+                           [&](int64_t i) { shortlist_.push_back({scores_.value(i), i}); });
+  for (auto next = shortlist_.begin(); next != shortlist_.end(); ++next) {
+    std::iter_swap(next, std::ranges::max_element(next, shortlist_.end(), {}, &Item::score));
+    const auto [above, equal] = kernels::cpu::place_of(scores_.fold, scores_.values, next->score);
+    if (above >= spec.depth) break;
+    if (equal > 1) return hits.clear(), false;
+    hits.push_back({relevance_.value(next->index), above, above + 1});
+    if (spec.needs_only_first && spec.depth >= items / 4) break;
+  }
+  return true;
 }
 
 void RankedQuery::find_ideal(const RankingSpec& spec) {
   const int64_t wanted = std::min(spec.ideal_depth, relevant);
   if (wanted == 0) return;
+  if (wanted == relevant) {
+    relevance_.for_each_from(spec.least_relevant,
+                             [&](int64_t i) { ideal.push_back(relevance_.value(i)); });
+    return std::ranges::sort(ideal, std::greater()), void();
+  }
   // Grades tie often, so those that equal the floor are not gathered.
   const double floor = std::max(relevance_.floor_for(wanted), spec.least_relevant);
   relevance_.for_each_from(std::nextafter(floor, HUGE_VAL),
-                           [&](int64_t i) { ideal.push_back(relevance_.values[i]); });
+                           [&](int64_t i) { ideal.push_back(relevance_.value(i)); });
   std::ranges::sort(ideal, std::greater());
   ideal.resize(wanted, floor);
 }
 
 int64_t RankedQuery::find_shortlist(const RankingSpec& spec) {
-  const std::vector<double>& scores = scores_.values;
-  const auto keep = [&](int64_t i) { shortlist_.push_back({scores[i], i}); };
+  const auto keep = [&](int64_t i) { shortlist_.push_back({scores_.value(i), i}); };
   shortlist_.clear();
   if (spec.depth < items / 4 || !spec.needs_only_first) {
     scores_.for_each_from(scores_.floor_for(spec.depth), keep);
@@ -66,11 +97,11 @@ int64_t RankedQuery::find_shortlist(const RankingSpec& spec) {
   }
   double best = -HUGE_VAL;
   relevance_.for_each_from(spec.least_relevant,
-                           [&](int64_t i) { best = std::max(best, scores[i]); });
+                           [&](int64_t i) { best = std::max(best, scores_.value(i)); });
   int64_t ahead = 0;
-  for (int64_t i = 0; i < std::ssize(scores); ++i) {
-    ahead += scores[i] > best ? 1 : 0;
-    if (scores[i] == best) keep(i);
+  for (int64_t i = 0; i < scores_.fold.items; ++i) {
+    ahead += scores_.value(i) > best ? 1 : 0;
+    if (scores_.value(i) == best) keep(i);
   }
   return ahead;
 }
@@ -80,10 +111,10 @@ void RankedQuery::rank(const RankingSpec& spec, const kernels::View& scores,
                        int64_t width) {
   // NaN reaches no floor, so an item that is masked out is never ranked.
   const kernels::RowSummary of_scores =
-      scores_.read({scores, mask, width, groups_for(spec.depth, width), NAN, HUGE_VAL}, row);
+      scores_.read({scores, mask, width, groups_for(spec.depth, width), NAN, HUGE_VAL, false}, row);
   const kernels::RowSummary of_relevance = relevance_.read(
-      {relevance, mask, width, groups_for(std::max<int64_t>(spec.ideal_depth, 1), width), 0,
-       spec.least_relevant},
+      {relevance, mask, width, groups_for(std::max<int64_t>(spec.ideal_depth, 64), width), 0,
+       spec.least_relevant, false},
       row);
   items = of_scores.present;
   relevant = of_relevance.at_least;
@@ -95,6 +126,7 @@ void RankedQuery::rank(const RankingSpec& spec, const kernels::View& scores,
   ideal.clear();
   if (relevant == 0 || has_bad_scores || has_bad_relevance) return;
   find_ideal(spec);
+  if (place_relevant(spec)) return;
 
   const int64_t ahead = find_shortlist(spec);
   std::ranges::sort(shortlist_, [&](const Item& a, const Item& b) {
@@ -103,7 +135,7 @@ void RankedQuery::rank(const RankingSpec& spec, const kernels::View& scores,
                                       : a.index < b.index;
   });
   const auto relevance_at = [&](int64_t place) {
-    const double value = relevance_.values[shortlist_[place].index];
+    const double value = relevance_.value(shortlist_[place].index);
     return value >= spec.least_relevant ? value : 0;
   };
   const int64_t count = std::ssize(shortlist_);

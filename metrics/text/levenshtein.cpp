@@ -3,6 +3,7 @@
 #include "metrics/text/levenshtein.h"
 
 #include <array>
+#include <bit>
 #include <optional>
 #include <vector>
 
@@ -22,6 +23,44 @@ struct Steps {
   uint64_t rises;
   uint64_t falls;
 };
+
+/// Moves one word of rows on by a column, and returns its steps from the left. `entering` is that
+/// step in the row above.
+inline Steps advance(Steps& down, uint64_t equal, Steps entering) {
+  const auto [rises, falls] = down;
+  const uint64_t seeds = equal | entering.falls;
+  const uint64_t free = (((seeds & rises) + rises) ^ rises) | seeds | falls;
+  const Steps across{falls | ~(free | rises), rises & free};
+  const uint64_t rises_above = (across.rises << 1) | entering.rises;
+  down = {(across.falls << 1) | entering.falls | ~(free | rises_above), rises_above & free};
+  return across;
+}
+
+/// For rows that fit in `kWords` words and symbols below 256, which need no table of steps.
+template <size_t kWords>
+int64_t short_distance(Symbols rows, Symbols columns, size_t symbols) {
+  std::array<std::array<uint64_t, kWords>, 256> equal;  // NOLINT(*-member-init): it is filled next
+  std::fill_n(equal.begin(), symbols, std::array<uint64_t, kWords>{});
+  for (size_t row = 0; row < rows.size(); ++row)
+    equal[rows[row]][row / kWordBits] |= uint64_t{1} << (row % kWordBits);
+  std::array<Steps, kWords> down;
+  down.fill({~uint64_t{0}, 0});
+  for (const char32_t symbol : columns) {
+    Steps entering{1, 0};
+#pragma GCC unroll 4
+    for (size_t word = 0; word < kWords; ++word) {
+      const Steps across = advance(down[word], equal[symbol][word], entering);
+      entering = {across.rises >> (kWordBits - 1), across.falls >> (kWordBits - 1)};
+    }
+  }
+  int64_t distance = std::ssize(columns);
+  for (size_t word = 0; word < kWords; ++word) {
+    const size_t unused = word + 1 == kWords ? (kWords * kWordBits) - rows.size() : 0;
+    distance +=
+        std::popcount(down[word].rises << unused) - std::popcount(down[word].falls << unused);
+  }
+  return distance;
+}
 
 /// The steps from the left in each cell that was worked out, for tracing an alignment back.
 class Trail {
@@ -149,14 +188,8 @@ class LastRow {
       Steps entering{steps[column] > 0 ? 1U : 0U, steps[column] < 0 ? 1U : 0U};
 #pragma GCC unroll 4
       for (size_t word = 0; word < kWords; ++word) {
-        const auto [rises, falls] = down[word];
-        const uint64_t seeds = equal[word] | entering.falls;
-        const uint64_t free = (((seeds & rises) + rises) ^ rises) | seeds | falls;
-        const Steps across{falls | ~(free | rises), rises & free};
+        const Steps across = advance(down[word], equal[word], entering);
         if constexpr (kLeavesTrail) *trail++ = across;
-        const uint64_t rises_above = (across.rises << 1) | entering.rises;
-        down[word] = {(across.falls << 1) | entering.falls | ~(free | rises_above),
-                      rises_above & free};
         const size_t bit = word + 1 == kWords ? last_bit : kWordBits - 1;
         entering = {(across.rises >> bit) & 1, (across.falls >> bit) & 1};
       }
@@ -231,6 +264,16 @@ int64_t edit_distance(Symbols candidate, Symbols reference) {
   // Rows come 64 to a step and columns one, so the longer text gives the rows.
   if (candidate.size() < reference.size()) std::swap(candidate, reference);
   if (reference.empty()) return std::ssize(candidate);
+  if (candidate.size() <= Equalities::kRows) {
+    char32_t all = 0;
+    for (const char32_t symbol : candidate) all |= symbol;
+    for (const char32_t symbol : reference) all |= symbol;
+    int64_t distance = -1;
+    with_words_for(candidate.size(), [&]<size_t kWords>() {
+      if (all < 256) distance = short_distance<kWords>(candidate, reference, all + 1);
+    });
+    if (distance >= 0) return distance;
+  }
   return LastRow(candidate, reference, band_for(candidate, reference, std::nullopt)).last();
 }
 

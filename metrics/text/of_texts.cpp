@@ -91,14 +91,16 @@ std::vector<double> OfTexts::summed(
       starts.push_back(i);
       symbols = 0;
     }
-    symbols += texts.samples[i].candidate.size() + 16;
+    symbols += 16 + (texts.borrowed.empty() ? texts.samples[i].candidate.size()
+                                            : texts.borrowed[i][0].size);
   }
   starts.push_back(texts.size());
   std::vector<std::vector<double>> chunks(starts.size() - 1);
   ops::for_each_on_threads(std::ssize(chunks), [&](int64_t chunk) {
     chunks[chunk].resize(width);
+    Texts::Sample room;
     for (int64_t i = starts[chunk]; i < starts[chunk + 1]; ++i)
-      add(texts.samples[i], chunks[chunk]);
+      add(texts.sample(i, room), chunks[chunk]);
   });
   std::vector<double> totals(width);
   for (const std::vector<double>& chunk : chunks)

@@ -59,4 +59,19 @@ Texts::Texts(const Each<Each<std::string>>& y_pred, const Each<Each<Each<std::st
 Texts::Texts(const Each<Each<int64_t>>& y_pred, const Each<Each<Each<int64_t>>>& y)
     : samples(numbered(y_pred, y)) {}
 
+const Texts::Sample& Texts::sample(int64_t index, Sample& room) const {
+  if (borrowed.empty()) return samples[index];
+  const auto copy = [](const detail::BorrowedText& text, std::u32string& out) {
+    const auto from = [&](const auto* first) { std::copy_n(first, text.size, out.data()); };
+    out.resize(text.size);
+    text.width == 1   ? from(static_cast<const uint8_t*>(text.code_points))
+    : text.width == 2 ? from(static_cast<const uint16_t*>(text.code_points))
+                      : from(static_cast<const uint32_t*>(text.code_points));
+  };
+  room.references.resize(1);
+  copy(borrowed[index][0], room.candidate);
+  copy(borrowed[index][1], room.references[0]);
+  return room;
+}
+
 }  // namespace devmetrics

@@ -34,7 +34,11 @@ std::unique_ptr<TypedBatch> typed_at(const TypedBatch& batch, const std::vector<
   const auto& texts = dynamic_cast<const Texts&>(batch);
   auto chosen = std::make_unique<Texts>();
   chosen->symbols = texts.symbols;
-  chosen->samples = entries_at(texts.samples, indices);
+  if (texts.borrowed.empty()) {
+    chosen->samples = entries_at(texts.samples, indices);
+  } else {
+    chosen->borrowed = entries_at(texts.borrowed, indices);
+  }
   return chosen;
 }
 

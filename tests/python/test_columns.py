@@ -65,7 +65,9 @@ def test_a_missing_value_is_named_unless_it_is_masked_out(column, make, y_pred, 
 @each_column
 def test_a_missing_group_is_named(column):
     with pytest.raises(ValueError, match="groups has a missing value in row 2"):
-        dm.SubgroupMetric(dm.Accuracy(), None).update(*np.array([[1, 1, 1], [1, 1, 0]]), groups=column([4, 5, None]))
+        dm.SubgroupMetric(dm.Accuracy(), None).update(
+            *np.array([[1, 1, 1], [1, 1, 0]]), groups=column([4, 5, None])
+        )
 
 
 @pytest.mark.parametrize("table", [pd.DataFrame, pl.DataFrame, pa.table])
@@ -82,7 +84,9 @@ def test_numbers_are_borrowed(column):
 
 def test_categories_are_groups_by_their_names():
     for groups in pd.Series([*"bab"], dtype="category"), pl.Series([*"bab"], dtype=pl.Categorical):
-        metric = dm.SubgroupMetric(dm.Accuracy(), None).update(*np.array([[1, 1, 1], [1, 1, 0]]), groups=groups)
+        metric = dm.SubgroupMetric(dm.Accuracy(), None).update(
+            *np.array([[1, 1, 1], [1, 1, 0]]), groups=groups
+        )
         assert metric.compute() == {"a": 1, "b": 0.5}
 
 

@@ -111,8 +111,14 @@ def test_queries_may_have_names():
 def test_the_query_is_the_unit_of_an_interval():
     scores, relevance, _ = judged(2, 30, 10**6)
     ids = torch.arange(12)[:, None].expand(12, 30)
-    whole = dm.Interval(dm.MRR(ignore_zero_hits=False)).update(scores, relevance, ids=ids[:, 0]).compute()
-    flat = dm.Interval(dm.MRR(ignore_zero_hits=False)).update(scores.flatten(), relevance.flatten(), ids=ids.flatten())
+    whole = (
+        dm.Interval(dm.MRR(ignore_zero_hits=False))
+        .update(scores, relevance, ids=ids[:, 0])
+        .compute()
+    )
+    flat = dm.Interval(dm.MRR(ignore_zero_hits=False)).update(
+        scores.flatten(), relevance.flatten(), ids=ids.flatten()
+    )
     estimate = flat.compute()
     assert whole.low < whole.value < whole.high
     assert near([whole.value, whole.low, whole.high], 1e-9) == [

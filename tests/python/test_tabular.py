@@ -24,7 +24,9 @@ def binary():
 
 
 def having(option, *data):
-    chosen = [e for e in ENTRIES if option in e.make().options and e.data in data and e.label != "-summed"]
+    chosen = [
+        e for e in ENTRIES if option in e.make().options and e.data in data and e.label != "-summed"
+    ]
     return pytest.mark.parametrize("entry", chosen, ids=str)
 
 
@@ -148,7 +150,9 @@ def test_log_loss_and_brier_score(classes, logits, device):
 
 def test_a_sure_miss_costs_infinity_unless_it_is_clipped():
     assert dm.LogLoss().update(torch.zeros(1), torch.ones(1)).compute() == math.inf
-    assert near(math.log(1e9)) == dm.LogLoss(eps=1e-9).update(torch.zeros(1), torch.ones(1)).compute()
+    assert (
+        near(math.log(1e9)) == dm.LogLoss(eps=1e-9).update(torch.zeros(1), torch.ones(1)).compute()
+    )
     with pytest.raises(ValueError, match="logits"):
         dm.LogLoss().update(torch.tensor([1.5]), torch.ones(1))
 

@@ -35,15 +35,17 @@ DEVMETRICS_INLINE constexpr bool is_moments(PairFormula formula) {
 /// domain.
 template <class Math, class V>
 DEVMETRICS_INLINE V tweedie_term(const V& x, const V& y, double power) {
-  const V of_x = Math::exp((1 - power) * Math::log(x));
-  const V of_y = Math::exp((2 - power) * Math::log(power < 0 ? Math::max(y, 0 * y) : y));
-  return (of_y / ((1 - power) * (2 - power))) + (of_x * ((x / (2 - power)) - (y / (1 - power))));
+  // In terms of y / x, less cancels where the two are close.
+  const V top = power < 0 ? Math::max(y, 0 * y) : y;
+  const V excess = Math::expm1((2 - power) * Math::log_of_ratio(top, x, top - x));
+  return Math::exp((2 - power) * Math::log(x)) * ((excess / (2 - power)) - ((y - x) / x)) /
+         (1 - power);
 }
 
 /// One pair's term; for moments, the first variable. V is a double, a SIMD vector or a tensor. Math
-/// has abs, max, exp and log; `quotient` and `product`, which are 0 where their first argument is;
-/// `log_of_ratio(a, b, a - b)`, which is exact where a is near b, and NaN unless b is positive; and
-/// `unless_positive`, which is 0 for a positive value and otherwise NaN.
+/// has abs, max, exp, expm1 and log; `quotient` and `product`, which are 0 where their first
+/// argument is; `log_of_ratio(a, b, a - b)`, which is exact where a is near b, and NaN unless b is
+/// positive; and `unless_positive`, which is 0 for a positive value and otherwise NaN.
 template <class Math, class V>
 DEVMETRICS_INLINE V pair_term(PairFormula formula, const V& x, const V& y, double parameter = 0) {
   V error = y - x;

@@ -96,6 +96,12 @@ struct PlainMath {
     }
   }
 
+  /// In double, the plain difference is exact enough.
+  template <class V>
+  DEVMETRICS_INLINE static V expm1(V value) {
+    return exp(value) - 1;
+  }
+
  private:
   static constexpr double kLogTwo = 0.693147180559945309417;
   static constexpr double kRootTwo = 1.41421356237309504880;

@@ -14,15 +14,23 @@ struct RowFold {
   int64_t groups;  ///< At most `items`.
   double absent;   ///< What stands for an item that is masked out.
   double least;    ///< See RowSummary.
+  bool in_double;  ///< Otherwise the row and the maxima are floats.
 };
 
 /// Counts of the items that are not masked out.
 struct RowSummary {
+  const void* values;  ///< The row, dense: the view's own memory, or else a copy.
   int64_t present;
   int64_t bad;  ///< NaN or +infinity.
   int64_t minus_infinite;
   int64_t positive;
   int64_t at_least;  ///< `least` or more.
+};
+
+/// How many values of a dense row are above some value, and how many equal it.
+struct RowPlace {
+  int64_t above;
+  int64_t equal;
 };
 
 }  // namespace devmetrics::kernels

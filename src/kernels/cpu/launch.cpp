@@ -121,7 +121,13 @@ void run(const FeatureDistanceProblem& problem) {
               [&](auto tag, auto... range) { feature_distance_pixels<tag()>(problem, range...); });
 }
 
-RowSummary run(const RowFold& fold, int64_t row, double* dense, double* maxima) {
+RowPlace place_of(const RowFold& fold, const void* row, double value) {
+  RowPlace place{};
+  at_level([&](auto tag) { place = place_in_row<tag()>(fold, row, value); });
+  return place;
+}
+
+RowSummary run(const RowFold& fold, int64_t row, void* dense, void* maxima) {
   RowSummary summary{};
   at_level([&](auto tag) { summary = fold_row<tag()>(fold, row, dense, maxima); });
   return summary;

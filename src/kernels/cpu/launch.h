@@ -29,8 +29,10 @@ void run(const FeatureDistanceProblem& problem);
 void run(const HalveProblem& problem);
 void run(const SoftmaxProblem& problem, double* sums);
 
-/// On the calling thread. It writes the row to `dense`, and each group's maximum to `maxima`.
-RowSummary run(const RowFold& fold, int64_t row, double* dense, double* maxima);
+/// On the calling thread. `dense` is room for the row, and `maxima` gets each group's maximum. It
+/// needs room for 16 more.
+RowSummary run(const RowFold& fold, int64_t row, void* dense, void* maxima);
+RowPlace place_of(const RowFold& fold, const void* row, double value);
 
 /// By series, and then by formula.
 std::vector<PairSums> run(const PairProblem& problem);

@@ -2,53 +2,99 @@
 #include "kernels/cpu/tiles.h"
 
 namespace devmetrics::kernels::cpu {
+namespace DEVMETRICS_LEVEL {
+namespace {
+
+/// Calls `see(i, values, is_inside)` for each vector of a dense row. The last may not be whole.
+template <class T, class See>
+DEVMETRICS_INLINE void for_each_vector(const T* row, int64_t count, See see) {
+  using Mask = decltype(Vector<T>{} < Vector<T>{});
+  int64_t i = 0;
+  for (; i + kLanes<T> <= count; i += kLanes<T>) see(i, load(row + i), Mask{} == 0);
+  if (const int left = static_cast<int>(count - i); left > 0)
+    see(i, load_first(row + i, left), lane_numbers<T>() < static_cast<T>(left));
+}
+
+template <class T>
+RowSummary fold_as(const RowFold& fold, int64_t row, T* dense, T* maxima) {
+  using Mask = decltype(Vector<T>{} < Vector<T>{});
+  constexpr auto kInfinity = static_cast<T>(__builtin_inf());
+  const Position start{row, 0, 0, 0, 0};
+  const T* values = read_run(fold.values, start.in(fold.values), fold.items, dense);
+  int64_t absent = 0;
+  if (fold.mask.data != nullptr) {
+    constexpr int64_t kRun = 1024;
+    alignas(kCacheLine) T scratch[kRun];
+    for (int64_t first = 0; first < fold.items; first += kRun) {
+      const int64_t count = smaller(kRun, fold.items - first);
+      const T* mask =
+          read_run(fold.mask, Position{row, 0, 0, 0, first}.in(fold.mask), count, scratch);
+      for (int64_t i = 0; i < count; ++i) {
+        absent += mask[i] == 0 ? 1 : 0;
+        dense[first + i] = mask[i] == 0 ? static_cast<T>(fold.absent) : values[first + i];
+      }
+    }
+    values = dense;
+  }
+  auto least = static_cast<T>(fold.least);
+  if (least < fold.least) least = __builtin_nextafterf(static_cast<float>(least), __builtin_inff());
+  for (int64_t group = 0; group < fold.groups; group += kLanes<T>)
+    store(maxima + group, broadcast(-kInfinity));
+  Mask finite{};  // each of these counts down
+  Mask minus_infinite{};
+  Mask positive{};
+  Mask at_least{};
+  for (int64_t first = 0; first < fold.items; first += fold.groups) {
+    for_each_vector(values + first, smaller(fold.groups, fold.items - first),
+                    [&](int64_t i, Vector<T> given, Mask inside) DEVMETRICS_INLINE_LAMBDA {
+                      const Vector<T> each = inside ? given : broadcast<T>(__builtin_nanf(""));
+                      finite += each < kInfinity;
+                      minus_infinite += each == -kInfinity;
+                      positive += each > 0;
+                      at_least += each >= least;
+                      store(maxima + i, Lanewise::max(load(maxima + i), each));
+                    });
+  }
+  const int64_t absent_nans = fold.absent == fold.absent ? 0 : absent;
+  return {values,
+          fold.items - absent,
+          fold.items + sum_of_lanes(finite) - absent_nans,
+          -sum_of_lanes(minus_infinite),
+          -sum_of_lanes(positive),
+          -sum_of_lanes(at_least)};
+}
+
+template <class T>
+RowPlace place_as(const T* row, int64_t count, T value) {
+  using Mask = decltype(Vector<T>{} < Vector<T>{});
+  Mask above{};
+  Mask equal{};
+  for_each_vector(row, count,
+                  [&](int64_t /*i*/, Vector<T> each, Mask inside) DEVMETRICS_INLINE_LAMBDA {
+                    above += each > value ? inside : Mask{};
+                    equal += each == value ? inside : Mask{};
+                  });
+  return {-sum_of_lanes(above), -sum_of_lanes(equal)};
+}
+
+}  // namespace
+}  // namespace DEVMETRICS_LEVEL
 
 template <>
-RowSummary fold_row<DEVMETRICS_LEVEL::kLevel>(const RowFold& fold, int64_t row, double* dense,
-                                              double* maxima) {
-  using namespace DEVMETRICS_LEVEL;  // NOLINT(google-build-using-namespace)
-  constexpr int64_t kRun = 1024;
-  constexpr double kInfinity = __builtin_inf();
-  alignas(kCacheLine) double scratch[2][kRun];
-  int64_t absent = 0;
-  int64_t bad = 0;
-  int64_t minus_infinite = 0;
-  int64_t positive = 0;
-  int64_t at_least = 0;
-  const double least = fold.least;
-  for (int64_t group = 0; group < fold.groups; ++group) maxima[group] = -kInfinity;
-  for (int64_t first = 0, count = 0; first < fold.items; first += count) {
-    const int64_t group = first % fold.groups;
-    count = smaller(smaller(kRun, fold.groups - group), fold.items - first);
-    const Position at{row, 0, 0, 0, first};
-    const double* values = read_run(fold.values, at.in(fold.values), count, scratch[0]);
-    const double* mask = fold.mask.data != nullptr
-                             ? read_run(fold.mask, at.in(fold.mask), count, scratch[1])
-                             : nullptr;
-    double* __restrict const out = dense + first;
-    double* __restrict const highest = maxima + group;
-    const auto see = [&](auto is_present) DEVMETRICS_INLINE_LAMBDA {
-      const double stand_in = fold.absent;
-      for (int64_t i = 0; i < count; ++i) {
-        const double given = values[i];
-        const double value = is_present(i) ? given : 0;
-        absent += is_present(i) ? 0 : 1;
-        bad += value < kInfinity ? 0 : 1;
-        minus_infinite += value == -kInfinity ? 1 : 0;
-        positive += value > 0 ? 1 : 0;
-        at_least += value >= least ? 1 : 0;
-        const double kept = is_present(i) ? given : stand_in;
-        out[i] = kept;
-        highest[i] = larger(highest[i], kept);
-      }
-    };
-    if (mask == nullptr) {
-      see([](int64_t /*item*/) DEVMETRICS_INLINE_LAMBDA { return true; });
-    } else {
-      see([mask](int64_t item) DEVMETRICS_INLINE_LAMBDA { return mask[item] != 0; });
-    }
-  }
-  return {fold.items - absent, bad, minus_infinite, positive, at_least};
+RowSummary fold_row<DEVMETRICS_LEVEL::kLevel>(const RowFold& fold, int64_t row, void* dense,
+                                              void* maxima) {
+  using DEVMETRICS_LEVEL::fold_as;
+  if (fold.in_double)
+    return fold_as(fold, row, static_cast<double*>(dense), static_cast<double*>(maxima));
+  return fold_as(fold, row, static_cast<float*>(dense), static_cast<float*>(maxima));
+}
+
+template <>
+RowPlace place_in_row<DEVMETRICS_LEVEL::kLevel>(const RowFold& fold, const void* row,
+                                                double value) {
+  using DEVMETRICS_LEVEL::place_as;
+  if (fold.in_double) return place_as(static_cast<const double*>(row), fold.items, value);
+  return place_as(static_cast<const float*>(row), fold.items, static_cast<float>(value));
 }
 
 }  // namespace devmetrics::kernels::cpu

@@ -179,7 +179,9 @@ template <Level kAt>
 DEVMETRICS_API void feature_distance_pixels(const FeatureDistanceProblem& problem, int64_t begin,
                                             int64_t end);
 template <Level kAt>
-DEVMETRICS_API RowSummary fold_row(const RowFold& fold, int64_t row, double* dense, double* maxima);
+DEVMETRICS_API RowSummary fold_row(const RowFold& fold, int64_t row, void* dense, void* maxima);
+template <Level kAt>
+DEVMETRICS_API RowPlace place_in_row(const RowFold& fold, const void* row, double value);
 template <Level kAt>
 DEVMETRICS_API void halve_rows(const HalveProblem& problem, int64_t begin, int64_t end);
 
