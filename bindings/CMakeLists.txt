@@ -6,6 +6,8 @@ find_package(pybind11 3 CONFIG REQUIRED HINTS "${pybind11_hint}")
 pybind11_add_module(_native NO_EXTRAS)
 file(GLOB sources CONFIGURE_DEPENDS module.cpp common/*.cpp metrics/*.cpp placement/*.cpp)
 devmetrics_unit(_native all ${sources})
+file(GLOB sources CONFIGURE_DEPENDS drop_in/*.cpp)
+devmetrics_unit(_native drop_in ${sources})
 target_include_directories(_native PRIVATE .)
 devmetrics_torch_library(torch_python_library torch_python)
 target_link_libraries(_native PRIVATE devmetrics "${torch_python_library}")
@@ -16,7 +18,7 @@ set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${STAGED_PREF
 file(MAKE_DIRECTORY "${package}")
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/devmetrics"
   devmetrics/*.py devmetrics/*.pyi devmetrics/py.typed devmetrics/_custom devmetrics/_placement
-  devmetrics/cli devmetrics/ignite devmetrics/testing)
+  devmetrics/cli devmetrics/ignite devmetrics/testing devmetrics/torchmetrics)
 foreach(entry IN LISTS entries)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/devmetrics/${entry}" "${package}/${entry}" SYMBOLIC)
 endforeach()

@@ -79,4 +79,5 @@ PYBIND11_MODULE(_native, module) {
   devmetrics::python::bind_group(module);
   devmetrics::python::bind_scripting(module);
   devmetrics::python::bind_functional(module);
+  devmetrics::python::bind_drop_in(module);
 }

@@ -11,5 +11,6 @@ void bind_metrics(pybind11::module_& module);
 void bind_group(pybind11::module_& module);
 void bind_scripting(pybind11::module_& module);
 void bind_functional(pybind11::module_& module);
+void bind_drop_in(pybind11::module_& module);
 
 }  // namespace devmetrics::python

@@ -10,6 +10,7 @@ endfunction()
 
 devmetrics_families(labels classes curves fairness intervals order segmentation windows)
 devmetrics_families(on_host detection text)
+devmetrics_families(drop_in drop_in)
 devmetrics_families(sequences audio embeddings retrieval)
 devmetrics_families(numbers aggregates clustering common distributions errors fit generative images)
 devmetrics_unit(devmetrics_metrics numbers typed_classes.cpp)

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "kernels/cpu/launch.h"
+#include "metrics/errors/pair_forms.h"
 #include "ops/device_launch.h"
 #include "ops/moments.h"
 #include "ops/views.h"
@@ -15,76 +16,6 @@ namespace {
 
 using kernels::PairProblem;
 using kernels::PairStates;
-
-struct TensorMath {
-  static at::Tensor abs(const at::Tensor& value) { return value.abs(); }
-  static at::Tensor log(const at::Tensor& value) { return value.log(); }
-  static at::Tensor exp(const at::Tensor& value) { return value.exp(); }
-  static at::Tensor expm1(const at::Tensor& value) { return value.expm1(); }
-  static at::Tensor product(const at::Tensor& a, const at::Tensor& b) {
-    return a.mul(b).masked_fill(a.eq(0), 0);
-  }
-  static at::Tensor unless_positive(const at::Tensor& value) { return value.log().mul(0); }
-  static at::Tensor log_of_ratio(const at::Tensor& a, const at::Tensor& b,
-                                 const at::Tensor& difference) {
-    return difference.div(b).log1p().where(difference.abs().lt(0.5 * b), a.div(b).log()) +
-           unless_positive(b);
-  }
-  static at::Tensor max(const at::Tensor& a, const at::Tensor& b) { return a.maximum(b); }
-  static at::Tensor quotient(const at::Tensor& numerator, const at::Tensor& denominator) {
-    return numerator.div(denominator).masked_fill(numerator.eq(0), 0);
-  }
-};
-
-/// Of two (outputs, N) variables.
-at::Tensor moments_aten(const at::Tensor& a, const at::Tensor& b) {
-  // The first value comes out before the mean does, so that a constant has exactly no variance.
-  const auto centred = [](const at::Tensor& values) {
-    const at::Tensor shifted = values - values.slice(1, 0, 1);
-    return std::pair(shifted - shifted.mean(1, true), values.select(1, 0) + shifted.mean(1));
-  };
-  const auto [da, a_mean] = centred(a);
-  const auto [db, b_mean] = centred(b);
-  const at::Tensor zero = a.new_zeros({a.size(0)});
-  const at::Tensor cross = (da * db).sum(1);
-  return at::stack({zero + a.size(1), a_mean, b_mean, zero, (da * da).sum(1), cross, zero, cross,
-                    (db * db).sum(1)},
-                   1)
-      .view({-1, 3, 3});
-}
-
-/// A pair as the kernels read it, with any copies that it takes.
-struct PairViews {
-  PairViews(const Batch& batch, int64_t series)
-      : predictions(in_reading_order(batch.y_pred, batch, series), series > 1),
-        targets(in_reading_order(batch.y, batch, series), series > 1),
-        problem{.x = predictions.view,
-                .y = targets.view,
-                .batch = targets.batch,
-                .series = series,
-                .columns = targets.columns,
-                .in_double = !ops::fits_float(batch.y_pred.scalar_type()) ||
-                             !ops::fits_float(batch.y.scalar_type())} {
-    const auto rows_adjoin = [&](const kernels::View& view) {
-      return view.strides[0] == problem.columns * view.strides[kernels::kViewRank - 1];
-    };
-    if (rows_adjoin(problem.x) && rows_adjoin(problem.y))
-      problem.columns *= std::exchange(problem.batch, 1);
-  }
-
-  /// For channels last, say, the order of the pairs does not matter, so memory's will do.
-  static at::Tensor in_reading_order(const at::Tensor& tensor, const Batch& batch, int64_t series) {
-    const at::Tensor& y = batch.y;
-    const bool is_permuted = series == 1 && y.dim() > 1 && !y.is_contiguous() &&
-                             y.strides() == batch.y_pred.strides() &&
-                             y.is_non_overlapping_and_dense();
-    return is_permuted ? tensor.as_strided({tensor.numel()}, {1}) : tensor;
-  }
-
-  ops::Series predictions;
-  ops::Series targets;
-  PairProblem problem;
-};
 
 /// What a writer needs to know of each metric.
 struct PairUse {
@@ -155,7 +86,7 @@ void Pairs::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
 }
 
 void Pairs::read_fused(const Batch& batch, int64_t series, std::span<Delta> deltas) const {
-  PairViews views(batch, series);
+  ops::PairViews views(batch.y_pred, batch.y, series);
   PairProblem& problem = views.problem;
   c10::SmallVector<PairUse, 4> uses;
   for (size_t i = 0; i < deltas.size(); ++i) {
@@ -221,14 +152,13 @@ void Pairs::read_aten(const Batch& given, Delta& delta) const {
     return widened(series > 1 ? tensor.transpose(0, 1) : tensor).reshape({series, -1});
   };
   const at::Tensor targets = rows(batch.y);
-  at::Tensor terms =
-      kernels::pair_term<TensorMath>(formula_, rows(batch.y_pred), targets, parameter_.value_or(0));
+  at::Tensor terms = ops::pair_terms(formula_, rows(batch.y_pred), targets, parameter_.value_or(0));
   const at::Tensor weights =
       of_units ? rows(of_units.spread(batch.y.sizes()).numbers()) : at::Tensor();
   at::Tensor total;
   if (is_moments(formula_)) {
     total = of_units ? ops::weighted_moments(at::stack({terms, targets}, -1), weights)
-                     : moments_aten(terms, targets);
+                     : ops::pair_moments(terms, targets);
   } else {
     if (of_units) terms = terms.mul(formula_ == PairFormula::kLargest ? weights.gt(0) : weights);
     total = terms.sum();

@@ -18,6 +18,18 @@ class KeptFeatures final : public OfFeatures {
   std::array<Slot, 2> sides_;
 };
 
+struct PolynomialKernel {
+  int64_t degree;
+  double gamma;
+  double coef;
+};
+
+/// KID for `count` subsets of about `size` rows. `draw(among)` gives the indices of the next
+/// subset, for each side in turn. Products are in the rows' dtype, and sums in float64.
+at::Tensor kernel_distances(const std::array<at::Tensor, 2>& rows, const PolynomialKernel& options,
+                            int64_t count, int64_t size,
+                            c10::function_ref<at::Tensor(int64_t)> draw);
+
 /// KID for each subset, which is drawn as torch-fidelity draws it.
 at::Tensor kernel_distances(const KeptFeatures& features, const State& state);
 

@@ -35,17 +35,13 @@ struct Subsets {
   }
 };
 
-struct PolynomialKernel {
-  int64_t degree;
-  double gamma;
-  double coef;
-
+struct SubsetKernel : PolynomialKernel {
   /// For each subset, the mean over its pairs of different samples.
   at::Tensor means(const Subsets& one, const Subsets& other) const {
     const bool is_own = &one == &other;
     // Small blocks waste less of the symmetry, and large ones multiply faster.
     const int64_t step = is_own && one.rows.size(0) <= 2048 ? 256 : 1024;
-    at::Tensor totals = one.rows.new_zeros({one.members.size(1)});
+    at::Tensor totals = one.rows.new_zeros({one.members.size(1)}, at::kDouble);
     for (int64_t i = 0; i < one.rows.size(0); i += step) {
       for (int64_t j = is_own ? i : 0; j < other.rows.size(0); j += step) {
         detail::allow_interrupt();
@@ -53,10 +49,11 @@ struct PolynomialKernel {
         const Subsets right = other.block(j, step);
         const at::Tensor values = left.rows.mm(right.rows.t()).mul_(gamma).add_(coef).pow_(degree);
         if (is_own && i == j) values.diagonal().zero_();
-        totals.add_(values.mm(right.members).mul_(left.members).sum(0), is_own && i != j ? 2 : 1);
+        const at::Tensor of_rows = values.mm(right.members).mul_(left.members);
+        totals.add_(of_rows.sum(0, /*keepdim=*/false, at::kDouble), is_own && i != j ? 2 : 1);
       }
     }
-    return totals.div(one.members.sum(0).mul(other.members.sum(0).sub(is_own ? 1 : 0)));
+    return totals.div(one.members.sum(0)).div(other.members.sum(0).sub(is_own ? 1 : 0));
   }
 
   at::Tensor distances(const std::array<Subsets, 2>& sides) const {
@@ -68,16 +65,11 @@ struct PolynomialKernel {
 
 }  // namespace
 
-at::Tensor kernel_distances(const KeptFeatures& features, const State& state) {
-  const std::array rows = features.rows(state, 2);
-  const PolynomialKernel kernel{
-      features.option<int64_t>("degree"),
-      features.find_option<double>("gamma").value_or(1 / static_cast<double>(rows[0].size(1))),
-      features.option<double>("coef")};
-  const int64_t size = features.option<int64_t>("subset_size");
+at::Tensor kernel_distances(const std::array<at::Tensor, 2>& rows, const PolynomialKernel& options,
+                            int64_t count, int64_t size,
+                            c10::function_ref<at::Tensor(int64_t)> draw) {
+  const SubsetKernel kernel{options};
   const int64_t all = rows[0].size(0) + rows[1].size(0);
-  const int64_t count =
-      std::max(rows[0].size(0), rows[1].size(0)) <= size ? 1 : features.option<int64_t>("subsets");
   // Subsets that overlap much share one pass over all the pairs.
   const bool overlap = std::pow(static_cast<double>(all) / 2 / static_cast<double>(size), 2) <
                            static_cast<double>(count) &&
@@ -86,11 +78,9 @@ at::Tensor kernel_distances(const KeptFeatures& features, const State& state) {
   for (size_t side = 0; overlap && side < sides.size(); ++side)
     sides[side] = {rows[side], rows[side].new_zeros({rows[side].size(0), count})};
   std::vector<at::Tensor> distances;
-  std::mt19937 random(kSubsetSeed);  // NOLINT(*-random-generator-seed): the value must repeat
   for (int64_t subset = 0; subset < count; ++subset) {
     for (size_t side = 0; side < sides.size(); ++side) {
-      const at::Tensor drawn =
-          drawn_subset(random, rows[side].size(0), std::min(size, rows[side].size(0)));
+      const at::Tensor drawn = draw(rows[side].size(0));
       if (overlap) {
         sides[side].members.select(1, subset).index_fill_(0, drawn, 1);
       } else {
@@ -99,7 +89,22 @@ at::Tensor kernel_distances(const KeptFeatures& features, const State& state) {
     }
     if (!overlap || subset + 1 == count) distances.push_back(kernel.distances(sides));
   }
-  at::Tensor each = at::cat(distances);
+  return at::cat(distances);
+}
+
+at::Tensor kernel_distances(const KeptFeatures& features, const State& state) {
+  const std::array rows = features.rows(state, 2);
+  const PolynomialKernel kernel{
+      features.option<int64_t>("degree"),
+      features.find_option<double>("gamma").value_or(1 / static_cast<double>(rows[0].size(1))),
+      features.option<double>("coef")};
+  const int64_t size = features.option<int64_t>("subset_size");
+  const int64_t count =
+      std::max(rows[0].size(0), rows[1].size(0)) <= size ? 1 : features.option<int64_t>("subsets");
+  std::mt19937 random(kSubsetSeed);  // NOLINT(*-random-generator-seed): the value must repeat
+  at::Tensor each = kernel_distances(rows, kernel, count, size, [&](int64_t among) {
+    return drawn_subset(random, among, std::min(size, among));
+  });
   TORCH_CHECK_VALUE(each.isfinite().all().item<bool>(), features.name(),
                     ": the features are so large that the kernel overflows; scale them down, or "
                     "lower gamma or degree");

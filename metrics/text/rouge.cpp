@@ -11,24 +11,6 @@
 #include "metrics/text/tokenizers.h"
 
 namespace devmetrics::builtin {
-namespace {
-
-std::vector<std::u32string> sentences_of(std::u32string_view text, ops::Vocabulary& vocabulary) {
-  std::vector<std::u32string> sentences;
-  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = std::min(text.find('\n', start), text.size());
-    if (end > start) sentences.push_back(vocabulary.words_of(text.substr(start, end - start)));
-  }
-  return sentences;
-}
-
-int64_t matches_by_sentence(std::u32string_view candidate, std::u32string_view reference) {
-  ops::Vocabulary vocabulary(candidate.size());
-  return ops::summary_matches(sentences_of(candidate, vocabulary),
-                              sentences_of(reference, vocabulary));
-}
-
-}  // namespace
 
 struct RougeScores::Overlap {
   int64_t matches = 0;
@@ -115,7 +97,7 @@ void RougeScores::add_sample(const Texts::Sample& words, const Texts::Sample& li
         continue;
       }
       overlaps[i] = {variant == kSummary
-                         ? matches_by_sentence(lines.candidate, lines.references[i])
+                         ? ops::matches_by_sentence(lines.candidate, lines.references[i])
                          : ops::common_subsequence(words.candidate, words.references[i]),
                      std::ssize(words.candidate), std::ssize(words.references[i])};
     }

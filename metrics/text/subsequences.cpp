@@ -7,6 +7,8 @@
 #include "devmetrics/interrupt.h"
 #include "metrics/text/equalities.h"
 
+#include "metrics/text/tokenizers.h"
+
 namespace devmetrics::ops {
 namespace {
 
@@ -93,6 +95,15 @@ class SubsequenceTracer {
   std::vector<bool>& marks_;
 };
 
+std::vector<std::u32string> sentences_of(std::u32string_view text, Vocabulary& vocabulary) {
+  std::vector<std::u32string> sentences;
+  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    if (end > start) sentences.push_back(vocabulary.words_of(text.substr(start, end - start)));
+  }
+  return sentences;
+}
+
 }  // namespace
 
 int64_t common_subsequence(std::u32string_view a, std::u32string_view b) {
@@ -122,6 +133,11 @@ int64_t summary_matches(std::span<const std::u32string> candidate,
       matches += marks[i] && unused[sentence[i]]-- > 0 ? 1 : 0;
   }
   return matches;
+}
+
+int64_t matches_by_sentence(std::u32string_view candidate, std::u32string_view reference) {
+  Vocabulary vocabulary(candidate.size());
+  return summary_matches(sentences_of(candidate, vocabulary), sentences_of(reference, vocabulary));
 }
 
 }  // namespace devmetrics::ops

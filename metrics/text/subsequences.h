@@ -15,4 +15,7 @@ int64_t common_subsequence(std::u32string_view a, std::u32string_view b);
 int64_t summary_matches(std::span<const std::u32string> candidate,
                         std::span<const std::u32string> reference);
 
+/// The same for texts with a sentence on each line.
+int64_t matches_by_sentence(std::u32string_view candidate, std::u32string_view reference);
+
 }  // namespace devmetrics::ops

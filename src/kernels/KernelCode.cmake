@@ -11,7 +11,7 @@ function(devmetrics_simd_level level)
   add_library(${target} OBJECT
     cpu/block_ssim.cpp cpu/decisions.cpp cpu/feature_distance.cpp cpu/halve.cpp
     cpu/label_counts.cpp cpu/pair_shares.cpp cpu/pairwise.cpp cpu/read.cpp cpu/row_fold.cpp
-    cpu/squared_error.cpp cpu/softmax.cpp cpu/ssim.cpp cpu/ssim_gradient.cpp)
+    cpu/squared_error.cpp cpu/softmax.cpp cpu/ssim.cpp cpu/ssim_gradient.cpp cpu/summary.cpp)
   target_include_directories(${target} PRIVATE ${kernel_headers})
   target_compile_definitions(${target} PRIVATE DEVMETRICS_LEVEL=${level})
   target_compile_options(${target} PRIVATE $<IF:$<BOOL:${DEVMETRICS_SANITIZE}>,-O1,-O3>

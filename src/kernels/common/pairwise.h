@@ -22,6 +22,11 @@ enum class PairFormula : uint8_t {
   kGamma,
   kTweedie,  ///< Its parameter is the power.
   kTargetSize,
+  kFlooredRelative,  ///< Its parameter is the least divisor, as it is for the next.
+  kFlooredSymmetric,
+  kLogCosh,
+  kPower,  ///< Its parameter is the power of the absolute error.
+  kProduct,
   kLargest,          ///< The maximum of kAbsolute, not a sum.
   kMoments,          ///< The centred moments of x and y.
   kResidualMoments,  ///< Those of y - x and y.
@@ -67,6 +72,11 @@ DEVMETRICS_INLINE V pair_term(PairFormula formula, const V& x, const V& y, doubl
     case PairFormula::kGamma: return (error / x) - Math::log_of_ratio(y, x, error);
     case PairFormula::kTweedie: return tweedie_term<Math>(x, y, parameter);
     case PairFormula::kTargetSize: return Math::abs(y) + (0 * x);
+    case PairFormula::kFlooredRelative: return Math::abs(error) / Math::max(Math::abs(y), (0 * y) + parameter);
+    case PairFormula::kFlooredSymmetric: return 2 * Math::abs(error) / Math::max(Math::abs(x) + Math::abs(y), (0 * y) + parameter);
+    case PairFormula::kLogCosh: error = Math::abs(error); return error + Math::log(0.5 + (0.5 * Math::exp(-2 * error)));
+    case PairFormula::kPower: return Math::exp(parameter * Math::log(Math::abs(error)));
+    case PairFormula::kProduct: return x * y;
     case PairFormula::kMoments: return x;
     default: return error;
   }

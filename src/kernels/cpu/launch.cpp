@@ -278,6 +278,19 @@ void run(const SoftmaxProblem& problem, double* sums) {
   }
 }
 
+Summary run(const SummaryProblem& problem) {
+  const int64_t count = problem.batch * problem.columns;
+  std::vector<Summary> tiles(ceil_div(count, kStreamingGrain));
+  in_parallel(std::ssize(tiles), 1, [&](auto tag, int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i)
+      tiles[i] = summarise_values<tag()>(problem, i * kStreamingGrain,
+                                         smaller((i + 1) * kStreamingGrain, count));
+  });
+  Summary all;
+  for (const Summary& tile : tiles) all.add(tile);
+  return all;
+}
+
 void run(const HalveProblem& problem) {
   in_parallel(problem.rows(), ceil_div(kStreamingGrain, 2 * problem.width.size),
               [&](auto tag, auto... range) { halve_rows<tag()>(problem, range...); });

@@ -12,6 +12,7 @@
 #include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
+#include "kernels/common/summary.h"
 
 // The CPU kernels, on torch's threads and at the widest SIMD level that torch uses.
 namespace devmetrics::kernels::cpu {
@@ -28,6 +29,7 @@ void run(const SsimGradientProblem& problem);
 void run(const FeatureDistanceProblem& problem);
 void run(const HalveProblem& problem);
 void run(const SoftmaxProblem& problem, double* sums);
+Summary run(const SummaryProblem& problem);
 
 /// On the calling thread. `dense` is room for the row, and `maxima` gets each group's maximum. It
 /// needs room for 16 more.

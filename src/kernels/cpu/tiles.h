@@ -11,6 +11,7 @@
 #include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
+#include "kernels/common/summary.h"
 #include "kernels/cpu/level.h"
 
 // How work is cut up, and each level's entry points. Tiles depend on shape and layout alone and are
@@ -182,6 +183,8 @@ template <Level kAt>
 DEVMETRICS_API RowSummary fold_row(const RowFold& fold, int64_t row, void* dense, void* maxima);
 template <Level kAt>
 DEVMETRICS_API RowPlace place_in_row(const RowFold& fold, const void* row, double value);
+template <Level kAt>
+DEVMETRICS_API Summary summarise_values(const SummaryProblem& problem, int64_t begin, int64_t end);
 template <Level kAt>
 DEVMETRICS_API void halve_rows(const HalveProblem& problem, int64_t begin, int64_t end);
 

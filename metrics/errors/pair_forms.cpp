@@ -1,0 +1,76 @@
+#include "metrics/errors/pair_forms.h"
+
+#include <ATen/TensorOperators.h>
+#include <ATen/ops/stack.h>
+
+namespace devmetrics::ops {
+namespace {
+
+struct TensorMath {
+  static at::Tensor abs(const at::Tensor& value) { return value.abs(); }
+  static at::Tensor log(const at::Tensor& value) { return value.log(); }
+  static at::Tensor exp(const at::Tensor& value) { return value.exp(); }
+  static at::Tensor expm1(const at::Tensor& value) { return value.expm1(); }
+  static at::Tensor product(const at::Tensor& a, const at::Tensor& b) {
+    return a.mul(b).masked_fill(a.eq(0), 0);
+  }
+  static at::Tensor unless_positive(const at::Tensor& value) { return value.log().mul(0); }
+  static at::Tensor log_of_ratio(const at::Tensor& a, const at::Tensor& b,
+                                 const at::Tensor& difference) {
+    return difference.div(b).log1p().where(difference.abs().lt(0.5 * b), a.div(b).log()) +
+           unless_positive(b);
+  }
+  static at::Tensor max(const at::Tensor& a, const at::Tensor& b) { return a.maximum(b); }
+  static at::Tensor quotient(const at::Tensor& numerator, const at::Tensor& denominator) {
+    return numerator.div(denominator).masked_fill(numerator.eq(0), 0);
+  }
+};
+
+/// For channels last, say, the order of the pairs does not matter, so memory's will do.
+at::Tensor in_reading_order(const at::Tensor& tensor, const at::Tensor& other, int64_t series) {
+  const bool is_permuted = series == 1 && tensor.dim() > 1 && !tensor.is_contiguous() &&
+                           tensor.strides() == other.strides() &&
+                           tensor.is_non_overlapping_and_dense();
+  return is_permuted ? tensor.as_strided({tensor.numel()}, {1}) : tensor;
+}
+
+}  // namespace
+
+PairViews::PairViews(const at::Tensor& y_pred, const at::Tensor& y, int64_t series)
+    : predictions(in_reading_order(y_pred, y, series), series > 1),
+      targets(in_reading_order(y, y_pred, series), series > 1),
+      problem{.x = predictions.view,
+              .y = targets.view,
+              .batch = targets.batch,
+              .series = series,
+              .columns = targets.columns,
+              .in_double = !predictions.fits_float || !targets.fits_float} {
+  const auto rows_adjoin = [&](const kernels::View& view) {
+    return view.strides[0] == problem.columns * view.strides[kernels::kViewRank - 1];
+  };
+  if (rows_adjoin(problem.x) && rows_adjoin(problem.y))
+    problem.columns *= std::exchange(problem.batch, 1);
+}
+
+at::Tensor pair_terms(kernels::PairFormula formula, const at::Tensor& x, const at::Tensor& y,
+                      double parameter) {
+  return kernels::pair_term<TensorMath>(formula, x, y, parameter);
+}
+
+at::Tensor pair_moments(const at::Tensor& a, const at::Tensor& b) {
+  // The first value comes out before the mean does, so that a constant has exactly no variance.
+  const auto centred = [](const at::Tensor& values) {
+    const at::Tensor shifted = values - values.slice(1, 0, 1);
+    return std::pair(shifted - shifted.mean(1, true), values.select(1, 0) + shifted.mean(1));
+  };
+  const auto [da, a_mean] = centred(a);
+  const auto [db, b_mean] = centred(b);
+  const at::Tensor zero = a.new_zeros({a.size(0)});
+  const at::Tensor cross = (da * db).sum(1);
+  return at::stack({zero + a.size(1), a_mean, b_mean, zero, (da * da).sum(1), cross, zero, cross,
+                    (db * db).sum(1)},
+                   1)
+      .view({-1, 3, 3});
+}
+
+}  // namespace devmetrics::ops
