@@ -16,6 +16,7 @@ SUITES = [
     "own",
     "large",
     "language",
+    "drop_in",
     "detection",
     "vision",
     "video",

@@ -2,6 +2,7 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/where.h>
+#include <c10/core/DeviceGuard.h>
 
 #include <atomic>
 #include <numeric>
@@ -288,6 +289,7 @@ at::Tensor outcomes_of_samples(const Counting& counting, const at::Tensor& preds
 
 std::array<at::Tensor, 2> class_table(const Classes& classes, const at::Tensor& preds,
                                       const at::Tensor& target, bool as_matrix) {
+  const c10::DeviceGuard current(target.device());
   const int64_t count = classes.count;
   const int64_t cells = count * (as_matrix ? count : 3);
   const at::Tensor all = target.new_zeros({cells + 2}, at::kLong);  // then samples and faults

@@ -1,6 +1,7 @@
 // The parts of drop_in.h that read plain numbers.
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/stack.h>
+#include <c10/core/DeviceGuard.h>
 
 #include "devmetrics/drop_in.h"
 #include "kernels/cpu/launch.h"
@@ -131,6 +132,7 @@ std::vector<PairTotals<double>> pair_totals_on_host(const PairFormulas& formulas
 
 std::vector<PairTotals<at::Tensor>> pair_totals(const PairFormulas& formulas, const at::Tensor& x,
                                                 const at::Tensor& y, int64_t series) {
+  const c10::DeviceGuard current(x.device());
   const bool is_fused = ops::can_fuse(x) && ops::can_fuse(y);
   std::vector<PairTotals<at::Tensor>> totals(formulas.formulas.size());
   if (is_fused && x.is_cpu()) {
@@ -163,6 +165,7 @@ std::vector<PairTotals<at::Tensor>> pair_totals(const PairFormulas& formulas, co
 
 at::Tensor token_losses(const at::Tensor& logits, const at::Tensor& target,
                         std::optional<int64_t> ignored) {
+  const c10::DeviceGuard current(logits.device());
   const ops::SoftmaxSpec spec{kOp, kernels::SoftmaxStatistic::kNegativeLog, false, ignored};
   if (ops::can_fuse(logits) && ops::can_fuse(target))
     return ops::softmax_sums(spec, logits, target);
@@ -192,6 +195,7 @@ at::Tensor kernel_distances(const std::array<at::Tensor, 2>& rows, const at::Ten
 
 at::Tensor feature_distances(const at::Tensor& one, const at::Tensor& other,
                              const at::Tensor& weights) {
+  const c10::DeviceGuard current(one.device());
   return ops::feature_distances(one, other, weights);
 }
 

@@ -86,7 +86,9 @@ class Draw(random.Random):
         is_samplewise = options.get("multidim_average") == "samplewise"
         extra = () if has_groups else self.pick((3,), (2, 2), *[()] * 2 * (not is_samplewise))
         forms = ["probabilities", "logits"]
-        form = self.choice(forms if needs_scores or options.get("top_k") == 2 else [*forms, "labels"])
+        form = self.choice(
+            forms if needs_scores or options.get("top_k") == 2 else [*forms, "labels"]
+        )
         if options.get("top_k", 1) == 1 and "Ranking" not in name and self.random() < 0.2:
             form = "ties"
 
@@ -185,7 +187,11 @@ class Draw(random.Random):
             if options["ignore_index"]:
                 target[::7] = -1
             has_ties = is_graded and share > 0.2
-            return preds.round(decimals=1) if has_ties else preds, target, torch.randint(6, (count,))
+            return (
+                preds.round(decimals=1) if has_ties else preds,
+                target,
+                torch.randint(6, (count,)),
+            )
 
         return options, batch
 
@@ -201,11 +207,15 @@ class Draw(random.Random):
             directed=[False, True],
             spacing=[None, [1.0, 2.5]],
         )
-        forms = {"index": "ii", "one-hot": self.pick("hh", "sh", "ss"), "mixed": self.pick("si", "ih")}
+        forms = {
+            "index": "ii",
+            "one-hot": self.pick("hh", "sh", "ss"),
+            "mixed": self.pick("si", "ih"),
+        }
         highest = 4 if self.name == "HausdorffDistance" else self.pick(3, 4)
 
         def maps(form):
-            labels = torch.randint(highest, (3, 9, 8))
+            labels = torch.randint(highest, (3, 9, 9))
             hot = nn.functional.one_hot(labels, 4).movedim(-1, 1)
             return {"i": labels, "h": hot, "s": hot + 0.5 * torch.rand(hot.shape)}[form]
 
@@ -228,7 +238,9 @@ class Draw(random.Random):
         if "Perceptual" in self.name:
             options = {"reduction": self.pick("mean", "sum"), "normalize": self.pick(True, False)}
         if self.name.startswith("Structural"):
-            options |= self.pick({}, {}, {"return_full_image": True}, {"return_contrast_sensitivity": True})
+            options |= self.pick(
+                {}, {}, {"return_full_image": True}, {"return_contrast_sensitivity": True}
+            )
         if "Peak" in self.name and options["dim"] is None:
             options["reduction"] = "elementwise_mean"
         is_volume = self.name.startswith("Structural") and self.random() < 0.2
@@ -243,7 +255,9 @@ class Draw(random.Random):
     def _generative(self):
         network = nn.Sequential(nn.Flatten(), nn.Linear(48, 6))
         network.num_features = 6
-        options = self.options_from(subsets=[3, 40], subset_size=[5, 18], degree=[2, 3], gamma=[None, 0.5])
+        options = self.options_from(
+            subsets=[3, 40], subset_size=[5, 18], degree=[2, 3], gamma=[None, 0.5]
+        )
         sides = iter([True, False] * 9)
         return {"feature": network, **options}, lambda: (torch.rand(20, 3, 4, 4), next(sides))
 
@@ -272,7 +286,9 @@ class Draw(random.Random):
             preds = [*garbled(truth[:-1], 0.3, self.getrandbits(16)), self.pick("", "b")]
             if not options:
                 return preds, truth
-            others = [garbled([text] * self.pick(0, 1, 2), 0.2, self.getrandbits(16)) for text in truth]
+            others = [
+                garbled([text] * self.pick(0, 1, 2), 0.2, self.getrandbits(16)) for text in truth
+            ]
             return preds, [[text, *more] for text, more in zip(truth, others, strict=True)]
 
         return options, batch
@@ -290,7 +306,10 @@ class Draw(random.Random):
         def objects(boxes, labels):
             if options["iou_type"] == "bbox":
                 is_corners = options["box_format"] == "xyxy"
-                return {"boxes": boxes + is_corners * boxes.roll(2, 1) * torch.tensor([0, 0, 1, 1]), "labels": labels}
+                return {
+                    "boxes": boxes + is_corners * boxes.roll(2, 1) * torch.tensor([0, 0, 1, 1]),
+                    "labels": labels,
+                }
             masks = torch.zeros(len(boxes), 60, 60, dtype=torch.bool)
             for mask, (x, y, width, height) in zip(masks, (boxes / 3).long().tolist(), strict=True):
                 mask[y : y + height, x : x + width] = True

@@ -1,6 +1,7 @@
 """Every native class of devmetrics.torchmetrics against torchmetrics, on drawn options and batches."""
 
 import copy
+import functools
 import importlib
 import inspect
 import os
@@ -29,6 +30,8 @@ def nothing_is_downloaded(monkeypatch):
             return torchvision.models.AlexNet()
 
     monkeypatch.setattr(torchvision.models, "alexnet", seeded_alexnet)
+    # The weights that torchmetrics ships for LPIPS are in a format that torch now refuses by default.
+    monkeypatch.setattr(torch, "load", functools.partial(torch.load, weights_only=False))
     monkeypatch.setattr(rouge, "_split_sentence", lambda text: text.split(" the "))
     monkeypatch.setattr(rouge, "_ensure_nltk_punkt_is_downloaded", lambda: None)
 
@@ -105,7 +108,11 @@ def test_a_call_has_the_same_gradient(name):
     for seed in SEEDS[: 1 if "Perceptual" in name else 3]:
         draw = Draw(name, seed)
         preds, *rest = draw.batch()
-        if not isinstance(preds, torch.Tensor) or not preds.is_floating_point() or preds.isnan().any():
+        if (
+            not isinstance(preds, torch.Tensor)
+            or not preds.is_floating_point()
+            or preds.isnan().any()
+        ):
             continue
         gradients = []
         for kind in both_classes(name):
@@ -114,7 +121,7 @@ def test_a_call_has_the_same_gradient(name):
             value = tree_flatten(metric(leaf * 1, *rest))[0][0]
             has_gradient = value.requires_grad and metric.is_differentiable is not False
             gradients.append(torch.autograd.grad(value.sum(), leaf)[0] if has_gradient else None)
-        states = tree_flatten(metric.metric_state)[0]
+        states = metric.metric_state.values()
         assert not any(getattr(each, "requires_grad", False) for each in states)
         scale = 1 if gradients[0] is None else gradients[0].abs().max().item()
         torch.testing.assert_close(gradients[1], gradients[0], rtol=1e-3, atol=1e-3 * scale)
@@ -141,14 +148,22 @@ def test_checkpoints_go_both_ways(name):
             assert_same(found, whole.compute(), draw)
             assert str(saved) == str(before)
         else:  # the sums are float64, and torchmetrics goes on in that
-            assert_same(*tree_map_only(torch.Tensor, torch.Tensor.double, (found, whole.compute())), draw)
+            assert_same(
+                *tree_map_only(torch.Tensor, torch.Tensor.double, (found, whole.compute())), draw
+            )
 
 
 def native_functions():
     for name, domain in HOMES.items():
-        module = importlib.import_module(f"devmetrics.torchmetrics.functional.{domain}") if domain != "aggregation" else None
+        module = (
+            importlib.import_module(f"devmetrics.torchmetrics.functional.{domain}")
+            if domain != "aggregation"
+            else None
+        )
         for function in getattr(module, "__all__", ()):
-            if function.replace("_", "") == name.lower() and ours.is_native(getattr(module, function)):
+            if function.replace("_", "") == name.lower() and ours.is_native(
+                getattr(module, function)
+            ):
                 yield pytest.param(name, getattr(module, function), id=function)
 
 
@@ -161,7 +176,9 @@ def test_functions_give_the_same_values(name, function):
         takes = inspect.signature(original).parameters
         options = {key: value for key, value in draw.options.items() if key in takes}
         batch = draw.batch()
-        assert_same(outcome(function, *batch, **options), outcome(original, *batch, **options), draw)
+        assert_same(
+            outcome(function, *batch, **options), outcome(original, *batch, **options), draw
+        )
 
 
 @pytest.mark.parametrize("name", [name for name in ROWS if HOMES[name] == "classification"])

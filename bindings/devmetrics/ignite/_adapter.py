@@ -16,6 +16,7 @@ from devmetrics.ignite._back_ends import over_other_back_ends
 Transform: TypeAlias = Callable[[Any], Any]
 Device: TypeAlias = str | torch.device
 
+_VALUE_TYPES = (torch.Tensor, float, dict, list, tuple, str)
 _STATE_KEY = "__metric_state_per_rank"
 _KEYWORDS = {"groups", "ids", "mask", "weights"}
 
@@ -49,6 +50,14 @@ class Adapter(ignite.metrics.Metric):
     ) -> None:
         self.core = self._make_core()
         super().__init__(output_transform, device, skip_unrolling, metrics_result_mode)
+
+    def __getattr__(self, name: str) -> Any:
+        """ignite takes any unknown name for a method of the value, which would hide a mistake."""
+        if any(callable(getattr(kind, name, None)) for kind in _VALUE_TYPES):
+            return super().__getattr__(name)
+        raise AttributeError(
+            f"{type(self).__name__} has no attribute {name!r}; it keeps its data in `core`"
+        )
 
     def _make_core(self) -> Any:
         try:

@@ -26,7 +26,7 @@ def function_for(original: Any) -> Any:
     kind = next((each for key, each in classes.items() if key.lower() == name), None)
     if original.__name__[0] == "_" or not isinstance(kind, type) or class_for(kind) is kind:
         return original
-    if hasattr(kind, "feature_network") or module == "group_fairness":
+    if hasattr(kind, "feature_network") or module in ("group_fairness", "concordance"):
         return original
     constructor = kind.__init__ if kind.__name__ in ROWS else kind.__new__
     options = list(inspect.signature(original).parameters.values())[2:]

@@ -1,6 +1,7 @@
 """The base of the native classes: torchmetrics' life cycle without its overhead."""
 
 import functools
+import inspect
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
@@ -9,7 +10,7 @@ import torch
 import torchmetrics
 from torch.compiler import is_compiling
 
-from devmetrics.torchmetrics._gradients import with_recomputed_gradient
+from devmetrics._recomputing import with_gradient_of
 from devmetrics.torchmetrics._reading import Reader, Row, States, core, moved, widest
 
 OWN_STATE = "centred_moments"
@@ -64,7 +65,8 @@ class NativeMetric(torchmetrics.Metric):
         changed = {
             name
             for name in dir(ours)
-            if callable(getattr(ours, name)) and getattr(cls, name) != getattr(ours, name)
+            if inspect.isfunction(own := getattr(ours, name, None))
+            and getattr(cls, name) is not own
         }
         cls._uses_core = all(hasattr(NativeMetric, name) or name[0] != "_" for name in changed)
         steps = {"update", "compute", "forward", "reset", "sync", "_sync_dist", "_reduce_states"}
@@ -210,8 +212,13 @@ class NativeMetric(torchmetrics.Metric):
             self._add_detached(alone)
         value = self._end_forward(alone)
         if keeps_graph and not records:
-            value = states["_forward_cache"] = with_recomputed_gradient(self, value, batch)
+            value = states["_forward_cache"] = with_gradient_of(self._by_formula, value, batch)
         return value
+
+    def _by_formula(self, *batch: Any) -> Any:
+        alone = self._blank()
+        self._original.update(alone, *batch)
+        return self._original.compute(alone)
 
     def _end_forward(self, alone: Any) -> Any:
         states = vars(self)

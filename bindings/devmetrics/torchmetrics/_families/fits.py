@@ -117,8 +117,10 @@ _PEARSON_STATES = ("n_total", "mean_x", "mean_y", "var_x", "corr_xy", "var_y")
 
 @functools.cache
 def _pearson_reader(outputs: int) -> Reader:
-    read = promoting(pair_reader(("moments",), outputs=outputs, moments=_PEARSON_STATES))
-    return lambda into, x, y: read(into, x, y) if are_real(x, y) else False
+    read = pair_reader(("moments",), outputs=outputs, moments=_PEARSON_STATES)
+    return lambda into, x, y: (
+        are_real(x, y) and read(into, x, y) and (x.ndim == 1 or follow_dtype(into, x, y))
+    )
 
 
 def _correlation(metric: Any, is_concordance: bool) -> Any:
@@ -155,7 +157,7 @@ def _correlation_row(is_concordance: bool) -> Row:
 
 
 @functools.cache
-def _normalized_reader(outputs: int) -> Reader:
+def _normalized_reader(outputs: int, follows_dtype: bool) -> Reader:
     moments = ("total", None, "mean_val", None, None, "var_val")
     sums = {"sum_squared_error": Of.SQUARES_OF_A, "target_squared": Of.SQUARES_OF_B}
     read = pair_reader(("residual_moments",), 0, outputs * (outputs > 1), moments, **sums)
@@ -170,7 +172,7 @@ def _normalized_reader(outputs: int) -> Reader:
         for states in into:
             states["min_val"] = states["min_val"].clamp_max(least)
             states["max_val"] = states["max_val"].clamp_min(greatest)
-        return follow_dtype(into, preds, target)
+        return outputs == 1 or not follows_dtype or follow_dtype(into, preds, target)
 
     return with_range
 
@@ -197,6 +199,9 @@ ROWS = {
     "PearsonCorrCoef": _correlation_row(is_concordance=False),
     "ConcordanceCorrCoef": _correlation_row(is_concordance=True),
     "NormalizedRootMeanSquaredError": Row(
-        lambda metric: _normalized_reader(metric.num_outputs), _normalized_error
+        lambda metric: _normalized_reader(
+            metric.num_outputs, metric.normalization in ("mean", "range")
+        ),
+        _normalized_error,
     ),
 }

@@ -42,20 +42,12 @@ def _prepared(metric: Any, into: list[States], preds: Tensor, target: Tensor) ->
     window = _window(metric, preds.ndim - 2)
     if window is None or any(map(int.__lt__, preds.shape[2:], window["kernel_size"])):
         return None
-    target = target.to(preds.dtype)
-    if isinstance(metric.data_range, tuple):
-        preds, target = preds.clamp(*metric.data_range), target.clamp(*metric.data_range)
-    return preds, target, window
+    return preds, target.to(preds.dtype), window
 
 
-def _given_range(metric: Any) -> float | None:
-    given = metric.data_range
-    return given[1] - given[0] if isinstance(given, tuple) else given
-
-
-def _similarity(
-    score: Any, preds: Tensor, target: Tensor, span: float | None, **window: Any
-) -> Any:
+def _similarity(score: Any, preds: Tensor, target: Tensor, span: Any, **window: Any) -> Any:
+    if isinstance(span, tuple):
+        preds, target, span = preds.clamp(*span), target.clamp(*span), span[1] - span[0]
     if span is None and preds.is_cpu and not (preds.requires_grad or target.requires_grad):
         span = max(high - low for _, low, high in map(core.summary_of, (preds, target)))
     if not span or not math.isfinite(span):
@@ -66,7 +58,7 @@ def _similarity(
     return score(preds, target, data_range=span, **window)
 
 
-def _each_image(preds: Tensor, target: Tensor, span: float | None, **window: Any) -> Any:
+def _each_image(preds: Tensor, target: Tensor, span: Any, **window: Any) -> Any:
     return _similarity(functional.ssim, preds, target, span, reduction="none", **window)
 
 
@@ -80,7 +72,7 @@ def _ssim(metric: Any) -> Reader | None:
     def read(into: list[States], preds: Tensor, target: Tensor) -> bool:
         if (prepared := _prepared(metric, into, preds, target)) is None:
             return False
-        (*images, window), span = prepared, _given_range(metric)
+        (*images, window), span = prepared, metric.data_range
         if metric.return_full_image:
             if torch.is_grad_enabled() and (preds.requires_grad or target.requires_grad):
                 return False
@@ -102,7 +94,7 @@ def _scale_by_scale(metric: Any, preds: Tensor, target: Tensor, window: States) 
     for scale, beta in enumerate(metric.betas, 1):
         is_last = scale == len(metric.betas)
         options = window if is_last else window | _WITHOUT_LUMINANCE
-        scores = _each_image(images[0], images[1], _given_range(metric), **options)
+        scores = _each_image(images[0], images[1], metric.data_range, **options)
         scores = scores.relu() if metric.normalize == "relu" else scores
         product = product * ((scores + 1) / 2 if metric.normalize == "simple" else scores) ** beta
         images = images if is_last else [halve(each, 2) for each in images]
@@ -113,14 +105,14 @@ def _ms_ssim(metric: Any) -> Reader:
     def read(into: list[States], preds: Tensor, target: Tensor) -> bool:
         if (prepared := _prepared(metric, into, preds, target)) is None:
             return False
-        (*images, window), span, scales = prepared, _given_range(metric), len(metric.betas)
+        (*images, window), span, scales = prepared, metric.data_range, len(metric.betas)
         given = metric.kernel_size
         widest_window = max(
             *window["kernel_size"], *(given if isinstance(given, Sequence) else [given])
         )
         if min(preds.shape[2:]) // max(2 ** (scales - 1), (scales - 1) ** 2) < widest_window:
             return False
-        if span and metric.normalize == "relu" and min(metric.betas) > 0:
+        if isinstance(span, float | int) and metric.normalize == "relu" and min(metric.betas) > 0:
             options = window | {"border": "valid", "convention": "torchmetrics", "data_range": span}
             scores = functional.ms_ssim(*images, reduction="none", weights=metric.betas, **options)
         else:

@@ -78,7 +78,13 @@ def _of_columns(score: Callable[[Any, Tensor, Tensor], float | None]) -> Callabl
         scores = [score(metric, *pair) for pair in columns]
         if None in scores:
             return None
-        return moved(torch.tensor(scores, dtype=torch.float32, device="cpu"), metric.device)
+        follows_dtype = getattr(metric, "variant", None) == "c"
+        dtype = (
+            torch.promote_types(metric.preds[0].dtype, torch.float32)
+            if follows_dtype
+            else torch.float32
+        )
+        return moved(torch.tensor(scores, dtype=dtype, device="cpu"), metric.device)
 
     return readout
 

@@ -92,7 +92,7 @@ def _bleu(metric: Any) -> Reader:
         counter.reset().update(
             list(map(" ".join, candidates)), [list(map(" ".join, own)) for own in references]
         )
-        counts = counter.state_dict(sync=False)["counts"].to(into[0]["numerator"].dtype)
+        counts = counter.state_dict(sync=False)["state"]["counts"].to(into[0]["numerator"].dtype)
         matches, grams = moved(counts, into[0]["_device"])[2:].view(-1, 2).unbind(1)
         lengths = {"preds_len": sum(map(len, candidates)), "target_len": nearest}
         return bool(core.add(into, numerator=matches, denominator=grams, **lengths))

@@ -38,12 +38,6 @@ class _Recomputed(torch.autograd.Function):
         return None, None, *(next(found) if is_needed else None for is_needed in needed)
 
 
-def with_recomputed_gradient(metric: Any, value: torch.Tensor, batch: Sequence[Any]) -> Any:
-    """The value, with the gradient that torchmetrics' own formula has for this batch."""
-
-    def formula(*inputs: Any) -> Any:
-        alone = metric._blank()
-        metric._original.update(alone, *inputs)
-        return metric._original.compute(alone)
-
-    return _Recomputed.apply(value.detach, formula, *batch)  # type: ignore[no-untyped-call]
+def with_gradient_of(formula: Callable[..., Any], value: torch.Tensor, batch: Sequence[Any]) -> Any:
+    """The value, with the gradient that `formula(*batch)` has."""
+    return _Recomputed.apply(value.detach, formula, *batch)
