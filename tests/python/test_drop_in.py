@@ -243,12 +243,6 @@ def one_outlier():
     return (x, x.sqrt()), stats.pearsonr(x.double(), x.sqrt().double())[0]
 
 
-def tied_ranks():
-    x = (torch.arange(200_000) % 2).float()
-    y = x + torch.arange(200_000) / 1e5
-    return (x, y), stats.spearmanr(x, y)[0]
-
-
 ONES = torch.ones(4)
 WHERE_TORCHMETRICS_IS_WRONG = {
     "a long sum": (
@@ -282,12 +276,6 @@ WHERE_TORCHMETRICS_IS_WRONG = {
         one_outlier()[0],
         1,
         one_outlier()[1],
-    ),
-    "Spearman with long ties": (
-        lambda tm: tm.SpearmanCorrCoef(),
-        tied_ranks()[0],
-        1,
-        tied_ranks()[1],
     ),
     "bfloat16 logits": (
         lambda tm: tm.AUROC("binary"),

@@ -192,13 +192,18 @@ class NativeMetric(torchmetrics.Metric):
         return self._is_plain and not self._is_synced and not self.dist_sync_on_step
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
+        if is_compiling():
+            return super().forward(*args, **kwargs)
+        before = vars(self).copy()
+        try:
+            return self._forward(args, kwargs)
+        except Exception:
+            vars(self).update(before)  # torchmetrics' own forward() would have lost the totals
+            raise
+
+    def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         batch = self._in_order(args, kwargs) if kwargs else args
-        if (
-            is_compiling()
-            or not batch
-            or not self._can_skip_forward()
-            or not self._has_arity(batch)
-        ):
+        if not batch or not self._can_skip_forward() or not self._has_arity(batch):
             return super().forward(*args, **kwargs)
         states, alone = vars(self), self._blank()
         core.unshare_states(states, self._defaults)
