@@ -18,7 +18,7 @@ set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${STAGED_PREF
 file(MAKE_DIRECTORY "${package}")
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/devmetrics"
   devmetrics/*.py devmetrics/*.pyi devmetrics/py.typed devmetrics/_custom devmetrics/_placement
-  devmetrics/cli devmetrics/ignite devmetrics/testing devmetrics/torchmetrics)
+  devmetrics/_help devmetrics/cli devmetrics/ignite devmetrics/testing devmetrics/torchmetrics)
 foreach(entry IN LISTS entries)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/devmetrics/${entry}" "${package}/${entry}" SYMBOLIC)
 endforeach()

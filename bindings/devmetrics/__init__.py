@@ -3,7 +3,7 @@
 from devmetrics import _torch_check
 
 # isort: split
-from devmetrics import _compiling, _nesting, _placement, _plots, _tables, functional, testing
+from devmetrics import _compiling, _help, _nesting, _placement, _plots, _tables, functional, testing
 from devmetrics._custom import overrides as _overrides
 from devmetrics._custom.mean_of import mean_of
 from devmetrics._estimates import Comparison, Estimate, Estimates
@@ -152,6 +152,7 @@ __version__: str = build_info()["version"]
 cmake_prefix_path: str = str(_torch_check.FOLDER)
 
 _compiling.add_update_methods()
+_help.add_docstrings()
 _overrides.watch_subclasses()
 _nesting.let_wrappers_nest()
 _placement.add_placement_methods()
