@@ -37,7 +37,8 @@ c10::Device device_of(int type, int index, Argument argument) {
   if (type == kDLCPU || type == kDLCUDAHost) return c10::kCPU;
   if (type == kDLCUDA || type == kDLCUDAManaged || type == kDLROCM) return accelerator(c10::kCUDA);
   TORCH_CHECK_VALUE(type == kDLExtDev, argument.function, ": ", argument.name,
-                    " is on DLPack device type ", type, ", which cannot be borrowed from");
+                    " is on DLPack device type ", type,
+                    ", which cannot be borrowed from; convert it to a torch.Tensor first");
   return accelerator(c10::DeviceType::PrivateUse1);
 }
 
@@ -219,7 +220,7 @@ at::Tensor read_array(const DeviceArbiter& arbiter, py::handle object, Argument 
   const std::string_view kind = Py_TYPE(object.ptr())->tp_name;
   if (kind == "MaskedTensor") throw_masked(argument);
   TORCH_CHECK_TYPE(kind != "DTensor", argument.function, ": ", argument.name,
-                   " is a DTensor, which only update() shares out; pass its full_tensor()");
+                   " is a DTensor, which only update() accepts; pass its full_tensor()");
   return unpack_tensor(object);
 }
 

@@ -52,16 +52,18 @@ py::dict by_name(const MetricGroup& group, const MetricGroup::Values& values, Co
 }  // namespace
 
 void bind_group(py::module_& module) {
-  Held<MetricGroup>::bind(module, "devmetrics._native.MetricGroup",
-                          R"(Metrics that see the same batches; values come as a dict by name.
+  Held<MetricGroup>::bind(
+      module, "devmetrics._native.MetricGroup",
+      R"(Several metrics that receive the same batches. The value is a dict by name.
 
-A batch is placed once, and read once for all the members that need the same of it. It reaches all
-the members or none. They are reduced over ranks together.)");
+A batch moves to a device at most once, and members that need the same intermediate result share one
+pass over it. Either all members count a batch or none does. They are reduced over ranks together.)");
   const py::handle type = Held<MetricGroup>::type;
   bind_methods<MetricGroup>([](const MetricGroup& self, const MetricGroup::Values& values) {
     return by_name(self, values, value_to_python);
   });
-  def(type, "__init__(self, metrics, *, device='cpu', arbiter=None)", "See the class.",
+  def(type, "__init__(self, metrics, *, device='cpu', arbiter=None)",
+      "`metrics` is a dict of metrics by name. `device` is where inputs from the host are scored.",
       construct_group);
   def(type, "clone(self)", "An independent copy with the same options and data.", clone_group);
   def(type, "compute_tensor(self)", "Each member's compute_tensor(), by name.",

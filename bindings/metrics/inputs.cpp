@@ -195,8 +195,8 @@ UpdateArguments read_update(std::string_view name, const DeviceArbiter& arbiter,
     if (expected.takes.extras.named_labels && !object.is_none())
       return read_clusters(arbiter, object, {name, argument});
     TORCH_CHECK_TYPE(is_tensor(object) || !holds_strings(object), name, ": ", argument,
-                     " holds strings, but this metric takes numbers; give each class a number from "
-                     "0, or for BERTScore set model");
+                     " holds strings, but this metric takes numbers; number the classes from 0, or "
+                     "for BERTScore set the option model");
     const bool is_number =
         inputs == Inputs::kWeighted && (PyFloat_Check(object.ptr()) || PyLong_Check(object.ptr()));
     return is_number ? at::full({}, object.cast<double>(), at::kDouble)

@@ -36,7 +36,8 @@ For a metric of your own, derive from it, declare `states`, and write `measure` 
                               held.keeps);
   });
   def(type, "compute_tensor(self)",
-      "This rank's value, left on the accelerator last used. Bad values give NaN.",
+      "This rank's value as a tensor, on the accelerator that was used last, or else on the host. "
+      "If invalid values were found on a device, a floating-point value is NaN.",
       [](Given given) -> py::object {
         if (const py::handle script = script_in<Metric>(given))
           return script.attr("compute_tensor")(given[0]);

@@ -46,7 +46,8 @@ void bind_ledger(py::module_& module) {
       .def("__repr__", [](Traffic self) {
         return c10::str("Traffic(copies=", self.copies, ", bytes=", self.bytes, ")");
       });
-  py::class_<Ledger>(module, "Ledger", "What one arbiter had moved when this was taken.")
+  py::class_<Ledger>(module, "Ledger",
+                     "The copies that one arbiter had made when ledger() was called.")
       .def_readonly("host_to_device", &Ledger::host_to_device)
       .def_readonly("device_to_host", &Ledger::device_to_host)
       .def_readonly("device_to_device", &Ledger::device_to_device)
@@ -72,11 +73,13 @@ void bind_placement(py::module_& module) {
     return without_gil([&] { return detail::supports_float64(DeviceArbiter::resolve(named)); });
   });
   py::class_<Kernel>(module, "Kernel",
-                     "A constant tensor that crosses to each device once; see DeviceArbiter.keep.")
+                     "A constant tensor, such as a filter's window, that is copied to each device "
+                     "only once. DeviceArbiter.keep makes one.")
       .def_property_readonly("tensor", [](const Kernel& self) { return to_python(self.tensor()); })
       .def_property_readonly("device", [](const Kernel& self) { return to_python(self.device()); });
   py::class_<DeviceArbiter> arbiter(
-      module, "DeviceArbiter", "Decides from a Policy what moves where, moves it, and counts it.");
+      module, "DeviceArbiter",
+      "Moves tensors between devices as a Policy says, and counts the copies.");
   bind_moves(module, arbiter);
   bind_place(module, arbiter);
   arbiter.def(py::init([](const py::args& positional, const py::kwargs& keywords) {
@@ -88,21 +91,25 @@ void bind_placement(py::module_& module) {
                         : instance_of<Policy>(policy, {"DeviceArbiter", "policy"}, "a Policy"));
               }),
               "DeviceArbiter(policy=Policy())");
-  def(arbiter, "keep(self, tensor)", "A Kernel that owns a copy of `tensor`.",
+  def(arbiter, "keep(self, tensor)",
+      "Returns a Kernel, which owns a copy of `tensor` and caches one copy for each device.",
       [](Given given) { return py::cast(keep(arbiter_in(given), given[1])); });
   def(arbiter, "replica(self, kernel, device, dtype=None)",
-      "The kernel on `device`, in `dtype` or else its own. Each is made once.", [](Given given) {
+      "A Kernel's copy on `device`, in `dtype` if that is given. Each such copy is made only once.",
+      [](Given given) {
         const auto& kernel =
             instance_of<Kernel>(given[1], {"replica", "kernel"}, "a Kernel, from keep()");
         return replica(arbiter_in(given), kernel, given[2], given[3]);
       });
   def(arbiter, "resolve(device)",
-      "The device that a name means now. Raises ValueError if there is none.",
+      "The device that a name means now, such as cuda:0 for 'cuda'. Raises ValueError if there is "
+      "none.",
       [](Given given) { return resolve(given[0]); });
   def(arbiter, "explain(self, kernel, *inputs)",
       "What `place` would do with these tensors or devices, and why. Moves nothing.",
       [](Given given) { return py::cast(explain(arbiter_in(given), given[1], given[2])); });
-  def(arbiter, "ledger(self)", "Copies and bytes by direction, and moves skipped.",
+  def(arbiter, "ledger(self)",
+      "This arbiter's copies and bytes in each direction, and the tensors that needed no copy.",
       [](Given given) { return py::cast(arbiter_in(given).ledger()); });
   arbiter.def_property_readonly("policy", [](const DeviceArbiter& self) { return self.policy(); });
 }

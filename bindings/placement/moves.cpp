@@ -96,13 +96,12 @@ void bind_moves(py::module_& module, py::handle arbiter) {
           return function(arbiter_in(given), given[1], given[2], given[3], given[4]);
         });
   };
-  define(
-      "to", to,
-      R"(A tensor, a nest, a module or an optimizer on `device`, each tensor copied once or not at all.
+  define("to", to,
+         R"(Moves a tensor, nested containers of tensors, a module or an optimizer to `device`.
 
-None keeps the device or dtype. In a nest or a module, `dtype` casts only floats. Modules and
-optimizers change in place; anything else is rebuilt where it changes. A tensor that has to be left
-behind gets a warning.)");
+Each tensor is copied at most once. None keeps the device or dtype. In a container or a module, `dtype`
+applies only to floating-point tensors. Modules, optimizers and metrics change in place. Containers do
+not, so use the result. If a tensor cannot be moved, a warning gives its path.)");
   define("will_copy", will_copy, "Whether `to` would copy anything, given the same arguments.");
   define("borrow", borrow_any,
          R"(A tensor over an array's own memory, by DLPack or the buffer protocol.

@@ -90,8 +90,9 @@ Nest::Node* Nest::walk(py::handle object, bool is_owned, int depth) {
   Node*& known = opened_.at(is_owned ? 1 : 0)[object.ptr()];
   const bool is_cycle = known != nullptr && known->is_open;
   if (is_cycle && (is_owned || is_tensor(object))) return nullptr;
-  TORCH_CHECK_VALUE(depth < detail::kDeepestNest && !is_cycle, "the nest is more than ",
-                    detail::kDeepestNest, " containers deep, or contains itself");
+  TORCH_CHECK_VALUE(depth < detail::kDeepestNest && !is_cycle, "the argument is nested more than ",
+                    detail::kDeepestNest,
+                    " containers deep, or contains itself; flatten it, or remove the cycle");
   if (known == nullptr) {
     Node& node = nodes_.emplace_back(Node{py::reinterpret_borrow<py::object>(object)});
     known = &node;

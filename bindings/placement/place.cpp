@@ -155,11 +155,15 @@ void bind_place(py::module_& module, py::handle arbiter) {
   module.def("_call_at_home", call_at_home);
   module.def("_has_same_bits", has_same_bits);
   def(arbiter, "place(self, kernel, *inputs)",
-      R"(The kernel and the inputs, as a tuple, on the device where the work runs. Each may be a nest.
+      R"(Returns a tuple of `kernel` and the inputs, on the device that the policy picks.
 
-Given only a function, it is a decorator. The wrapper places the tensors in the function's arguments,
-with the first argument that has any as the kernel, and calls it with their device as the current one.
-Given only a module, it returns a module that does the same with the first's tensors as the kernel.)",
+`kernel` is the tensor that an operation owns, such as a filter's window. Each argument may also be
+nested containers of tensors.
+
+Given only a function, `place` is a decorator. The wrapper moves the tensors in the function's
+arguments, and calls the function with their device as the current one. The first argument that holds
+a tensor takes the role of `kernel`. Given only a module, `place` returns a module that does the same,
+with the original's parameters and buffers in that role.)",
       [](Given given) { return place(arbiter_in(given), given[1], given[2]); });
 }
 

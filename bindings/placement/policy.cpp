@@ -56,7 +56,7 @@ auto name_getter(std::span<const char* const> names, Enum Policy::Row::* field) 
 }  // namespace
 
 void bind_policy(py::module_& module) {
-  py::class_<Decision>(module, "Decision", "What a policy makes of one set of devices.")
+  py::class_<Decision>(module, "Decision", "What a Policy decides for given devices, and why.")
       .def_property_readonly("device", [](const Decision& self) { return to_python(self.device); })
       .def_readonly("moves_kernel", &Decision::moves_kernel)
       .def_readonly("moves_inputs", &Decision::moves_inputs)
@@ -68,7 +68,10 @@ void bind_policy(py::module_& module) {
       });
 
   py::class_<Policy> policy(
-      module, "Policy", "A table from where a kernel and its inputs are to where the work runs.");
+      module, "Policy",
+      "A table that picks the device to run on, given the devices of an operation's inputs and of "
+      "its `kernel`. That is the tensor that it owns, such as a filter's window; for a metric it "
+      "stands for the home device.");
   py::class_<Policy::Row>(policy, "Row", R"(One row of the table.
 
 kernel: "host", "accelerator" or "any".
@@ -82,11 +85,13 @@ run_on: "inputs" (the first accelerator among them, or else the host), "kernel" 
       .def_readonly("warn", &Policy::Row::warn);
   policy
       .def(py::init(&make_policy),
-           "Policy(rows=()): the default table, after `rows`. The first row that matches decides.")
+           "Policy(rows=()): `rows`, followed by the default table. The first row that matches "
+           "decides.")
       .def_property_readonly("rows", [](const Policy& self) { return self.rows(); });
-  def(policy, "follow_inputs()", "Inputs never move; the kernel does.",
+  def(policy, "follow_inputs()",
+      "A policy that never moves inputs. An operation's own tensors are copied to them.",
       [](Given /*none*/) { return py::cast(Policy::follow_inputs()); });
-  def(policy, "strict()", "A move of inputs is an error.",
+  def(policy, "strict()", "A policy under which it is an error if inputs would have to move.",
       [](Given /*none*/) { return py::cast(Policy::strict()); });
 }
 

@@ -43,7 +43,8 @@ DEVMETRICS_API Target make_target(std::optional<c10::Device> device,
                                   std::optional<at::ScalarType> dtype, bool contiguous,
                                   bool is_nest);
 
-/// Replaces the tensors that do not meet the target. `passed_over` others were found to meet it.
+/// Replaces each tensor that does not meet the target with a copy that does. `passed_over` counts
+/// further tensors that already met it, for the ledger.
 DEVMETRICS_API void move(const DeviceArbiter& arbiter, std::span<at::Tensor> tensors,
                          const Target& target, int64_t passed_over = 0);
 
@@ -72,18 +73,22 @@ auto& module_of(T& module) {
 template <class T>
 concept TensorLike = std::same_as<std::remove_cvref_t<T>, at::Tensor>;
 
-/// A kept Kernel, or a plain tensor, which is copied on each call that needs it elsewhere.
+/// The tensor that an operation owns, such as a filter's window. It is a Kernel, which caches its
+/// copies, or a plain tensor, which is copied on each call that needs it elsewhere.
 template <class T>
 concept KernelLike = TensorLike<T> || std::same_as<std::remove_cvref_t<T>, Kernel>;
 
-/// Decides from a Policy what moves where, moves it, and counts it. Safe to share between threads.
-/// Copies of an arbiter share one ledger.
+/// Moves tensors between devices as a Policy says, and counts the copies in a Ledger. Threads may
+/// share an arbiter, and copies of an arbiter share one ledger.
+///
+/// Here `kernel` means the tensor that an operation owns, such as a filter's window, and not
+/// compiled code. Its home is the device that it is on.
 class DEVMETRICS_API DeviceArbiter {
  public:
   DeviceArbiter();
   explicit DeviceArbiter(Policy policy);
 
-  /// The kernel and the inputs, in that order, on the device where the work runs.
+  /// Returns a tuple of the kernel and the inputs, all on the device that the policy picks.
   template <KernelLike K, TensorLike... Inputs>
   auto place(const K& kernel, const Inputs&... inputs) const {
     std::array<at::Tensor, 1 + sizeof...(Inputs)> placed{at::Tensor(), inputs...};
@@ -107,13 +112,13 @@ class DEVMETRICS_API DeviceArbiter {
   at::Tensor place_in(const Kernel& kernel, std::span<at::Tensor> inputs) const;
   at::Tensor place_in(const at::Tensor& kernel, std::span<at::Tensor> inputs) const;
 
-  /// Places the inputs as for a kernel whose home is `home`, and returns where the work runs.
+  /// Moves the inputs as `place` would for a kernel on `home`, and returns the device picked.
   c10::Device place_inputs(c10::Device home, std::span<at::Tensor> inputs) const;
 
-  /// Keeps a copy of `tensor`, with its device as the home.
+  /// Returns a Kernel that owns a copy of `tensor`. Its home is the device of `tensor`.
   Kernel keep(const at::Tensor& tensor) const;
 
-  /// The kernel on `device`, in `dtype` or else its own. Each is made once.
+  /// The kernel's copy on `device`, in `dtype` if that is given. Each such copy is made only once.
   at::Tensor replica(const Kernel& kernel, c10::Device device,
                      std::optional<at::ScalarType> dtype = std::nullopt) const;
 
@@ -128,9 +133,10 @@ class DEVMETRICS_API DeviceArbiter {
   }
   Decision explain_devices(c10::Device kernel, std::vector<c10::Device> inputs) const;
 
-  /// A tensor or a nest (see nest.h) on `device`, each tensor copied once or not at all. nullopt
-  /// keeps the device or dtype; in a nest, `dtype` casts only floats. Tied tensors stay tied, small
-  /// ones cross together, and a move to the host waits once for each device that it leaves.
+  /// Returns a tensor, or a nest of containers that hold tensors (see nest.h), on `device`. Each
+  /// tensor is copied at most once. nullopt keeps the device or dtype, and in a nest `dtype`
+  /// applies only to floating-point tensors. Tied tensors stay tied, and small tensors share one
+  /// transfer. A move to the host waits once for each source device.
   template <class Nest>
     requires(!detail::ModuleLike<Nest>)
   Nest to(Nest nest, std::optional<c10::Device> device,
@@ -140,8 +146,8 @@ class DEVMETRICS_API DeviceArbiter {
     return nest;
   }
 
-  /// Moves a torch::nn or TorchScript module in place, with its gradients; or, if that fails,
-  /// leaves it as it was. A torch::nn module's unregistered members cannot be seen, and stay.
+  /// Moves a torch::nn or TorchScript module in place, with its gradients. If that fails, the
+  /// module stays as it was. Members of a torch::nn module that are not registered do not move.
   template <detail::ModuleLike Module>
   Module& to(Module& module, std::optional<c10::Device> device,
              std::optional<at::ScalarType> dtype = std::nullopt, bool contiguous = false) const {
@@ -167,14 +173,15 @@ class DEVMETRICS_API DeviceArbiter {
     return copies;
   }
 
-  /// A tensor over foreign memory. It copies only for device, dtype or layout, and the ledger says
-  /// which; a tensor cannot have negative strides. Do not write to read-only memory through it.
+  /// Returns a tensor over memory that torch did not allocate. It copies only for another device,
+  /// dtype or layout, or for negative strides. Do not write to read-only memory through the tensor.
   at::Tensor borrow(const ForeignMemory& memory, std::optional<c10::Device> device = std::nullopt,
                     std::optional<at::ScalarType> dtype = std::nullopt,
                     bool contiguous = false) const;
 
-  /// Ranges over nests on `device`, while the next one uploads on a side stream. The loader may
-  /// reuse a batch's buffers when it is advanced. Defined in prefetch.h.
+  /// Returns a range of the same batches on `device`. While you use one batch, the next uploads on
+  /// a side stream. The loader may reuse a batch's buffers when it is advanced. Include prefetch.h
+  /// to call this.
   template <class Batches>
   Prefetch<Batches> prefetch(Batches&& batches, c10::Device device) const;
 

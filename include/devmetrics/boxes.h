@@ -24,9 +24,9 @@ struct EncodedMask {
 struct ImageBoxes {
   at::Tensor boxes;      ///< (N, 4): x1, y1, x2, y2, unless the option box_format says otherwise.
   at::Tensor labels;     ///< Whole numbers from 0.
-  at::Tensor scores{};   ///< Of detections.
-  at::Tensor iscrowd{};  ///< Of objects, if some are crowds.
-  at::Tensor area{};     ///< If it is not that of the boxes or masks.
+  at::Tensor scores{};   ///< For detections only: their confidences.
+  at::Tensor iscrowd{};  ///< For true objects only: which are crowds. Optional.
+  at::Tensor area{};     ///< Optional; by default, the area of each box or mask.
   at::Tensor masks{};    ///< (N, H, W) or (N, 1, H, W).
   std::vector<EncodedMask> encoded_masks{};  ///< In place of `masks`.
   at::Tensor keypoints{};     ///< (N, K, 3): x, y and visibility. Detections may be (N, K, 2).
@@ -35,7 +35,7 @@ struct ImageBoxes {
 
 /// A batch for the detection metrics.
 struct DEVMETRICS_API Boxes : TypedBatch {
-  /// Throws unless there are as many images of each.
+  /// Throws unless both vectors have the same number of images.
   Boxes(std::vector<ImageBoxes> detections, std::vector<ImageBoxes> objects);
 
   int64_t size() const override { return std::ssize(y); }

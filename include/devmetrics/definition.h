@@ -5,8 +5,8 @@
 
 #include "devmetrics/sample_metric.h"
 
-// How the library's own metrics are made. Nothing here is for programs: it may change in any
-// release.
+// How the built-in metrics are defined; docs/architecture.md explains the terms. This header is
+// internal, and may change in any release.
 namespace devmetrics::detail {
 
 class Setup;
@@ -74,8 +74,8 @@ struct Sampling {
   const char* why_no_interval = nullptr;
 };
 
-/// From a merged copy of a state with samples to a result. It wraps a function of the definition's
-/// own type of statistic and the state, or a method of that type.
+/// A function from a merged, non-empty copy of a state to a result. It wraps either a function that
+/// takes the definition's own type of statistic and the state, or a method of that type.
 template <class Result>
 class ReadoutOf {
  public:
@@ -144,8 +144,8 @@ struct Definition {
   OptionSet options{};
   const char* positional = nullptr;  ///< The option that Python also takes by position.
   Part part = Part::kNone;
-  /// For each value of the option `convention`, what it makes of the options that are not given. It
-  /// is only short for those, so it is not itself kept among the settings.
+  /// For each value of the option `convention`, the defaults that it gives the other options. The
+  /// convention is only a shorthand for those, so it is not kept among the settings.
   std::vector<std::pair<std::string, Settings>> conventions{};
   /// For options that depend on each other: fills in those that are unset.
   Settings (*resolve)(const char* name, const Settings& given) = nullptr;

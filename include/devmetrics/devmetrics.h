@@ -33,5 +33,5 @@
 #include "devmetrics/running_window.h"
 #include "devmetrics/watch.h"
 
-/// Include the narrow headers instead if your program has its own `metrics`.
+/// If your program has its own name `metrics`, include the individual headers instead of this one.
 namespace metrics = devmetrics::metrics;  // NOLINT(misc-unused-alias-decls)

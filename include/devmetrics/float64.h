@@ -6,7 +6,7 @@
 
 namespace devmetrics::detail {
 
-/// Some devices, such as MPS, do not. The device has been resolved.
+/// Whether the device has float64, which MPS, for example, lacks. The device must be resolved.
 DEVMETRICS_API bool supports_float64(c10::Device device);
 
 }  // namespace devmetrics::detail

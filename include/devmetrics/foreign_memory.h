@@ -16,10 +16,10 @@ struct ForeignMemory {
   c10::ScalarType dtype = c10::ScalarType::Float;
   c10::Device device = c10::kCPU;  ///< Its data must be ready for the current stream there.
 
-  /// Released once no tensor, and no work on the device, reads the memory.
+  /// Keeps the memory alive. It is released once no tensor and no queued work can read the memory.
   std::shared_ptr<const void> owner{};
 
-  /// Those that run backwards in memory.
+  /// The dimensions whose stride is negative.
   std::vector<int64_t> reversed_dimensions() const {
     std::vector<int64_t> reversed;
     for (size_t dim = 0; dim < strides.size() && dim < sizes.size(); ++dim) {

@@ -9,7 +9,8 @@
 /// They are differentiable in both inputs and never wait, so a bad value gives NaN, not an error.
 namespace devmetrics::functional {
 
-/// Over images. One whose mask is empty is left out, or with kNone scores NaN.
+/// How the images' scores are combined. An image whose mask is empty is left out, or with kNone its
+/// score is NaN.
 enum class Reduction : uint8_t { kMean, kSum, kNone };
 
 DEVMETRICS_API at::Tensor ssim(const at::Tensor& y_pred, const at::Tensor& y,

@@ -28,7 +28,7 @@ struct GroupLabel {
 
 namespace detail {
 
-/// A number that is not negative, and is the same on every machine and in every release.
+/// A hash of the label. It is not negative, and is the same on every machine and in every release.
 DEVMETRICS_API int64_t key_of(const GroupLabel& label);
 
 }  // namespace detail

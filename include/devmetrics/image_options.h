@@ -13,7 +13,7 @@ struct SSIMOptions {
   PerAxis<double> sigma = 1.5;
   double k1 = 0.01;
   double k2 = 0.03;
-  std::optional<bool> gaussian{};  ///< Otherwise a box.
+  std::optional<bool> gaussian{};  ///< Whether the window is Gaussian or uniform.
   int64_t ndims = 2;               ///< 2 for (B, C, H, W), 3 for (B, C, D, H, W).
   std::optional<std::string> convention{};
   std::optional<std::string> border{};  ///< "reflect", "valid" or "zero".
@@ -41,8 +41,8 @@ struct SSIMOptions {
   }
 };
 
-/// SSIM's options, where `border` is that of every scale but the last, and then those of the
-/// scales.
+/// SSIM's options, followed by the options for the scales. `border` applies to every scale but the
+/// last, which uses `last_border`.
 struct MSSSIMOptions {
   std::optional<double> data_range{};
   PerAxis<int64_t> kernel_size{};
@@ -79,7 +79,7 @@ struct PSNROptions {
   std::optional<std::string> luma{};
   int64_t crop = 0;
   bool pooled = false;              ///< One MSE over all the pixels seen.
-  std::optional<double> ceiling{};  ///< The most decibels that a score may have.
+  std::optional<double> ceiling{};  ///< An upper limit on a score, in decibels.
   bool per_sample = false;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};

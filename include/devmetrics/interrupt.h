@@ -4,8 +4,8 @@
 
 namespace devmetrics {
 
-/// Long work in `update` and `compute` calls `check` often, from any of its threads, and stops if
-/// that throws. Null turns it off. Python sets one, for Ctrl-C.
+/// Sets a function that can interrupt long work. `update` and `compute` call `check` often, from
+/// any of their threads, and stop if it throws. Null removes it. Python sets one for Ctrl-C.
 DEVMETRICS_API void set_interrupt_check(void (*check)());
 
 namespace detail {

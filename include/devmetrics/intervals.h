@@ -5,7 +5,7 @@
 namespace devmetrics::metrics {
 
 struct IntervalOptions {
-  std::shared_ptr<const Metric> base_metric{};  ///< Only its kind and its settings matter.
+  std::shared_ptr<const Metric> base_metric{};  ///< Its class and options are used, not its data.
   double confidence = 0.95;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
@@ -22,7 +22,7 @@ struct Estimate {
   at::Tensor high;
 };
 
-/// The first model's value less the second's, and the two-sided p-value of there being no gap.
+/// The first model's value minus the second's, with the two-sided p-value for no difference.
 struct Comparison : Estimate {
   explicit Comparison(const at::Tensor& rows) : Estimate(rows), p_value(rows[3]) {}
 

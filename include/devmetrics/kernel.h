@@ -8,11 +8,12 @@
 
 namespace devmetrics {
 
-/// A constant tensor that crosses to each device once; DeviceArbiter::keep makes one. Copies of a
-/// Kernel share its replicas. Do not write to a tensor that it hands out.
+/// A constant tensor that an operation owns, such as a filter's window, with a cached copy for each
+/// device. DeviceArbiter::keep makes one. Copies of a Kernel share the cache. Do not write to a
+/// tensor that it gives you.
 class DEVMETRICS_API Kernel {
  public:
-  /// The copy at its home.
+  /// The copy on the device that the original tensor was on.
   const at::Tensor& tensor() const;
   c10::Device device() const { return tensor().device(); }
 

@@ -30,7 +30,7 @@ struct Ledger {
   Traffic device_to_device;
   Traffic same_device;  ///< Copies only for dtype or contiguity.
   Reasons reasons;
-  int64_t skipped = 0;  ///< Tensors that were in place, and kernels whose replica was.
+  int64_t skipped = 0;  ///< Tensors that needed no copy, and uses of a Kernel's cached copy.
 
   int64_t copies() const {
     return host_to_device.copies + device_to_host.copies + device_to_device.copies +

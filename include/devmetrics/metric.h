@@ -31,7 +31,7 @@ struct DEVMETRICS_API TypedBatch {
   virtual int64_t size() const = 0;
 };
 
-/// What some metrics take besides the pair. The others refuse them.
+/// Further inputs of `update`. A metric throws if it is given one that it does not take.
 struct UpdateOptions {
   at::Tensor mask{};    ///< Bool or integer: where it is 0, the sample or element is left out.
   at::Tensor ids{};     ///< An integer for each sample, on any device.
@@ -63,7 +63,7 @@ enum class Inputs : uint8_t {
   kPair,
   kOptionalY,
   kWeighted,  ///< Values, and in place of `y` their weights or nothing.
-  kTexts,     ///< These two are scored on the host, so `update` may wait once.
+  kTexts,     ///< Texts and boxes are scored on the host, so `update` may wait once.
   kBoxes,
 };
 
@@ -75,39 +75,44 @@ struct Batch {
   at::Tensor y;
   at::Tensor mask{};
   at::Tensor ids{};
-  at::Tensor groups{};                ///< Where the caller had it.
+  at::Tensor groups{};                ///< It stays on the caller's device.
   const TypedBatch* typed = nullptr;  ///< In place of the tensors.
   at::Tensor weights{};
   detail::Splitting splitting{};  ///< For the library's own use.
   at::Tensor spacing{};           ///< With a row for each sample.
 };
 
-/// The options that every metric has, and that are not settings.
+/// Where a metric works. These options do not affect its value, so they are not among its Settings.
 struct Placement {
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};  ///< Unset, the metric has one of its own.
 };
 
-/// What every metric shares: placement, state on each device, merging, ranks, saving and deferred
-/// errors. A metric declares its state and supplies `check`, `accumulate` and `finish`.
+/// The base class of all metrics. It moves the inputs, keeps a state on each device, merges,
+/// reduces over ranks, saves, and reports invalid values that were found on a device. A subclass
+/// declares its state and implements `check`, `accumulate` and `finish`. docs/metrics.md defines
+/// the terms.
 ///
-/// All calls on one metric may come from several threads. A call that throws changes nothing.
+/// Several threads may call one metric at once. A call that throws changes nothing.
 class DEVMETRICS_API Metric {
  public:
   Metric& operator=(const Metric&) = delete;
   virtual ~Metric();
 
-  /// Adds a batch, on the device that the policy picks. Never waits for work queued there.
+  /// Adds a batch, on the device that the policy picks. It does not wait for work queued there,
+  /// unless it has to download the batch, as the metrics that run on the host do.
   Metric& update(const at::Tensor& y_pred, const at::Tensor& y, const UpdateOptions& options = {});
   Metric& update(const TypedBatch& batch);
   Metric& update(const TypedBatch& batch, const UpdateOptions& options);
 
-  /// The value so far, on the host, after one wait for each device used. Throws NotComputableError
-  /// without data, and c10::ValueError if a device has seen bad values; on one rank, then on all.
+  /// The value so far, on the host. It waits once for each accelerator that was used. It throws
+  /// NotComputableError if there is no data, and c10::ValueError on every rank if any rank found
+  /// invalid values on a device.
   at::Tensor compute(const Ranks& ranks = {}) const;
 
-  /// This rank's value so far, left on the accelerator last used, with no wait. Bad values give
-  /// NaN.
+  /// This rank's value so far, on the accelerator that was used last, or else on the host. It waits
+  /// only if the metric finishes on the host. If invalid values were found on a device, a
+  /// floating-point value is NaN.
   at::Tensor compute_tensor() const;
 
   /// Forgets the data. The state is zeroed in place, so a captured CUDA graph stays valid.
@@ -119,22 +124,24 @@ class DEVMETRICS_API Metric {
   /// An independent metric with the same settings and data. It shares the arbiter.
   std::unique_ptr<Metric> clone() const { return copy(); }
 
-  /// A copy of this rank's data; or with `sync`, of all those ranks', which then counts once on
-  /// however many ranks it is loaded.
+  /// A copy of this rank's state, or with `sync` the merged state of those ranks. A merged state
+  /// counts once, however many ranks load it.
   StateDict state_dict(const std::optional<Ranks>& sync = std::nullopt) const;
 
   /// Replaces the data, once all of it has been checked.
   Metric& load_state_dict(StateDict dict);
 
-  /// The same by way of a file. A save is atomic, and a load runs no code from the file.
+  /// `state_dict` and `load_state_dict` through a file. A save is atomic, and a load runs no code
+  /// from the file.
   void save(const std::filesystem::path& path,
             const std::optional<Ranks>& sync = std::nullopt) const;
   Metric& load(const std::filesystem::path& path);
 
-  /// Makes `device` the home, and gathers the state there.
+  /// Makes `device` the home device, and moves the state there.
   Metric& to(c10::Device device);
 
-  /// The home: where inputs on the host are scored. Without an index it follows the current device.
+  /// The home device, on which inputs from the host are scored. If it was given without an index,
+  /// it is the calling thread's current device.
   c10::Device device() const;
 
   Inputs inputs() const;
@@ -154,27 +161,29 @@ class DEVMETRICS_API Metric {
   Slot declare(StateSpec spec);
   void accept_masks();
   void accept_ids();
-  void accept_groups();  ///< Then they are required.
-  /// For a metric to which a batch is the sum of its samples. A large one on the host then comes
-  /// to `accumulate` in pieces, which keeps temporaries small.
+  void accept_groups();  ///< `update` then requires groups.
+  /// Declares that splitting a batch does not change the result. A large batch on the host then
+  /// reaches `accumulate` in pieces, which keeps temporaries small.
   void accept_pieces();
   void take(Inputs inputs);
   void name_values(std::vector<std::string> names);
-  void finish_on_host();              ///< Then `compute_tensor` waits.
-  void explain_nan(std::string why);  ///< For the one warning that a value of NaN gets.
+  void finish_on_host();  ///< `finish` then always runs on the host, so `compute_tensor` waits.
+  void explain_nan(std::string why);  ///< The reason to give in the warning about a NaN value.
 
-  /// A merged and settled copy on the host. Waits, throws and warns as `compute` does.
+  /// A merged copy of the state on the host, after `settle`. It waits, throws and warns as
+  /// `compute` does.
   State checked_state(const Ranks& ranks) const;
 
   /// Checks shapes and dtypes, before anything moves.
   virtual void check(const Batch& batch) const = 0;
 
-  /// Adds a checked, non-empty batch, which is on the state's device, to State::kSamples and the
-  /// declared state. That state is blank but for the shapes and agreed values so far, and is merged
-  /// into the metric's own unless this throws. No lock is held, and autograd and autocast are off.
+  /// Adds a batch to `state`, and its number of samples to State::kSamples. The batch is checked,
+  /// not empty, and on the state's device. `state` is empty apart from the shapes and agreed values
+  /// of earlier batches, and is merged into the metric's state unless this throws. No lock is held,
+  /// and autograd and autocast are off.
   virtual void accumulate(const Batch& batch, State& state) const = 0;
 
-  /// Changes a merged copy of the state before it is used, with no wait.
+  /// Adjusts a merged copy of the state before `finish` reads it. It must not wait for a device.
   virtual void settle(State& /*state*/) const {}
 
   /// The value of a state with at least one sample. The state is a copy.
@@ -187,7 +196,7 @@ class DEVMETRICS_API Metric {
   template <class, class, class, class>
   friend class MetricOf;
 
-  /// What an option was in a state that was saved before the metric had it.
+  /// The values to assume for options that an older saved state lacks.
   virtual Settings default_settings() const { return {}; }
 
   std::unique_ptr<detail::MetricCore> core_;
@@ -195,8 +204,8 @@ class DEVMETRICS_API Metric {
 
 DEVMETRICS_API std::ostream& operator<<(std::ostream& out, const Metric& metric);
 
-/// Narrows Metric's return types for one metric. Its value is a double, NamedValues, or a tensor on
-/// the host.
+/// The base for a concrete metric, whose methods return the derived type. `compute` returns Value,
+/// such as a double, NamedValues, or a tensor on the host.
 template <class Derived, class OptionsType, class Base = Metric, class Value = double>
 class MetricOf : public Base {
  public:

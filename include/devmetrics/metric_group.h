@@ -6,10 +6,11 @@
 
 namespace devmetrics {
 
-/// Metrics that see the same batches; its methods are Metric's. A batch is placed once, by the
-/// group's own device and arbiter, and read once for all the members that need the same of it. It
-/// reaches all the members or none, and every call sees them all at the same batch. They are
-/// reduced over ranks together. A metric that is listed twice is updated once.
+/// Several metrics that receive the same batches, with the same methods as Metric. The group's own
+/// home device and arbiter decide where a batch is scored. Members that need the same intermediate
+/// result share one pass over the batch. Either all members count a batch or none does, and every
+/// call sees all members after the same batch. They are reduced over ranks together. A metric that
+/// is listed twice is updated once.
 class DEVMETRICS_API MetricGroup {
  public:
   using Members = std::vector<std::pair<std::string, std::shared_ptr<Metric>>>;

@@ -28,8 +28,8 @@ struct PerAxis {
   bool shared = true;
 };
 
-/// How scores for each class become one: "macro", "weighted", "micro", "samples", or not at all.
-/// docs/classes.md has them all. Empty means the metric's default.
+/// How the scores of the classes are averaged, such as "macro", "weighted", "micro" or "samples".
+/// docs/classes.md lists all the choices. Empty means the metric's default.
 struct Averaged {
   Averaged(const char* how = "") : name(how) {}        // NOLINT(google-explicit-constructor)
   Averaged(std::string how) : name(std::move(how)) {}  // NOLINT(google-explicit-constructor)

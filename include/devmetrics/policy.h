@@ -11,7 +11,7 @@
 
 namespace devmetrics {
 
-/// What a policy makes of one set of devices.
+/// What a Policy decides for given devices of a kernel and its inputs.
 struct Decision {
   c10::Device device = c10::kCPU;  ///< Where the work runs.
   bool moves_kernel = false;
@@ -21,8 +21,10 @@ struct Decision {
   std::string reason;
 };
 
-/// A table from where a kernel and its inputs are to where the work runs. It touches no tensor and
-/// no device. "Kernel" is the tensor that an operation owns, such as SSIM's window.
+/// A table that picks the device to run on, given the devices of an operation's kernel and inputs.
+/// Here "kernel" means the tensor that the operation owns, such as a filter's window, and not
+/// compiled code. For a metric, the kernel's device is the home device. A Policy only decides; a
+/// DeviceArbiter moves the tensors.
 class DEVMETRICS_API Policy {
  public:
   enum class KernelOn : uint8_t { kHost, kAccelerator, kAny };
@@ -52,13 +54,13 @@ class DEVMETRICS_API Policy {
   /// The default table.
   Policy() : Policy(std::vector<Row>()) {}
 
-  /// The default table, after `rows`.
+  /// `rows`, followed by the default table.
   explicit Policy(std::vector<Row> rows);
 
-  /// Inputs never move: the kernel goes to them, even to the host.
+  /// A policy that never moves inputs. The kernel is copied to their device, even to the host.
   static Policy follow_inputs();
 
-  /// What would move inputs is an error.
+  /// A policy under which it is an error if inputs would have to move.
   static Policy strict();
 
   /// The first row that matches decides.

@@ -19,8 +19,9 @@ class DEVMETRICS_API Uploader {
   Uploader& operator=(const Uploader&) = delete;
   ~Uploader();
 
-  /// Replaces the tensors with ones on the device, which may be used after this batch's `deliver`.
-  /// Returns whether the batch is now free of the loader's buffers, so the next may be taken early.
+  /// Replaces the tensors with copies on the device, which may be used after this batch's
+  /// `deliver`. Returns whether the batch no longer uses the loader's buffers, so that the next
+  /// batch may be fetched early.
   bool start(std::span<at::Tensor> tensors);
 
   /// Orders the current stream after the oldest undelivered batch.

@@ -9,7 +9,7 @@
 
 namespace devmetrics::metrics {
 
-/// A ClassificationReport's value. Streamed, it is a table.
+/// A ClassificationReport's value. `operator<<` prints it as a table.
 struct DEVMETRICS_API Report {
   /// A row for each class, and then the macro and the weighted average. The columns are precision,
   /// recall, F-score and support; what is undefined is NaN.

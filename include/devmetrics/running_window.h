@@ -5,7 +5,7 @@
 namespace devmetrics::metrics {
 
 struct WindowOptions {
-  std::shared_ptr<const Metric> base_metric{};  ///< Only its kind and its settings matter.
+  std::shared_ptr<const Metric> base_metric{};  ///< Its class and options are used, not its data.
   int64_t n = 10;
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};

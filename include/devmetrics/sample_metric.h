@@ -8,7 +8,7 @@ namespace devmetrics {
 
 /// On the host, one entry for each sample.
 struct Samples {
-  at::Tensor ids;  ///< A sample that was given none has its position in the list.
+  at::Tensor ids;  ///< A sample that was given no id gets its position in the list.
   at::Tensor scores;
 };
 
@@ -20,15 +20,15 @@ class Defined;
 inline constexpr int64_t kNoId = std::numeric_limits<int64_t>::min();
 }  // namespace detail
 
-/// The base of a metric that scores each sample, and whose value follows from a total and a weight
-/// to which each contributes. With the setting `per_sample` it keeps each one's score and id, and
-/// samples with the same id count once.
+/// The base of a metric that scores each sample. Each sample adds to a total and to a weight, from
+/// which the value is computed. With the option `per_sample`, the metric also keeps each sample's
+/// score and id, and samples with the same id count once.
 class DEVMETRICS_API SampleMetric : public Metric {
  public:
-  /// Waits, and throws, as `compute` does.
+  /// Each sample's id and score. It waits and throws as `compute` does.
   Samples samples(const Ranks& ranks = {}) const;
 
-  /// The `k` worst, worst first; fewer if there are not so many.
+  /// The `k` worst samples, worst first, or all samples if there are fewer.
   Samples worst(int64_t k, const Ranks& ranks = {}) const;
 
  protected:
@@ -36,11 +36,12 @@ class DEVMETRICS_API SampleMetric : public Metric {
 
   SampleMetric(std::string name, Settings settings, const Placement& placement, Better better);
 
-  /// Room for the batch's records, or an undefined tensor without `per_sample`. A record is a
-  /// score, a part of the total and a part of the weight; that weight is 0 for a sample left out.
+  /// Returns a tensor to fill with one record for each sample, or an undefined tensor without
+  /// `per_sample`. A record is the sample's score, what it adds to the total, and what it adds to
+  /// the weight, which is 0 if the sample is left out.
   at::Tensor new_records(const Batch& batch, State& state) const;
 
-  /// The total over the weight.
+  /// The total divided by the weight.
   at::Tensor finish(const State& state) const override;
 
   Slot total_slot() const { return total_; }

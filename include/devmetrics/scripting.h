@@ -4,8 +4,8 @@
 
 #include "devmetrics/metric_group.h"
 
-// What the Python package needs in order to run a user's code as part of a metric. The core never
-// calls that code. Nothing here is for programs: it may change in any release.
+// What the Python package needs in order to run a user's code as part of a metric; see
+// docs/architecture.md. This header is internal, and may change in any release.
 namespace devmetrics::detail {
 
 struct Frozen;
@@ -13,9 +13,9 @@ struct Frozen;
 /// One metric's data at one moment.
 using Data = std::shared_ptr<const Frozen>;
 
-/// While it lives, this thread's calls on the metric reach other data than the metric's own. That
-/// lets a group or a wrapper call a user's `update` and `compute`, and still decide itself what is
-/// committed and what is reduced over ranks.
+/// While a StandIn exists, this thread's calls on the metric use a separate state in place of the
+/// metric's own. That lets a group or a wrapper call a user's `update` and `compute`, and still
+/// decide itself what is committed and what is reduced over ranks.
 class DEVMETRICS_API StandIn {
  public:
   /// With no data, to take a batch.
@@ -36,8 +36,8 @@ class DEVMETRICS_API StandIn {
   const StandIn* earlier_ = nullptr;
 };
 
-/// Of all the ranks together; without any, this rank's data where it lies. A group gives one for
-/// each member.
+/// The merged data of `ranks`, or without them this rank's data on its own devices. A group gives
+/// one entry for each member.
 DEVMETRICS_API Data data_of(const Metric& metric, const std::optional<Ranks>& ranks);
 DEVMETRICS_API std::vector<Data> data_of(const MetricGroup& group,
                                          const std::optional<Ranks>& ranks);
@@ -48,8 +48,8 @@ DEVMETRICS_API c10::Device device_of(const Data& data);
 DEVMETRICS_API Batch batch_of(const at::Tensor& y_pred, const at::Tensor& y,
                               const TypedBatch* typed, const UpdateOptions& options);
 
-/// One commit for the whole group. A member with an entry in `taken`, which has a place for each,
-/// gets that. The others get the batch.
+/// Updates the whole group in one commit. `taken` has an entry for each member. A member whose
+/// entry is not null gets that data, and the others read the batch.
 DEVMETRICS_API void add_to_members(MetricGroup& group, Batch batch, std::span<const Data> taken);
 
 /// For a RunningWindow: adds one batch.

@@ -13,7 +13,8 @@
 
 namespace devmetrics {
 
-/// How a piece of state merges. Saving and ranks follow from that.
+/// How a slot, which is one named tensor of a state, merges. That also decides how it is saved and
+/// how it is reduced over ranks.
 enum class StateKind : uint8_t {
   kCount,  ///< An int64 sum.
   kSum,    ///< A float64 sum; compensated float32 on a device that has no float64.
@@ -30,7 +31,7 @@ enum class StateKind : uint8_t {
 };
 
 struct StateSpec {
-  /// For a list, that of one row.
+  /// The shape of the slot, or for a list the shape of one row.
   using Shape = std::optional<std::vector<int64_t>>;
   static constexpr std::nullopt_t kFromFirstBatch = std::nullopt;
 
@@ -75,7 +76,7 @@ struct StateSpec {
   }
 };
 
-/// Names a declared piece of state.
+/// A handle to one declared tensor of a state.
 struct Slot {
   size_t index;
 };
@@ -98,31 +99,33 @@ class WholeState;
 
 }  // namespace detail
 
-/// A metric's declared state on one device. Nothing here waits for it.
+/// A metric's state on one device. None of its methods waits for that device.
 class DEVMETRICS_API State {
  public:
-  /// Every metric has this one: the samples seen.
+  /// The number of samples seen. Every metric has this slot.
   static constexpr Slot kSamples{0};
   static constexpr int64_t kNotAgreed = -1;
 
   c10::Device device() const { return tensors_.front().device(); }
 
-  /// The storage, for kernels that add into it. Undefined while its shape is not known.
+  /// The slot's tensor, for kernels that add into it. It is undefined while its shape is not known.
   const at::Tensor& operator[](Slot slot) const { return tensors_[slot.index]; }
 
-  /// The storage, made if this is the first batch. Throws if it has another shape.
+  /// The slot's tensor, which the first batch creates. Throws if it already has another shape.
   const at::Tensor& shaped(Slot slot, at::IntArrayRef shape);
 
   /// The value of a kSum or kCount.
   at::Tensor sum(Slot slot) const;
 
-  /// Merges a batch's own value into any kind but kAgreed. For a flag it is a boolean.
+  /// Merges one batch's value into a slot of any kind but kAgreed. For a flag, pass a boolean
+  /// tensor.
   void add(Slot slot, const at::Tensor& value);
 
   /// Throws a kFault's message, for a value found on the host.
   [[noreturn]] void fail(Slot slot) const;
 
-  /// Where any of `bad` is true: on the host, fails; on an accelerator, raises the flag.
+  /// Reports a fault if any element of `bad` is true. On the host it throws, and on an accelerator
+  /// it sets the slot's flag for `compute` to report.
   void screen(Slot slot, const at::Tensor& bad);
 
   /// Appends rows to a kList whose shape is known, and returns them to be filled in.

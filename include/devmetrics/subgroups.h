@@ -6,10 +6,10 @@ namespace devmetrics::metrics {
 
 struct SubgroupOptions {
   std::vector<int64_t> groups{0, 1};            ///< Samples of any other group are left out.
-  std::shared_ptr<const Metric> base_metric{};  ///< Only its kind and its settings matter.
+  std::shared_ptr<const Metric> base_metric{};  ///< Its class and options are used, not its data.
   c10::Device device = c10::kCPU;
   std::optional<DeviceArbiter> arbiter{};
-  bool finds_groups = false;  ///< Then every group counts, and `groups` is not used.
+  bool finds_groups = false;  ///< Whether to use every group in the data, and ignore `groups`.
 
   static void fields(const SubgroupOptions& self, auto visit) {
     visit("groups", self.finds_groups ? std::nullopt : std::optional(self.groups));
@@ -23,8 +23,9 @@ struct Slices {
   at::Tensor counts;  ///< Of samples, or of elements for a metric that counts those.
 };
 
-/// The value of base_metric for each group, and NaN for one that has none. update() takes groups.
-/// A MetricGroup of these reads a batch once for all that need the same of it.
+/// The value of base_metric for each group of samples, or NaN for a group that has no value.
+/// update() needs each sample's group. In a MetricGroup, these metrics share a pass over the batch
+/// if their base metrics would.
 class DEVMETRICS_API SubgroupMetric final
     : public MetricOf<SubgroupMetric, SubgroupOptions, detail::Defined<Metric>, at::Tensor> {
  public:

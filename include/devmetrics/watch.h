@@ -15,7 +15,7 @@
 // autograd runs for it. Close each on the thread that opened it.
 namespace devmetrics {
 
-/// Transfers that are alike.
+/// One row of a Watch's table: transfers with the same op, direction, blocking and calling line.
 struct Transfers {
   std::string op;  ///< "copy", or the op that reads back, such as "item" or "nonzero".
   c10::Device source;
@@ -37,7 +37,8 @@ struct Observer;
 
 }  // namespace detail
 
-/// Records every copy between devices and every blocking read until it is closed.
+/// Records copies between devices, and the blocking reads that docs/placement.md lists, until it is
+/// closed.
 class DEVMETRICS_API Watch {
  public:
   /// The table goes to `report`, if that is not null, when the scope closes.
@@ -57,8 +58,8 @@ class DEVMETRICS_API Watch {
   std::ostream* report_;
 };
 
-/// Warns of transfers, or makes them errors: at once for an arbiter's, and on closing for others.
-/// The innermost guard decides.
+/// Warns about transfers, or makes them errors. An arbiter's transfer throws at once, and any other
+/// throws when the guard closes. The innermost guard decides.
 class DEVMETRICS_API TransferGuard {
  public:
   explicit TransferGuard(GuardLevel level, detail::Locate locate = {});

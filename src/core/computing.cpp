@@ -18,11 +18,11 @@ void refuse_within_update(const MetricCore& core) {
 void throw_faults(const State& on_host) {
   const Layout& layout = WholeState::layout(on_host);
   for (size_t i = 0; i < layout.specs.size(); ++i) {
-    TORCH_CHECK_VALUE(layout.specs[i].kind != StateKind::kFault || !on_host[{i}].defined() ||
-                          on_host[{i}].item<int64_t>() == 0,
-                      layout.metric, ": ", layout.specs[i].message,
-                      ". This was found on a device after update() had returned; mend the data "
-                      "and call reset()");
+    TORCH_CHECK_VALUE(
+        layout.specs[i].kind != StateKind::kFault || !on_host[{i}].defined() ||
+            on_host[{i}].item<int64_t>() == 0,
+        layout.metric, ": ", layout.specs[i].message,
+        ". This was found on a device after update() had returned; fix the data and call reset()");
   }
 }
 

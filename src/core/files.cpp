@@ -121,7 +121,8 @@ std::string read_file(const fs::path& path, std::string_view magic) {
   };
   read_to(std::min(size, magic.size()));
   if (bytes != magic) return bytes;
-  ops::check_state_fits(path.string(), static_cast<double>(size) / 8, "load it on a larger one");
+  ops::check_state_fits(path.string(), static_cast<double>(size) / 8,
+                        "load it on a machine with more memory");
   read_to(size);
   return bytes;
 }

@@ -41,7 +41,9 @@ void append_field(const GroupLabel::Field& field, std::string& out) {
 GroupLabel::Field take_field(std::string_view& bytes) {
   const bool is_integer = bytes.front() == kInteger;
   const size_t length = is_integer ? kDigits : bytes.find(kEnd) - 1;
-  TORCH_CHECK_VALUE(length < bytes.size(), "the labels of the saved groups are damaged");
+  TORCH_CHECK_VALUE(
+      length < bytes.size(),
+      "the labels of the saved groups are damaged; restore the saved state from a copy");
   const std::string_view text = bytes.substr(1, length);
   bytes.remove_prefix(length + (is_integer ? 1 : 2));
   if (is_integer) {

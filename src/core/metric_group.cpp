@@ -52,7 +52,7 @@ MetricGroup::MetricGroup(Members members, const Placement& placement)
   for (const auto& [name, metric] : members_) {
     TORCH_CHECK_VALUE(
         metric != nullptr && std::ranges::count(members_, name, &Members::value_type::first) == 1,
-        kName, ": '", name, "' is null, or is the name of two metrics");
+        kName, ": '", name, "' is null, or is the name of two metrics; give each name one metric");
     TORCH_CHECK_VALUE((metric->inputs() == Inputs::kWeighted) ==
                           (members_.front().second->inputs() == Inputs::kWeighted),
                       kName,

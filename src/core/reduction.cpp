@@ -207,7 +207,7 @@ class Reduction {
     if (has_open_shape(piece)) {
       const int64_t rank = agreed();
       TORCH_CHECK(rank <= static_cast<int64_t>(kMostDimensions), "state '", piece.spec->name,
-                  "' has too many dimensions");
+                  "' has too many dimensions to be reduced over ranks; give it at most 8");
       std::vector<int64_t> shape(kMostDimensions);
       std::ranges::generate(shape, agreed);
       if (rank != Maxima::kNone) state.shaped(piece.slot, at::IntArrayRef(shape).slice(0, rank));

@@ -204,7 +204,7 @@ Loaded checked(const MetricCore& core, const StateDict& dict, bool has_checksum)
   const PlainOps plain;
   const std::string what = core.name() + ": the saved state";
   TORCH_CHECK_VALUE(dict.metric == core.name(), what, " is that of a ", dict.metric,
-                    "; load it into one of those");
+                    "; load it into a metric of that class");
   check_options(with_defaults(dict.options, core), core.settings, what);
   std::set<std::string> unfilled;
   StateDict::Tensors shared = dict.shared_state;
@@ -216,7 +216,7 @@ Loaded checked(const MetricCore& core, const StateDict& dict, bool has_checksum)
   if (has_checksum) check_checksum(dict, what);
   if (loaded.own && whole) WholeState::check_merges(*loaded.own, *whole);
   for (const std::string& slot : unfilled) {
-    TORCH_WARN(what, " is from before the metric kept '", slot,
+    TORCH_WARN(what, " was saved before the metric kept '", slot,
                "', so that will cover only the data added from now on");
   }
   if (whole)

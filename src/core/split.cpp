@@ -161,8 +161,8 @@ at::Tensor Split::brought(const char* argument, const at::Tensor& values,
                           c10::Device device) const {
   TORCH_CHECK_VALUE(values.is_cpu() || !device.is_cpu() || base().traits.reads_on_host, name(),
                     ": ", argument, " is on ", values.device(),
-                    ", but this batch is split on the host, which would wait for that device; "
-                    "leave it on the host");
+                    ", but this batch is split on the host, and reading it there would wait for "
+                    "that device; leave it on the host");
   return arbiter().to(values, device).to(at::kLong);
 }
 

@@ -7,9 +7,10 @@ Wrapper::Wrapper(Setup& setup) : Statistic(setup) {
   blank->reset();
   base_ = std::move(blank);
   TORCH_CHECK_VALUE(!base().traits.window, name(), ": base_metric is a ", base_->name(),
-                    ", which cannot be wrapped; put the window around the rest");
-  TORCH_CHECK_VALUE(!base_layout().labels, name(), ": base_metric is a ", base_->name(),
-                    " that finds its groups, which cannot be wrapped; declare the groups");
+                    ", which cannot be wrapped; make the RunningWindow the outermost metric");
+  TORCH_CHECK_VALUE(
+      !base_layout().labels, name(), ": base_metric is a ", base_->name(),
+      " with groups=None, which cannot be wrapped; declare the groups in its option groups");
 }
 
 at::DimVector Wrapper::units(const Batch& batch) const { return base().statistic->units(batch); }

@@ -12,8 +12,8 @@ Target make_target(std::optional<c10::Device> device, std::optional<at::ScalarTy
                    bool contiguous, bool is_nest) {
   TORCH_CHECK_TYPE(!is_nest || !dtype || at::isFloatingType(*dtype), "dtype is ",
                    c10::getDtypeNames(*dtype).first,
-                   ", but in a nest or a module it casts only floats, and so must be a float type; "
-                   "cast other tensors one by one");
+                   ", but for a container or a module it casts only floats, and so must be a float "
+                   "type; cast other tensors one by one");
   if (device) device = DeviceArbiter::resolve(*device);
   return {device, dtype, contiguous, is_nest};
 }

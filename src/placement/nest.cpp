@@ -8,8 +8,8 @@ namespace {
 
 c10::IValue visited(const c10::IValue& value, const std::function<void(at::Tensor&)>& visit,
                     int depth) {
-  TORCH_CHECK_VALUE(depth <= kDeepestNest, "the nest is more than ", kDeepestNest,
-                    " containers deep, or contains itself");
+  TORCH_CHECK_VALUE(depth <= kDeepestNest, "the argument is nested more than ", kDeepestNest,
+                    " containers deep, or contains itself; flatten it, or remove the cycle");
   if (value.isTensor()) {
     at::Tensor tensor = value.toTensor();
     if (tensor.defined()) visit(tensor);

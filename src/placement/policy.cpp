@@ -39,7 +39,7 @@ Situation classify(c10::Device kernel, c10::ArrayRef<c10::Device> inputs) {
 
 std::string describe(c10::Device kernel, c10::ArrayRef<c10::Device> inputs) {
   std::ostringstream text;
-  text << "kernel on " << kernel;
+  text << "metric or owned tensors on " << kernel;
   for (const auto* input = inputs.begin(); input != inputs.end(); ++input) {
     if (std::find(inputs.begin(), input, *input) != input) continue;
     text << (input == inputs.begin() ? ", inputs on " : " and ") << *input;
@@ -56,15 +56,17 @@ Policy::Policy(std::vector<Row> rows) : rows_(std::move(rows)) {
           {KernelOn::kHost, InputsOn::kHost, RunOn::kInputs, "nothing moves"},
           {KernelOn::kAccelerator, InputsOn::kKernelDevice, RunOn::kInputs, "nothing moves"},
           {KernelOn::kHost, InputsOn::kOtherAccelerator, RunOn::kInputs,
-           "a copy of the kernel goes to the inputs, and its home stays the host"},
+           "the owned tensors are copied to the inputs' device, and the originals stay on the "
+           "host"},
           {KernelOn::kAccelerator, InputsOn::kHost, RunOn::kKernel,
-           "the inputs move up to the kernel, which costs a copy a batch; to avoid it, make the "
-           "inputs on that device, or keep the kernel or metric on the cpu",
+           "the inputs move up to that accelerator, which costs a copy a batch; to avoid it, "
+           "create the inputs there, or keep the metric or the owned tensors on the cpu",
            /*warn=*/true},
           {KernelOn::kAccelerator, InputsOn::kOtherAccelerator, RunOn::kInputs,
-           "a copy of the kernel goes to the inputs, and its home stays as it is"},
+           "the owned tensors are copied to the inputs' device, and the originals stay where they "
+           "are"},
           {KernelOn::kAny, InputsOn::kHostAndAccelerator, RunOn::kInputs,
-           "the inputs on the host move up to the others, and the kernel follows"},
+           "the inputs on the host move up to the other inputs' device, and the work runs there"},
           {KernelOn::kAny, InputsOn::kTwoAccelerators, RunOn::kNowhere,
            "the inputs are on two accelerators; move them to one first"},
       });
@@ -72,7 +74,7 @@ Policy::Policy(std::vector<Row> rows) : rows_(std::move(rows)) {
 
 Policy Policy::follow_inputs() {
   return Policy({{KernelOn::kAccelerator, InputsOn::kHost, RunOn::kInputs,
-                  "a copy of the kernel comes down to the inputs"},
+                  "the owned tensors are copied to the host, where the inputs are"},
                  {KernelOn::kAny, InputsOn::kHostAndAccelerator, RunOn::kNowhere,
                   "the follow_inputs policy never moves inputs; put them on one device first"}});
 }

@@ -35,7 +35,7 @@ def parameters_of(function: Callable[..., Any]) -> Parameters:
 
 
 def is_one_sequence(inputs: Inputs) -> bool:
-    """Whether it may be a whole batch, as in update((y_pred, y))."""
+    """Whether the only argument may be a whole batch, as in update((y_pred, y))."""
     return len(inputs) == 1 and isinstance(inputs[0], tuple | list)
 
 

@@ -28,7 +28,7 @@ class MeanOf(_native.Metric):
 
     @property
     def _fingerprint(self) -> Any:
-        """It tells two lambdas apart, which have one name."""
+        """Tells two lambdas apart, although they have the same name."""
         return _fingerprint_of(self._function)
 
 

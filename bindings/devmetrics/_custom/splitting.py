@@ -97,7 +97,7 @@ class Estimating(_Splitting):
         return _estimates.estimate_of([_in_form_of(whole, row) for row in rows])
 
     def _bounds(self) -> tuple[float, float] | None:
-        """None if the core knows them."""
+        """The range of the base metric's value, or None if the core knows it."""
         is_own = isinstance(self.base._script, Measuring) or overrides.overrides(
             self.base, "compute"
         )

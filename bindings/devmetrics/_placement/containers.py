@@ -117,7 +117,7 @@ def _is_own_attributes(value: Any) -> bool:
 
 
 def _refilled(value: Any, base: Any, entries: list[Any]) -> Any:
-    """It passes over the subclass's own constructor, which may take anything."""
+    """A copy with new entries. It skips the subclass's constructor, which may take anything."""
     kind = type(value)
     if hasattr(kind, "n_fields"):  # a named tuple that is written in C
         return kind(entries)

@@ -20,10 +20,10 @@ _warned: weakref.WeakKeyDictionary[Any, set[tuple[type, str]]] = weakref.WeakKey
 
 
 class Locations(dict[str, torch.device]):
-    """From each tensor's path to its device. As a string it is a table.
+    """A dict from each tensor's path to its device. It prints as a table.
 
-    `staying` has the same for those that a move is meant to leave, such as an optimizer's count of
-    steps. The table shows them too.
+    `staying` is a second such dict, of the tensors that a move leaves where they are on purpose,
+    such as an optimizer's step count. The table shows those too.
     """
 
     def __init__(self, tensors: Iterable[Reached]) -> None:
@@ -50,7 +50,7 @@ def warn_of_strays(
     unopened: list[Any],
     is_stray: Callable[[torch.Tensor], bool],
 ) -> None:
-    """Once for each place in each kind of object."""
+    """Warns of tensors that a move left behind, once for each path in each class of object."""
     known = _warned.setdefault(arbiter, set())
     strays = {
         (type(each), re.sub(r"\[\d+]", "[]", found.path))

@@ -91,7 +91,7 @@ def _moves_itself(module: nn.Module, manner: _Manner) -> bool:
 
 
 def _leave_to_themselves(modules: list[nn.Module], move: "Move") -> set[int]:
-    """Returns the ids of those and of the modules inside them."""
+    """Moves each module by its own method. Returns their ids and those of their submodules."""
     done: set[int] = set()
     for module in modules:  # the outermost come first
         if id(module) not in done:
@@ -111,7 +111,7 @@ def _script_slots(root: nn.Module) -> list[tuple[Any, ...]]:
 
 
 def _notes(module: nn.Module, move: "Move") -> dict[str, Any]:
-    """What a Lightning module does not know yet."""
+    """The changes that a Lightning module's record of its device and dtype needs."""
     wanted = {"_device": move.device, "_dtype": move.dtype}
     return {name: x for name, x in wanted.items() if x is not None and getattr(module, name) != x}
 

@@ -123,7 +123,7 @@ class Move:
         return has_method and not is_known and not is_running(value)
 
     def _open_by_own_to(self, value: Any) -> Opened | None:
-        """None if it has no sign of tensors: then its `to` may mean anything."""
+        """None if the object seems to hold no tensors, since its `to` may then mean anything."""
         held = [each.value for each in reached(value, most=MOST_SEARCHED) if not each.stays]
         noted = getattr(value, "device", None) if not held else None
         if not held and not isinstance(noted, torch.device):
@@ -153,7 +153,7 @@ class Move:
         )
 
     def _open_for_place(self, value: Any, devices: list[Any]) -> Opened:
-        """An empty tensor speaks for it. What its `to` keeps on the host has no say."""
+        """An empty tensor represents the object to the policy, on its accelerator if it has one."""
         device = next((each for each in devices if each.type != "cpu"), devices[0])
         return Opened(
             [torch.empty(0, device=device)], lambda items: self._arbiter.to(value, items[0].device)

@@ -49,7 +49,7 @@ def outputs_among(func: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -
 
 
 def running_statistics(func: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> list[Tensor]:
-    """Those that it updates. torch does not count that as a new version of them."""
+    """The running statistics that the call updates, which torch does without a new `_version`."""
     if func not in _NORMS:
         return []
     first, flag, name = _NORMS[func]

@@ -50,7 +50,7 @@ class OwnMethods(torch.overrides.TorchFunctionMode):
         self._copies: dict[tuple[Any, ...], tuple[Tensor, Tensor]] = {}
 
     def of_object(self, value: Any) -> Any:
-        """It may change `value`. Few take a dtype, and fewer leave integers alone."""
+        """Calls value.to(), which may change `value`. It gets the dtype only if it names one."""
         named = {"dtype": self._dtype} if self._dtype and _takes_dtype(type(value).to) else {}
         with _running_for(value), self:
             result = value.to(self._device, **named)

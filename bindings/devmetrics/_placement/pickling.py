@@ -8,7 +8,7 @@ from devmetrics import _native
 
 
 def own_rows(arbiter: _native.DeviceArbiter) -> list[tuple[Any, ...]]:
-    """Those in front of the default table."""
+    """The policy's rows that come before the default table."""
     rows = arbiter.policy.rows[: -len(_native.Policy().rows)]
     return [(row.kernel, row.inputs, row.run_on, row.reason, row.warn) for row in rows]
 

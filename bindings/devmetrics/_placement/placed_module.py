@@ -16,7 +16,7 @@ from devmetrics._placement.replicas import Replicas
 
 
 class PlacedModule(nn.Module):
-    """Calls `module` where the policy says, with copies of its tensors if that is not their home.
+    """Calls `module` on the device that the policy picks, with copies of its tensors if need be.
 
     Saved pickles name this class.
     """

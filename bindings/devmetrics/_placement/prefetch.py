@@ -35,7 +35,7 @@ class Prefetched(Generic[Batch]):
         return True
 
     def close(self) -> None:
-        """Ends the pass that next() goes through, and lets go of the batch that it took early."""
+        """Ends the pass that next() goes through, and frees the batch that was fetched early."""
         self._own_pass().close()
 
     def _own_pass(self) -> Generator[Batch, None, None]:

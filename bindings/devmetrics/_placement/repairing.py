@@ -20,8 +20,8 @@ _RECURRENT = ("lstm", "gru", "rnn_tanh", "rnn_relu")
 
 @contextlib.contextmanager
 def repair(self: _native.DeviceArbiter) -> Iterator[Repairs]:
-    """A scope in which an op whose tensors are on two devices is placed by the policy, and does not
-    fail. It gives the Repairs that were made, which print as a table."""
+    """A scope in which an operation on tensors of two devices does not fail, if the policy allows
+    moving them to one. It yields the record of those moves, which prints as a table."""
     repairs = Repairs()
     with _Repairing(self, repairs):
         yield repairs
@@ -91,7 +91,7 @@ class _Repairing(torch.overrides.TorchFunctionMode):
         return result
 
     def _decide(self, func: Callable[..., Any], tensors: list[Tensor]) -> torch.device:
-        """Parameters are the kernel. Later arguments on their device are taken for its buffers."""
+        """Parameters are the op's owned tensors, and so are later arguments on their device."""
         home = next((x.device for x in tensors if isinstance(x, torch.nn.Parameter)), None)
         inputs = [
             each.device

@@ -81,7 +81,8 @@ class _Share:
             return value
         raise ValueError(
             f"{self._metric}: an argument has {len(value)} rows, but the DTensor has "
-            f"{len(self._all)}, of which this rank holds {len(self._held)}; give all or those"
+            f"{len(self._all)}, of which this rank holds {len(self._held)}; give a row for each "
+            "sample of the whole batch, or for each that this rank holds"
         )
 
     def _rows(self, value: Any, rows: range) -> Any:
