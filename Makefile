@@ -7,11 +7,11 @@ export PATH := $(BIN):$(PATH)
 CXX_FILES = $(shell find bench bindings examples include metrics src tests \
 	-name '*.cpp' -o -name '*.h' -o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: setup demo test test-libraries lint format generate bench coverage sanitize wheel xla-check arm-check gpu-check clean
+.PHONY: setup demo test test-libraries lint format generate docs bench coverage sanitize wheel xla-check arm-check gpu-check clean
 
 # The tests start dozens of Pythons, and without cached bytecode each takes seconds more to import torch.
-demo test: export PYTHONDONTWRITEBYTECODE :=
-demo test: export PYTHONPYCACHEPREFIX := $(abspath $(BUILD))/bytecode
+demo docs test: export PYTHONDONTWRITEBYTECODE :=
+demo docs test: export PYTHONPYCACHEPREFIX := $(abspath $(BUILD))/bytecode
 
 setup: .venv/.installed
 	@scripts/install_system_packages.sh
@@ -69,6 +69,11 @@ generate: setup
 	$(BIN)/python scripts/generate.py
 	$(MAKE) setup
 	$(BIN)/python tests/python/test_api.py
+
+# The manual as a site. To read it: python3 -m http.server --directory build/site
+docs: setup
+	@scripts/install_system_packages.sh doxygen
+	$(BIN)/mkdocs build --site-dir $(BUILD)/site
 
 bench: setup .venv/.libraries
 	$(BIN)/python bench/run.py $(BUILD) $(ONLY)

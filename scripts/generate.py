@@ -81,11 +81,12 @@ REFERENCE = """# Metric reference
 
 `make generate` writes this page from the metrics' definitions. All metrics have the
 [same methods](metrics.md), and also the options `device` and `arbiter`. `help()` on any of them
-shows an example. Each is also a [function](metrics.md#functions) in `devmetrics.functional`,
-and the table says which of those are differentiable.
+gives its formula, its input shapes, the meaning of each option, and an example. Each is also a
+[function](metrics.md#functions) in `devmetrics.functional`, and the table says which of those are
+differentiable.
 
-| metric | value | better | options and their defaults | function |
-|---|---|---|---|---|"""
+| class and function | value | options and their defaults |
+|---|---|---|"""
 
 
 def parameter(option: Described) -> str:
@@ -140,9 +141,10 @@ def reference_row(metric: Described) -> str:
         options = [f"{name}={value!r}" for name, value in defaults.items()]
     listed = ", ".join(f"`{option}`" for option in options)
     value = metric["doc"].replace("|", r"\|")
-    function = f"`{generate_functions.snake_case(metric['name'])}`"
-    function += ", differentiable" if generate_functions.has_gradient(metric["name"]) else ""
-    cells = [f"`{metric['name']}`", value, metric["better"], listed, function]
+    value += f" {metric['better'].capitalize()} is better." if metric["better"] else ""
+    function = f"`{generate_functions.snake_case(metric['name'])}()`"
+    function += "<br>differentiable" if generate_functions.has_gradient(metric["name"]) else ""
+    cells = [f"`{metric['name']}`<br>{function}", value, listed]
     return re.sub(r"\s+", " ", f"| {' | '.join(cells)} |")
 
 

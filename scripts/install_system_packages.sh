@@ -1,11 +1,13 @@
 #!/bin/sh
-# Installs ccache, Eigen, GoogleTest and Google Benchmark if they are missing and apt can do it unasked.
-# Elsewhere the build goes on without the first two, and CMake downloads the other two.
+# Installs the packages named as arguments, if they are missing and apt can do it unasked.
+# By default they are ccache, Eigen, GoogleTest and Google Benchmark. Elsewhere the build goes on
+# without the first two, and CMake downloads the other two.
 set -eu
 [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null || exit 0
 
+[ $# -gt 0 ] || set -- ccache libeigen3-dev libgtest-dev libgmock-dev libbenchmark-dev
 missing=
-for package in ccache libeigen3-dev libgtest-dev libgmock-dev libbenchmark-dev; do
+for package in "$@"; do
   dpkg -s "$package" >/dev/null 2>&1 || missing="$missing $package"
 done
 [ -n "$missing" ] || exit 0
