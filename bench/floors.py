@@ -20,5 +20,16 @@ def fma_peak(build: Path) -> tuple[Work, int]:
     return lambda: multiply_adds(width, threads), multiply_adds(width, threads)
 
 
-def read_once(y_pred: torch.Tensor, y: torch.Tensor) -> Work:
-    return lambda: (y_pred.sum(), y.sum())
+def read_once(*inputs: torch.Tensor) -> Work:
+    """Sums the inputs' bytes as floats, since torch's sums of other dtypes are slower than a read."""
+    views = [each.view(torch.float32) if _can_view_as_floats(each) else each for each in map(_in_memory_order, inputs)]
+    return lambda: [each.sum() for each in views]
+
+
+def _in_memory_order(tensor: torch.Tensor) -> torch.Tensor:
+    ordered = tensor.permute(sorted(range(tensor.ndim), key=tensor.stride, reverse=True))
+    return ordered.view(-1) if ordered.is_contiguous() else ordered
+
+
+def _can_view_as_floats(tensor: torch.Tensor) -> bool:
+    return tensor.stride(-1) == 1 and tensor.shape[-1] * tensor.element_size() % 4 == 0

@@ -22,6 +22,8 @@ SUITES = [
     "video",
     "engine",
     "placement",
+    "corners",
+    "every_metric",
 ]
 
 torch.set_num_threads(2)

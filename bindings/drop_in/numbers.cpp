@@ -222,6 +222,7 @@ void bind_numbers(py::module_& module) {
   module.def("summary_of", [](const at::Tensor& values) {
     return sized_for(values, [&] { return core::summary_of(values); });
   });
+  module.def("cosines_of", core::cosines_of, unlocked);
   module.def("token_losses", core::token_losses, unlocked);
   module.def("ranks_of", core::ranks_of, unlocked);
   module.def("kendall_tau", core::kendall_tau, unlocked);

@@ -146,6 +146,9 @@ DEVMETRICS_API std::vector<PairTotals<at::Tensor>> pair_totals(const PairFormula
                                                                const at::Tensor& x,
                                                                const at::Tensor& y, int64_t series);
 
+/// Of each pair of float32 rows on the host, in float64.
+DEVMETRICS_API at::Tensor cosines_of(const at::Tensor& x, const at::Tensor& y);
+
 /// Of (B, V, T) logits: the total loss, the tokens, and two counts of faults. It never waits.
 DEVMETRICS_API at::Tensor token_losses(const at::Tensor& logits, const at::Tensor& target,
                                        std::optional<int64_t> ignored);

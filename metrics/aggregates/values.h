@@ -15,6 +15,7 @@ class Values final : public Fanned<Numeric> {
 
   void check(const Batch& batch) const override;
   void read_for_all(const Batch& given, std::span<Delta> deltas) const override;
+  bool read_whole(const Batch& batch, std::span<Delta> deltas) const override;
 
   at::Tensor total(const State& state) const { return state.sum(values_); }
   at::Tensor mean(const State& state) const { return total(state).div(state.sum(weight_)); }

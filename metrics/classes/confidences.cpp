@@ -17,6 +17,14 @@ Confidences::Confidences(Setup& setup)
   share_as("confidences", bins_, spec().ignore_index, has_classes_last());
 }
 
+bool Confidences::read_whole(const Batch& given, std::span<Delta> deltas) const {
+  for (Delta& delta : deltas) delta.shape(sums_, {3, bins_});
+  return read_probabilities(
+      given,
+      {{}, kernels::ProbabilityProblem::Statistic::kCalibration, static_cast<int>(bins_), 0, 0},
+      sums_, deltas);
+}
+
 void Confidences::read(const Batch& given, Delta& delta) const {
   const Batch batch = classes_second(given);
   const ops::LabelShape shape = agreed_shape(batch, delta);

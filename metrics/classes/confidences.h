@@ -10,6 +10,7 @@ class Confidences final : public Labelled {
   explicit Confidences(Setup& setup);
 
   void read(const Batch& given, Delta& delta) const override;
+  bool read_whole(const Batch& given, std::span<Delta> deltas) const override;
 
   /// (3, bins)
   at::Tensor sums(const State& state) const { return state.sum(sums_); }

@@ -61,6 +61,11 @@ void Decisions::read_for_all(const Batch& given, std::span<Delta> deltas) const 
     delta.shape(kCounts, own.table_shape(classes));
   }
   const bool has_parts = deltas.front().partition() != nullptr;
+  // A device's kernel scores a multilabel sample only by whether it is right throughout.
+  const auto has_kernel_for_labels = [](const Delta& delta) {
+    const auto& own = delta.statistic<Decisions>();
+    return !own.row_scores_ || own.counter_ == Counter::kCorrect;
+  };
   std::optional<Weights> weights;
   // Labels do not say how many classes there are, so the metrics may differ on that.
   for (size_t first = 0, end = 1; first < deltas.size(); first = end++) {
@@ -80,7 +85,9 @@ void Decisions::read_for_all(const Batch& given, std::span<Delta> deltas) const 
     const auto read = !spec().is_multilabel
                           ? (is_fused ? &Decisions::read_fused : &Decisions::read_aten)
                       : is_fused && batch.y.is_cpu() ? &Decisions::read_multilabel_fused
-                                                     : &Decisions::read_multilabel;
+                      : is_fused && std::ranges::all_of(run, has_kernel_for_labels)
+                          ? &Decisions::read_multilabel_on_device
+                          : &Decisions::read_multilabel;
     (reader.*read)(batch, *weights, shapes[strictest], run);
   }
 }

@@ -58,6 +58,9 @@ class Decisions : public Fanned<Labelled> {
   void read_multilabel_fused(const Batch& batch, const Weights& weights,
                              const ops::LabelShape& shape, std::span<Delta> deltas) const;
 
+  void read_multilabel_on_device(const Batch& batch, const Weights& weights,
+                                 const ops::LabelShape& shape, std::span<Delta> deltas) const;
+
   /// `rows` has the four counts of each multilabel sample. Their weights may be undefined.
   void add_row_scores(const at::Tensor& rows, const at::Tensor& weights, Delta& delta) const;
 

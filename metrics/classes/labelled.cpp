@@ -1,5 +1,8 @@
 #include "metrics/classes/labelled.h"
 
+#include "kernels/cpu/launch.h"
+#include "metrics/common/tile_sums.h"
+
 #include <ATen/ops/arange.h>
 
 #include <bit>
@@ -102,6 +105,45 @@ void Labelled::doubt_labels(const at::Tensor& y) const {
     warn_once(
         c10::str("y has shape ", y.sizes(),
                  " and looks like a mask for each class, but is read as labels; set one_hot=True"));
+}
+
+ops::LabelShape Labelled::agreed_shape(const Batch& batch, std::span<Delta> deltas) const {
+  for (Delta& other : deltas.subspan(1)) agreed_shape(batch, other);
+  return agreed_shape(batch, deltas.front());
+}
+
+bool Labelled::can_fuse(const Batch& batch) {
+  return ops::can_fuse(batch.y_pred) && ops::can_fuse(batch.y);
+}
+
+bool Labelled::read_probabilities(const Batch& given, kernels::ProbabilityProblem problem,
+                                  Slot sums, std::span<Delta> deltas) const {
+  using kernels::ProbabilityProblem;
+  using enum SumsWriter::Kind;
+  if (!can_fuse(given) || problem.bins > ProbabilityProblem::kMostBins) return false;
+  const Batch batch = classes_second(given);
+  const ops::LabelShape shape = agreed_shape(batch, deltas);
+  const ops::Series scores(batch.y_pred, shape.has_scores);
+  const ops::Series targets(batch.y, /*has_series=*/false);
+  problem.labels = ops::decision_problem(spec_, shape, scores, targets, kernels::Counter::kCorrect);
+  if (!shape.has_scores) problem.labels.classes = 2;
+  SumsWriter::Columns columns{{State::kSamples, ProbabilityProblem::kSamples, kCount},
+                              {sums, ProbabilityProblem::kSums, kReal}};
+  SumsWriter writer;
+  if (batch.y.is_cpu()) {
+    const auto [row, faults] = kernels::cpu::run(problem);
+    if (faults != 0) return false;
+    writer.add(SumsWriter::kEveryMetric, columns, {row.begin(), row.end()});
+  } else {
+    const ops::DeviceLaunch launch(batch.y.device(), name());
+    const at::Tensor tiles = SumsWriter::tiles_for(batch.y_pred, batch.y.numel(), problem.width());
+    launch.run(&kernels::DeviceKernels::sum_probabilities, problem, tiles.size(0),
+               tiles.mutable_data_ptr<double>());
+    for (int64_t fault = 0; const Slot flag : kFaults) columns.push_back({flag, fault++, kFlag});
+    writer.add(SumsWriter::kEveryMetric, columns, tiles, launch);
+  }
+  std::move(writer).hand_to(deltas.front());
+  return true;
 }
 
 void Labelled::fail_on(int faults) const {

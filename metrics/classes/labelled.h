@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/common/probabilities.h"
 #include "metrics/classes/labels.h"
 #include "metrics/common/defining.h"
 
@@ -47,7 +48,16 @@ class Labelled : public Statistic {
   /// Holds the batch to the task and classes seen so far.
   ops::LabelShape agreed_shape(const Batch& batch, Delta& delta) const;
 
+  /// The same for metrics that share a read, and so their options.
+  ops::LabelShape agreed_shape(const Batch& batch, std::span<Delta> deltas) const;
+
   static void screen(const ops::Faults& faults, std::span<Delta> deltas);
+
+  static bool can_fuse(const Batch& batch);
+
+  /// `read_whole` for a statistic of probabilities, which goes to `sums`.
+  bool read_probabilities(const Batch& given, kernels::ProbabilityProblem problem, Slot sums,
+                          std::span<Delta> deltas) const;
 
   /// Throws for the first of a kernel's faults, if there are any.
   void fail_on(int faults) const;

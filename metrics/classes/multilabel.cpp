@@ -4,6 +4,7 @@
 
 #include "kernels/cpu/launch.h"
 #include "metrics/classes/decisions.h"
+#include "ops/device_launch.h"
 #include "ops/sum.h"
 
 namespace devmetrics::builtin {
@@ -33,6 +34,31 @@ void Decisions::read_multilabel_fused(const Batch& batch, const Weights& weights
     if (const auto& own = delta.statistic<Decisions>(); own.row_scores_)
       own.add_row_scores(rows, {}, delta);
   }
+}
+
+void Decisions::read_multilabel_on_device(const Batch& batch, const Weights& weights,
+                                          const ops::LabelShape& shape,
+                                          std::span<Delta> deltas) const {
+  const ops::MaskedTargets masked(batch.y, weights.kept, spec().ignore_index);
+  const ops::Series predictions(batch.y_pred, /*has_series=*/true);
+  const ops::Series targets(masked.labels, /*has_series=*/true);
+  kernels::DecisionProblem problem = problem_of(predictions, targets, shape, deltas);
+  problem.ignored = masked.ignored;
+  deltas.front().write_with([=, launch = ops::DeviceLaunch(batch.y.device(), name()),
+                             copies = std::tuple(predictions.copy, targets.copy, masked.labels)](
+                                std::span<State* const> states) {
+    for (size_t i = 0; i < deltas.size(); ++i) {
+      const State& state = *states[i];
+      const auto numbers = [&](Slot slot) { return state[slot].mutable_data_ptr<int64_t>(); };
+      const std::optional<Slot> matches = deltas[i].statistic<Decisions>().row_scores_;
+      launch.run(
+          &kernels::DeviceKernels::count_labels, problem,
+          kernels::LabelsState{numbers(kCounts),
+                               matches ? state[*matches].mutable_data_ptr<double>() : nullptr,
+                               numbers(State::kSamples),
+                               {numbers(kFaults[0]), numbers(kFaults[1]), numbers(kFaults[2])}});
+    }
+  });
 }
 
 void Decisions::read_multilabel(const Batch& batch, const Weights& weights,

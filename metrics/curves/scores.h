@@ -11,6 +11,7 @@ class Scores final : public Labelled {
   explicit Scores(Setup& setup);
 
   void read(const Batch& given, Delta& delta) const override;
+  bool read_whole(const Batch& given, std::span<Delta> deltas) const override;
 
   /// Gives each curve a score, NaN where that is undefined, and averages those as the option of
   /// this name says.

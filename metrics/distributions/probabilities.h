@@ -12,6 +12,7 @@ class Probabilities final : public Labelled {
   Probabilities(Setup& setup, Loss loss);
 
   void read(const Batch& given, Delta& delta) const override;
+  bool read_whole(const Batch& given, std::span<Delta> deltas) const override;
 
   at::Tensor mean(const State& state) const { return state.sum(total_).div(total_weight(state)); }
 

@@ -120,19 +120,19 @@ void check_logits(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::T
                     has_labels ? "; if their classes come last, set class_dim=-1" : "");
 }
 
-at::Tensor softmax_sums(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
+at::Tensor softmax_tiles(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
   const SoftmaxViews views(spec, y_pred, y);
   const kernels::SoftmaxProblem& problem = views.problem;
   if (y_pred.is_cpu()) {
-    at::Tensor sums = y_pred.new_empty({problem.width()}, at::kDouble);
+    at::Tensor sums = y_pred.new_empty({1, problem.width()}, at::kDouble);
     kernels::cpu::run(problem, sums.mutable_data_ptr<double>());
     return sums;
   }
   const DeviceLaunch launch(y_pred.device(), spec.op);
-  const at::Tensor tiles =
+  at::Tensor tiles =
       y_pred.new_empty({launch.kernels().softmax_tiles(problem), problem.width()}, at::kDouble);
   launch.run(&kernels::DeviceKernels::softmax, problem, tiles.mutable_data_ptr<double>());
-  return tiles.sum(0);
+  return tiles;
 }
 
 }  // namespace devmetrics::ops

@@ -21,9 +21,9 @@ struct SoftmaxSpec {
 /// Logits are (B, C, ...). `y` is their labels, or other logits, or unused.
 void check_logits(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y);
 
-/// A vector as kernels::SoftmaxSum lays it out, on the inputs' device, which a kernel must be able
-/// to read. It never waits.
-at::Tensor softmax_sums(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y);
+/// A row as kernels::SoftmaxSum lays it out for each tile, of which the host has one. A kernel must
+/// be able to read the inputs. It never waits.
+at::Tensor softmax_tiles(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y);
 
 /// What each row of logits adds. It is 0 for a row that is not kept.
 struct SoftmaxRows {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "metrics/classes/labels.h"
-#include "ops/device_launch.h"
+#include "metrics/common/tile_sums.h"
 
 namespace devmetrics::builtin {
 
@@ -94,19 +94,28 @@ void Softmaxes::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
     spec.ignore_index = static_cast<int64_t>(masked.ignored);
     y = masked.labels;
   }
-  add_sums(ops::softmax_sums(spec, given.y_pred, y), deltas);
+  add_sums(ops::softmax_tiles(spec, given.y_pred, y), deltas);
 }
 
-void Softmaxes::add_sums(const at::Tensor& sums, std::span<Delta> deltas) const {
-  Delta::screen_all(deltas, bad_logits_, sums[kernels::kBadLogits].gt(0));
-  Delta::screen_all(deltas, bad_targets_, sums[kernels::kBadSoftmaxTargets].gt(0));
-  const at::Tensor rows = sums[kernels::kSoftmaxRows].to(at::kLong);
-  for (Delta& delta : deltas) {
-    delta.add(total_, sums[kernels::kSoftmaxTotal]);
-    delta.add(State::kSamples, rows);
-    if (const std::optional<Slot> marginals = delta.statistic<Softmaxes>().marginals_)
-      delta.add(*marginals, sums.slice(0, kernels::kMarginals));
+void Softmaxes::add_sums(const at::Tensor& tiles, std::span<Delta> deltas) const {
+  using enum SumsWriter::Kind;
+  const std::span row(tiles.const_data_ptr<double>(), tiles.is_cpu() ? tiles.numel() : 0);
+  if (!row.empty() && row[kernels::kBadLogits] > 0) fail(bad_logits_);
+  if (!row.empty() && row[kernels::kBadSoftmaxTargets] > 0) fail(bad_targets_);
+  SumsWriter writer;
+  for (size_t i = 0; i < deltas.size(); ++i) {
+    SumsWriter::Columns columns{{total_, kernels::kSoftmaxTotal, kReal},
+                                {State::kSamples, kernels::kSoftmaxRows, kCount},
+                                {bad_logits_, kernels::kBadLogits, kFlag},
+                                {bad_targets_, kernels::kBadSoftmaxTargets, kFlag}};
+    if (const std::optional<Slot> marginals = deltas[i].statistic<Softmaxes>().marginals_) {
+      deltas[i].shape(*marginals, {tiles.size(1) - kernels::kMarginals});
+      columns.push_back({*marginals, kernels::kMarginals, kReal});
+    }
+    tiles.is_cpu() ? writer.add(i, columns, {row.begin(), row.end()})
+                   : writer.add(i, columns, tiles, {tiles.device(), name()});
   }
+  std::move(writer).hand_to(deltas.front());
 }
 
 void Softmaxes::add_rows(const ops::SoftmaxRows& rows, const Weights& weights,

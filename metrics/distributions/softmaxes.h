@@ -23,7 +23,7 @@ class Softmaxes : public Fanned<> {
   at::Tensor mutual_information(const State& state) const;
 
  private:
-  void add_sums(const at::Tensor& sums, std::span<Delta> deltas) const;
+  void add_sums(const at::Tensor& tiles, std::span<Delta> deltas) const;
   void add_rows(const ops::SoftmaxRows& rows, const Weights& weights,
                 std::span<Delta> deltas) const;
   ops::SoftmaxSpec spec_for(const Batch& batch) const;

@@ -85,15 +85,7 @@ bool is_on_host(const at::Tensor& tensor) {
 }
 
 std::array<double, 3> summary_of(const at::Tensor& values) {
-  kernels::SummaryProblem problem{ops::view_of(values), 1, values.numel(),
-                                  !ops::fits_float(values.scalar_type())};
-  problem.values.strides[kernels::kViewRank - 1] = 1;
-  std::optional<ops::Series> rows;
-  if (!values.is_non_overlapping_and_dense()) {
-    rows.emplace(values, /*has_series=*/false);
-    problem = {rows->view, rows->batch, rows->columns, problem.in_double};
-  }
-  const auto [sum, least, greatest] = kernels::cpu::run(problem);
+  const auto [sum, least, greatest] = ops::summary_of(values);
   return {sum, least, greatest};
 }
 
@@ -163,12 +155,18 @@ std::vector<PairTotals<at::Tensor>> pair_totals(const PairFormulas& formulas, co
   return totals;
 }
 
+at::Tensor cosines_of(const at::Tensor& x, const at::Tensor& y) {
+  at::Tensor cosines = y.new_empty({y.size(0)}, at::kDouble);
+  kernels::cpu::run(ops::RowViews(x, y).problem, cosines.mutable_data_ptr<double>());
+  return cosines;
+}
+
 at::Tensor token_losses(const at::Tensor& logits, const at::Tensor& target,
                         std::optional<int64_t> ignored) {
   const c10::DeviceGuard current(logits.device());
   const ops::SoftmaxSpec spec{kOp, kernels::SoftmaxStatistic::kNegativeLog, false, ignored};
   if (ops::can_fuse(logits) && ops::can_fuse(target))
-    return ops::softmax_sums(spec, logits, target);
+    return ops::softmax_tiles(spec, logits, target).sum(0);
   const ops::SoftmaxRows rows = ops::softmax_rows(spec, logits, target, {});
   const at::ScalarType real = ops::widest_float(logits.device());
   return at::stack({rows.terms.sum(real), rows.kept.sum(real), rows.bad_logits.sum(real),

@@ -50,10 +50,13 @@ at::Tensor mean_deviance(const Pairs& pairs, const State& state) {
 }
 
 std::shared_ptr<const Statistic> read_distances(Setup& setup) {
-  auto terms = std::make_shared<Terms>(setup, distances);
-  const double p = terms->option<double>("p");
-  TORCH_CHECK_VALUE(p > 0, terms->name(), ": p must be positive, but is ", p);
-  return terms;
+  using enum kernels::RowTermsProblem::Term;
+  const auto p = std::get<double>(setup.setting("p"));
+  TORCH_CHECK_VALUE(p > 0, "MeanPairwiseDistance: p must be positive, but is ", p);
+  return std::make_shared<Terms>(setup, distances,
+                                 p == 1   ? kManhattan
+                                 : p == 2 ? std::optional(kEuclidean)
+                                          : std::nullopt);
 }
 
 }  // namespace
@@ -230,7 +233,8 @@ Family family::errors() {
 
   all.add({.name = "CosineSimilarity",
            .doc = "The mean over samples of the cosine between y_pred and y.",
-           .statistic = reads<Terms>(cosines, "a sample of all zeros, which has no direction"),
+           .statistic = reads<Terms>(cosines, kernels::RowTermsProblem::Term::kCosine,
+                                     "a sample of all zeros, which has no direction"),
            .readout = &Terms::mean,
            .better = kHigher,
            .sampling = sampled::kCorrelation,

@@ -52,6 +52,17 @@ PairViews::PairViews(const at::Tensor& y_pred, const at::Tensor& y, int64_t seri
     problem.columns *= std::exchange(problem.batch, 1);
 }
 
+RowViews::RowViews(const at::Tensor& y_pred, const at::Tensor& y) {
+  const auto rows_of = [](const at::Tensor& samples, at::Tensor& table) {
+    table = samples.dim() == 2 ? samples : samples.reshape({samples.size(0), -1});
+    kernels::View view = view_of(table);
+    std::swap(view.strides[1], view.strides[kernels::kViewRank - 1]);
+    return view;
+  };
+  problem = {rows_of(y_pred, tables[0]), rows_of(y, tables[1]), y.size(0), y.numel() / y.size(0),
+             kernels::RowTermsProblem::Term::kCosine};
+}
+
 at::Tensor pair_terms(kernels::PairFormula formula, const at::Tensor& x, const at::Tensor& y,
                       double parameter) {
   return kernels::pair_term<TensorMath>(formula, x, y, parameter);

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "kernels/common/row_terms.h"
 #include "metrics/common/numeric.h"
 
 namespace devmetrics::builtin {
 
-/// The mean of a function of the pair that is written in tensor ops.
+/// The mean of a function of each pair of samples.
 class Terms final : public Fanned<Numeric> {
  public:
   /// The pair as (B, D), in the widest float.
@@ -17,14 +18,18 @@ class Terms final : public Fanned<Numeric> {
   /// Gives a term for each sample.
   using Function = at::Tensor (*)(const Terms& self, const Rows& rows);
 
-  Terms(Setup& setup, Function function, const std::string& bad_values = kOverflow);
+  /// `fused` is the same function, if a fused kernel has it.
+  Terms(Setup& setup, Function function, std::optional<kernels::RowTermsProblem::Term> fused,
+        const std::string& bad_values = kOverflow);
 
   void read_for_all(const Batch& given, std::span<Delta> deltas) const override;
+  bool read_whole(const Batch& batch, std::span<Delta> deltas) const override;
 
   at::Tensor mean(const State& state) const { return state.sum(total_).div(total_weight(state)); }
 
  private:
   Function function_;
+  std::optional<kernels::RowTermsProblem::Term> fused_;
   Slot total_;
 };
 

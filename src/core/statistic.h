@@ -80,6 +80,13 @@ class Statistic {
   /// get the same delta, so they must have the same slots.
   virtual void read_for_all(const Batch& batch, std::span<Delta> deltas) const;
 
+  /// Tried before `read_for_all`, on a whole batch that has no parts, by a statistic whose fused
+  /// kernel serves only the usual cases. False, having read nothing, leaves the batch to
+  /// `read_for_all`, which then also names any bad value on the host.
+  virtual bool read_whole(const Batch& /*batch*/, std::span<Delta> /*deltas*/) const {
+    return false;
+  }
+
   /// The shape of what weights and masks are for in a checked batch. By default that is samples.
   virtual at::DimVector units(const Batch& batch) const;
 

@@ -97,6 +97,7 @@ c10::Device place(const DeviceArbiter& arbiter, c10::Device home, Batch& batch, 
 
 void read_once(const MetricCore& first, const Batch& batch, std::span<Delta> deltas) {
   const Statistic& statistic = *first.statistic;
+  if (!is_weighted(batch) && statistic.read_whole(batch, deltas)) return;
   // Weights take tensor ops where a plain batch may have a kernel.
   const bool in_pieces =
       first.traits.pieces || (first.traits.weighs_in_pieces && is_weighted(batch));
@@ -136,9 +137,10 @@ void check_can_commit(const MetricCore& core, c10::Device device) {
   if (!core.traits.window && !core.layout->labels) return;
   const std::optional<c10::Stream> stream = placement::current_stream(device);
   TORCH_CHECK(!stream || !placement::is_capturing(*stream), core.name(),
-              core.traits.window
-                  ? ": a window cannot be captured in a graph, since a replay would not move it on"
-                  : ": groups cannot be found in a graph, since a replay would not look for them",
+              core.traits.window ? ": update() cannot be captured in a graph, since a replay would "
+                                   "not drop the oldest batch"
+                                 : ": with groups=None, update() cannot be captured in a graph, "
+                                   "since a replay would not look for new groups",
               "; update it outside the graph");
 }
 

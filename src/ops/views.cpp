@@ -1,5 +1,6 @@
 #include "ops/views.h"
 
+#include "kernels/cpu/launch.h"
 #include "placement/devices.h"
 
 namespace devmetrics::ops {
@@ -101,6 +102,18 @@ Series::Series(const at::Tensor& tensor, bool has_series)
   view.strides[1] = has_series ? strides[1] : 0;
   view.strides[kernels::kViewRank - 1] = columns == 1 ? strides[0] : step;
   if (columns == 1) std::swap(batch, columns);
+}
+
+kernels::Summary summary_of(const at::Tensor& values) {
+  kernels::SummaryProblem problem{view_of(values), 1, values.numel(),
+                                  !fits_float(values.scalar_type())};
+  problem.values.strides[kernels::kViewRank - 1] = 1;
+  std::optional<Series> rows;
+  if (!values.is_non_overlapping_and_dense()) {
+    rows.emplace(values, /*has_series=*/false);
+    problem = {rows->view, rows->batch, rows->columns, problem.in_double};
+  }
+  return kernels::cpu::run(problem);
 }
 
 bool fits_float(at::ScalarType dtype) { return dtype == at::kFloat || c10::elementSize(dtype) < 4; }

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "kernels/common/view.h"
+#include "kernels/common/summary.h"
 
 // From tensors to what kernels take.
 namespace devmetrics::ops {
@@ -35,6 +35,9 @@ struct Series {
   bool fits_float;
   at::Tensor copy;
 };
+
+/// Of a tensor on the host that the kernels can read.
+kernels::Summary summary_of(const at::Tensor& values);
 
 /// Whether float32 holds every value of the dtype.
 bool fits_float(at::ScalarType dtype);

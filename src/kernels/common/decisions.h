@@ -46,6 +46,14 @@ struct LabelCounts {
   double* of_positions;  ///< Null if they are not wanted.
 };
 
+/// One multilabel metric's state, for a device.
+struct LabelsState {
+  int64_t* counts;  ///< As LabelCounts has them for the labels.
+  double* matches;  ///< The samples that are right in every label, and all samples; or null.
+  int64_t* samples;
+  int64_t* faults[3];
+};
+
 /// Counts predicted classes against targets. Both views are (batch, class, ..., column), and only
 /// scores and multilabel input have a class dimension.
 struct DecisionProblem {

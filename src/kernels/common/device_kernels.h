@@ -4,9 +4,13 @@
 #include "kernels/common/halve.h"
 #include "kernels/common/image_score.h"
 #include "kernels/common/pairwise.h"
+#include "kernels/common/probabilities.h"
+#include "kernels/common/row_terms.h"
 #include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
+#include "kernels/common/summary.h"
+#include "kernels/common/tile_sums.h"
 
 namespace devmetrics::kernels {
 
@@ -53,6 +57,19 @@ struct DeviceKernels {
   Error (*softmax)(const SoftmaxProblem& problem, double* tiles, void* stream);
 
   Error (*fold_images)(const ImageFold& fold, void* stream);
+
+  Error (*count_labels)(const DecisionProblem& problem, const LabelsState& state, void* stream);
+  Error (*take_sides)(const SidesProblem& problem, const SidesState& state, void* stream);
+
+  /// These three leave a row of sums for each of any number of tiles. For the terms it has
+  /// their count and their sum, which is NaN unless it is finite.
+  Error (*sum_probabilities)(const ProbabilityProblem& problem, int64_t tile_count, double* tiles,
+                             void* stream);
+  Error (*sum_row_terms)(const RowTermsProblem& problem, int64_t tile_count, double* tiles,
+                         void* stream);
+  Error (*sum_values)(const ValuesProblem& problem, int64_t tile_count, double* tiles,
+                      void* stream);
+  Error (*fold_sums)(const TileSumsFold& fold, void* stream);
 };
 
 }  // namespace devmetrics::kernels

@@ -47,6 +47,13 @@ DEVMETRICS_INLINE V tweedie_term(const V& x, const V& y, double power) {
          (1 - power);
 }
 
+template <class Math, class V>
+DEVMETRICS_INLINE V power_of(const V& base, double power) {
+  if (power == 3) return base * base * base;
+  if (power == 4) return (base * base) * (base * base);
+  return Math::exp(power * Math::log(base));
+}
+
 /// One pair's term; for moments, the first variable. V is a double, a SIMD vector or a tensor. Math
 /// has abs, max, exp, expm1 and log; `quotient` and `product`, which are 0 where their first
 /// argument is; `log_of_ratio(a, b, a - b)`, which is exact where a is near b, and NaN unless b is
@@ -75,7 +82,7 @@ DEVMETRICS_INLINE V pair_term(PairFormula formula, const V& x, const V& y, doubl
     case PairFormula::kFlooredRelative: return Math::abs(error) / Math::max(Math::abs(y), (0 * y) + parameter);
     case PairFormula::kFlooredSymmetric: return 2 * Math::abs(error) / Math::max(Math::abs(x) + Math::abs(y), (0 * y) + parameter);
     case PairFormula::kLogCosh: error = Math::abs(error); return error + Math::log(0.5 + (0.5 * Math::exp(-2 * error)));
-    case PairFormula::kPower: return Math::exp(parameter * Math::log(Math::abs(error)));
+    case PairFormula::kPower: return power_of<Math>(Math::abs(error), parameter);
     case PairFormula::kProduct: return x * y;
     case PairFormula::kMoments: return x;
     default: return error;

@@ -26,6 +26,22 @@ enum class Dtype : uint8_t {
   kDouble,
 };
 
+DEVMETRICS_INLINE int element_size(Dtype dtype) {
+  switch (dtype) {
+    case Dtype::kUInt8:
+    case Dtype::kInt8:
+      return 1;
+    case Dtype::kInt32:
+    case Dtype::kFloat:
+      return 4;
+    case Dtype::kInt64:
+    case Dtype::kDouble:
+      return 8;
+    default:
+      return 2;
+  }
+}
+
 inline constexpr int kViewRank = 5;
 
 /// How three channels are read as one. The weights are such that integer pixels give an exact

@@ -11,9 +11,6 @@ template <Counter kCounter, bool kThresholded>
 bool tally_block(const DecisionProblem& problem, const double* predictions, const double* targets,
                  int count, int64_t& samples, int64_t* out) {
   const auto classes = static_cast<double>(problem.classes);
-  const auto is_label = [&](double value) DEVMETRICS_INLINE_LAMBDA {
-    return (value >= 0) & (value < classes) & ((value + 0x1p52) - 0x1p52 == value);
-  };
   int cells[kBlock];
   int64_t kept = 0;
   int64_t sound = 0;
@@ -23,8 +20,8 @@ bool tally_block(const DecisionProblem& problem, const double* predictions, cons
     const double given = predictions[i];
     const double predicted = kThresholded ? (given > problem.threshold ? 1 : 0) : given;
     const bool is_kept = actual != problem.ignored;
-    const bool is_sound =
-        is_kept & is_label(actual) & (kThresholded ? given == given : is_label(given));
+    const bool is_sound = is_kept & is_whole_below(actual, classes) &
+                          (kThresholded ? given == given : is_whole_below(given, classes));
     kept += is_kept;
     sound += is_sound;
     hits += is_kept & (predicted == actual);

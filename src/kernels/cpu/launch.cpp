@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <type_traits>
 
 #include "kernels/cpu/threads.h"
@@ -178,8 +179,40 @@ DecisionCounts run(const DecisionProblem& problem) {
   return found;
 }
 
+namespace {
+
+/// Dense rows of a few labels, read as longer rows that fill the vectors.
+int count_joined_rows(const DecisionProblem& problem, int64_t joined, int64_t* of_labels) {
+  DecisionProblem wide = problem;
+  wide.classes *= joined;
+  wide.columns /= joined;
+  DecisionProblem rest = problem;
+  rest.columns %= joined;
+  for (const auto view : {&DecisionProblem::y_pred, &DecisionProblem::y}) {
+    (wide.*view).strides[kViewRank - 1] = wide.classes;
+    (rest.*view).data = static_cast<const char*>((rest.*view).data) +
+                        (wide.columns * wide.classes * element_size((rest.*view).dtype));
+  }
+  std::vector<int64_t> table(LabelCounts::kRows * wide.classes);
+  const int faults = run(wide, LabelCounts{table.data(), nullptr});
+  for (int64_t row = 0; row < LabelCounts::kRows * joined; ++row) {
+    for (int64_t label = 0; label < problem.classes; ++label)
+      of_labels[(row / joined * problem.classes) + label] += table[(row * problem.classes) + label];
+  }
+  return faults | (rest.columns > 0 ? run(rest, LabelCounts{of_labels, nullptr}) : 0);
+}
+
+}  // namespace
+
 int run(const DecisionProblem& problem, const LabelCounts& out) {
   const int64_t positions = problem.batch * problem.columns;
+  const auto has_dense_rows = [&](const View& view) {
+    return view.strides[1] == 1 && view.strides[kViewRank - 1] == problem.classes;
+  };
+  if (out.of_positions == nullptr && problem.batch == 1 && problem.classes > 1 &&
+      problem.classes < 64 && positions >= 1024 && has_dense_rows(problem.y_pred) &&
+      has_dense_rows(problem.y))
+    return count_joined_rows(problem, problem.classes < 16 ? 64 : 16, out.of_labels);
   const int64_t chunks = positions * problem.classes < kStreamingGrain
                              ? 1
                              : smaller<int64_t>(at::get_num_threads(), positions);
@@ -215,6 +248,55 @@ SharedRows run(const PairProblem& problem, const PairShares& shares) {
   return share_out(
       problem.length(), 4, shares.part_count * (shares.cells() + Shares::kTotals),
       [&](auto tag, auto... range) { return share_pairs<tag()>(problem, shares, range...); });
+}
+
+SharedRows run(const ProbabilityProblem& problem) {
+  const DecisionProblem& labels = problem.labels;
+  return share_out(
+      labels.batch * labels.columns, problem.has_scores() ? labels.classes : 4, problem.width(),
+      [&](auto tag, auto... range) { return probability_samples<tag()>(problem, range...); });
+}
+
+SharedRows run(const ValuesProblem& problem) {
+  return share_out(
+      problem.rows, 4 * problem.columns, ValuesProblem::kResults + problem.columns,
+      [&](auto tag, auto... range) { return sum_columns<tag()>(problem, range...), 0; });
+}
+
+void run(const RowTermsProblem& problem, double* terms) {
+  in_parallel(problem.rows, ceil_div(kStreamingGrain, problem.columns + 16),
+              [&](auto tag, auto... range) { row_terms<tag()>(problem, range..., terms); });
+}
+
+int64_t run(const SidesProblem& problem, const SidesState& state) {
+  const int64_t samples = problem.samples();
+  const int64_t cells = state.counts != nullptr ? 2 * problem.columns * problem.bins : 0;
+  // Threads share out the columns, or else the samples, for which each needs counts of its own.
+  const bool by_columns = cells > samples;
+  const int64_t length = by_columns ? problem.columns : samples;
+  const int64_t chunks = samples * problem.columns < kStreamingGrain
+                             ? 1
+                             : smaller<int64_t>(at::get_num_threads(), length);
+  const int64_t each = ceil_div(length, chunks);
+  const int64_t room = by_columns ? 0 : round_up(cells, 16) + 16;
+  std::vector<int64_t> tables(((chunks - 1) * room) + 16);
+  std::vector<int64_t> found(chunks);
+  in_parallel(chunks, 1, [&](auto tag, int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      const int64_t last = smaller((i + 1) * each, length);
+      SidesState own = state;
+      if (i > 0 && cells > 0 && !by_columns) own.counts = &tables[((i - 1) * room) + 16];
+      found[i] = side_samples<tag()>(problem,
+                                     by_columns ? Extents{0, samples, i * each, last}
+                                                : Extents{i * each, last, 0, problem.columns},
+                                     own);
+    }
+  });
+  for (int64_t i = 1; i < chunks && !by_columns; ++i) {
+    for (int64_t cell = 0; cell < cells; ++cell)
+      state.counts[cell] += tables[((i - 1) * room) + 16 + cell];
+  }
+  return std::ranges::min(found) < 0 ? -1 : std::reduce(found.begin(), found.end());
 }
 
 void predict(const DecisionProblem& problem, double* predictions) {
@@ -280,13 +362,17 @@ void run(const SoftmaxProblem& problem, double* sums) {
 
 Summary run(const SummaryProblem& problem) {
   const int64_t count = problem.batch * problem.columns;
+  Summary all;
+  if (count <= kStreamingGrain) {
+    at_level([&](auto tag) { all = summarise_values<tag()>(problem, 0, count); });
+    return all;
+  }
   std::vector<Summary> tiles(ceil_div(count, kStreamingGrain));
   in_parallel(std::ssize(tiles), 1, [&](auto tag, int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i)
       tiles[i] = summarise_values<tag()>(problem, i * kStreamingGrain,
                                          smaller((i + 1) * kStreamingGrain, count));
   });
-  Summary all;
   for (const Summary& tile : tiles) all.add(tile);
   return all;
 }

@@ -7,7 +7,9 @@
 #include "kernels/common/feature_distance.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
+#include "kernels/common/probabilities.h"
 #include "kernels/common/row_fold.h"
+#include "kernels/common/row_terms.h"
 #include "kernels/common/shares.h"
 #include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
@@ -63,6 +65,16 @@ struct SharedRows {
 
 SharedRows run(const DecisionProblem& problem, const Shares& shares);
 SharedRows run(const PairProblem& problem, const PairShares& shares);
+
+/// Each gives one row of sums. The values are only summed, and the faults are not told apart.
+SharedRows run(const ProbabilityProblem& problem);
+SharedRows run(const ValuesProblem& problem);
+
+void run(const RowTermsProblem& problem, double* terms);
+
+/// Adds to the state's counts or fills its lists; with neither, it only checks. Returns the targets
+/// that count, or -1 on a fault, after which the state is of no use.
+int64_t run(const SidesProblem& problem, const SidesState& state);
 
 /// Writes each sample's prediction from its scores, or NaN if one of those is.
 void predict(const DecisionProblem& problem, double* predictions);

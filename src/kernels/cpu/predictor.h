@@ -8,6 +8,11 @@ namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL {
 inline constexpr int kBlock = 1024;  // samples, or classes of one sample, at a time
 inline constexpr int kPlanes = 10;   // classes at a time, where they are far apart
 
+/// What `is_label` tells, in a form that the compiler vectorises.
+DEVMETRICS_INLINE bool is_whole_below(double value, double limit) {
+  return (value >= 0) & (value < limit) & ((value + 0x1p52) - 0x1p52 == value);
+}
+
 /// One sample's scores so far, or a vector of samples'. Classes are held as floats, like the
 /// scores.
 template <class V>

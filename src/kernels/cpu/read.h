@@ -63,22 +63,6 @@ DEVMETRICS_INLINE const T* read_mask(const View& mask, int64_t offset, int64_t c
   return scratch;
 }
 
-DEVMETRICS_INLINE int element_size(Dtype dtype) {
-  switch (dtype) {
-    case Dtype::kUInt8:
-    case Dtype::kInt8:
-      return 1;
-    case Dtype::kInt32:
-    case Dtype::kFloat:
-      return 4;
-    case Dtype::kInt64:
-    case Dtype::kDouble:
-      return 8;
-    default:
-      return 2;
-  }
-}
-
 /// Fetches a run that read_run will want, a little at each step of other work: the hardware does
 /// not foresee short runs, and a burst would stall on the misses.
 struct Prefetcher {

@@ -44,4 +44,36 @@ Summary summarise_values<DEVMETRICS_LEVEL::kLevel>(const SummaryProblem& problem
   return (problem.in_double ? summarise<double> : summarise<float>)(problem, begin, end);
 }
 
+template <>
+void sum_columns<DEVMETRICS_LEVEL::kLevel>(const ValuesProblem& problem, int64_t begin, int64_t end,
+                                           double* out) {
+  using namespace DEVMETRICS_LEVEL;  // NOLINT(google-build-using-namespace)
+  constexpr int64_t kRun = 1024;
+  alignas(kCacheLine) double scratch[kRun];
+  const View& values = problem.values;
+  const bool are_floats = is_dense(values, Dtype::kFloat);
+  double samples = 0;
+  double weights = 0;
+  for (int64_t row = begin; row < end; ++row) {
+    double weight = 1;
+    if (problem.weights.data != nullptr)
+      weight = *read_run(problem.weights, row * problem.weights.strides[0], 1, scratch);
+    if (weight == 0) continue;
+    samples += 1;
+    weights += weight > 0 ? weight : __builtin_nan("");
+    for (int64_t first = 0; first < problem.columns; first += kRun) {
+      const int64_t count = smaller(kRun, problem.columns - first);
+      const int64_t offset = Position{row, 0, 0, 0, first}.in(values);
+      double* __restrict const sums = out + ValuesProblem::kResults + first;
+      const auto add = [&](const auto* run) DEVMETRICS_INLINE_LAMBDA {
+        for (int64_t i = 0; i < count; ++i) sums[i] += weight * run[i];
+      };
+      are_floats ? add(static_cast<const float*>(values.data) + offset)
+                 : add(read_run(values, offset, count, scratch));
+    }
+  }
+  out[ValuesProblem::kSamples] += samples;
+  out[ValuesProblem::kWeight] += weights;
+}
+
 }  // namespace devmetrics::kernels::cpu

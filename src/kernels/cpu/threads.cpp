@@ -9,16 +9,21 @@
 #include <ATen/core/Tensor.h>
 #endif
 
+#include <atomic>
+#include <chrono>
 #include <exception>
 #include <mutex>
 #include <stdexcept>
 
 namespace devmetrics::kernels::cpu {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Work = c10::function_ref<void(int64_t, int64_t)>;
 
 // Not at::parallel_for, which is inline: under clang it would start a second OpenMP runtime, whose
 // threads torch's would not tell apart.
-void on_threads(int64_t count, int64_t grain, c10::function_ref<void(int64_t, int64_t)> work) {
-  if (count <= grain) return work(0, count);
+void on_torchs_threads(int64_t count, int64_t grain, Work work) {
 #ifdef DEVMETRICS_HAS_PARALLEL_FOR
   struct Job {
     decltype(work) run;
@@ -47,6 +52,29 @@ void on_threads(int64_t count, int64_t grain, c10::function_ref<void(int64_t, in
       },
       grain);
 #endif
+}
+
+}  // namespace
+
+// While other processes keep the cores busy, a job may wait for milliseconds until its last thread
+// gets a core. After such a job the work stays on the calling thread for many times the time lost.
+void on_threads(int64_t count, int64_t grain, Work work) {
+  constexpr auto kLeastLoss = std::chrono::microseconds(200);
+  constexpr Clock::duration kLongestPause = std::chrono::seconds(1);
+  constexpr int kPausePerLoss = 40;
+  static std::atomic<Clock::time_point> pause_ends;
+  if (count <= grain) return work(0, count);
+  const Clock::time_point start = Clock::now();
+  if (start < pause_ends.load(std::memory_order_relaxed)) return work(0, count);
+  std::atomic<Clock::rep> worked = 0;
+  on_torchs_threads(count, grain, [&](int64_t begin, int64_t end) {
+    const Clock::time_point began = Clock::now();
+    work(begin, end);
+    worked += (Clock::now() - began).count();
+  });
+  const Clock::time_point finish = Clock::now();
+  const Clock::duration loss = finish - start - Clock::duration(worked.load());
+  if (loss > kLeastLoss) pause_ends = finish + std::min(kPausePerLoss * loss, kLongestPause);
 }
 
 }  // namespace devmetrics::kernels::cpu

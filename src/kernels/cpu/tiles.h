@@ -6,7 +6,9 @@
 #include "kernels/common/feature_distance.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
+#include "kernels/common/probabilities.h"
 #include "kernels/common/row_fold.h"
+#include "kernels/common/row_terms.h"
 #include "kernels/common/shares.h"
 #include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
@@ -185,6 +187,31 @@ template <Level kAt>
 DEVMETRICS_API RowPlace place_in_row(const RowFold& fold, const void* row, double value);
 template <Level kAt>
 DEVMETRICS_API Summary summarise_values(const SummaryProblem& problem, int64_t begin, int64_t end);
+template <Level kAt>
+DEVMETRICS_API void sum_columns(const ValuesProblem& problem, int64_t begin, int64_t end,
+                                double* out);
+template <Level kAt>
+DEVMETRICS_API void row_terms(const RowTermsProblem& problem, int64_t begin, int64_t end,
+                              double* out);
+
+/// Adds to a row of sums, and returns 1 on a fault.
+template <Level kAt>
+DEVMETRICS_API int probability_samples(const ProbabilityProblem& problem, int64_t begin,
+                                       int64_t end, double* out);
+
+struct Extents {
+  int64_t first_sample;
+  int64_t end_sample;
+  int64_t first_column;
+  int64_t end_column;
+};
+
+/// Writes the counts or the lists that the state has. Returns the targets that count, or -1 on a
+/// fault.
+template <Level kAt>
+DEVMETRICS_API int64_t side_samples(const SidesProblem& problem, Extents part,
+                                    const SidesState& state);
+
 template <Level kAt>
 DEVMETRICS_API void halve_rows(const HalveProblem& problem, int64_t begin, int64_t end);
 

@@ -7,11 +7,6 @@ namespace {
 constexpr int kRounds = 16;  // of samples in a tile, to pay for its shared counts
 constexpr int kSharedCells = 4096;
 
-// Counts are integers, so the order of their atomics changes nothing.
-__device__ __forceinline__ void add_to(int64_t* count, int64_t amount) {
-  atomicAdd(reinterpret_cast<unsigned long long*>(count), static_cast<unsigned long long>(amount));
-}
-
 /// `Lanes` neighbouring threads share a sample, and the first of them gets its prediction.
 template <class T, class Reader, int Lanes>
 __device__ __forceinline__ double predict(const DecisionProblem& problem, int64_t offset,
@@ -135,10 +130,7 @@ __global__ void __launch_bounds__(kThreads, kBlocks<Reader>)
     if (thread_index() < tables.count) {
       const DecisionTable& table = tables.each[thread_index()];
       add_to(table.samples, cells[block.cells]);
-#pragma unroll
-      for (int bit = 0; bit < 3; ++bit) {
-        if (((cells[block.cells + 1] >> bit) & 1) != 0) *table.faults[bit] = 1;
-      }
+      raise_faults(table.faults, cells[block.cells + 1]);
     }
     __syncthreads();
   }

@@ -30,6 +30,12 @@ const DeviceKernels& all_kernels() {
       .softmax_tiles = softmax_tiles,
       .softmax = softmax,
       .fold_images = fold_images,
+      .count_labels = count_labels,
+      .take_sides = take_sides,
+      .sum_probabilities = sum_probabilities,
+      .sum_row_terms = sum_row_terms,
+      .sum_values = sum_values,
+      .fold_sums = fold_sums,
   };
   return kAll;
 }

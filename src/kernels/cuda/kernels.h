@@ -30,4 +30,13 @@ Error softmax(const SoftmaxProblem& problem, double* tiles, void* stream);
 
 Error fold_images(const ImageFold& fold, void* stream);
 
+Error count_labels(const DecisionProblem& problem, const LabelsState& state, void* stream);
+Error take_sides(const SidesProblem& problem, const SidesState& state, void* stream);
+Error sum_probabilities(const ProbabilityProblem& problem, int64_t tile_count, double* tiles,
+                        void* stream);
+Error sum_row_terms(const RowTermsProblem& problem, int64_t tile_count, double* tiles,
+                    void* stream);
+Error sum_values(const ValuesProblem& problem, int64_t tile_count, double* tiles, void* stream);
+Error fold_sums(const TileSumsFold& fold, void* stream);
+
 }  // namespace devmetrics::kernels::cuda

@@ -9,6 +9,30 @@ namespace devmetrics::kernels::cuda {
 
 inline constexpr int kWarp = 32;
 
+/// Counts are integers, so the order of their atomics changes nothing.
+__device__ __forceinline__ void add_to(int64_t* count, int64_t amount) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(count), static_cast<unsigned long long>(amount));
+}
+
+/// Raises the flag of each DecisionFault.
+__device__ __forceinline__ void raise_faults(int64_t* const (&flags)[3], unsigned faults) {
+#pragma unroll
+  for (int bit = 0; bit < 3; ++bit) {
+    if (((faults >> bit) & 1) != 0) *flags[bit] = 1;
+  }
+}
+
+/// Some sums, for `group_total`.
+template <int Count>
+struct Doubles {
+  double each[Count];
+
+  __device__ __forceinline__ void add(const Doubles& other) {
+#pragma unroll
+    for (int i = 0; i < Count; ++i) each[i] += other.each[i];
+  }
+};
+
 /// The value of the lane that is `distance` further on.
 template <class Value>
 __device__ __forceinline__ Value shuffled_down(Value value, int distance) {

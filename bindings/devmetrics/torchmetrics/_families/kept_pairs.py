@@ -47,23 +47,12 @@ def _keeping_reader(dtype: torch.dtype | None, outputs: int | None) -> Reader:
 
 
 def _cosine(metric: Any) -> Any:
-    if not len(metric.preds) or metric.preds[0].shape[-1] < 64:
-        return None
-    is_list = isinstance(metric.preds, list)
-    scores = []
-    for x, y in (
-        zip(metric.preds, metric.target, strict=True)
-        if is_list
-        else [(metric.preds, metric.target)]
+    sides = [each if isinstance(each, list) else [each] for each in (metric.preds, metric.target)]
+    if not sides[0] or not all(
+        x.is_cpu and x.dtype == torch.float32 and x.numel() for x in sides[0]
     ):
-        if (
-            x.numel() < 1 << 16
-            or (totals := core.pair_totals("moments", x[None], y[None], len(x))) is None
-        ):
-            return None
-        count, a, b, aa, ab, bb = totals
-        scores.append((ab + count * a * b) / ((aa + count * a * a) * (bb + count * b * b)).sqrt())
-    each = torch.cat(scores)
+        return None
+    each = joined(list(map(core.cosines_of, *sides)))
     return {"sum": torch.sum, "mean": torch.mean}.get(metric.reduction, torch.clone)(each).float()
 
 
