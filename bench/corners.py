@@ -35,11 +35,21 @@ def whole(metric: Any, *batch: Any) -> Work:
 
 def reading_goals() -> Iterator[Goal]:
     def goal(name: str, metric: Any, batch: Any, most: float) -> Goal:
-        return f"{name}, over the read floor", partial(metric.update, *batch), read_once(*batch), most
+        return (
+            f"{name}, over the read floor",
+            partial(metric.update, *batch),
+            read_once(*batch),
+            most,
+        )
 
     logits, maps = scored(256, 1000), scored(4, 19, 512, 1024)
-    shares, pixels = (logits[0].softmax(1), logits[1]), torch.randint(256, (2, *HD), dtype=torch.uint8)
-    of_labels = group_of("Accuracy", "Precision", "Recall", "F1Score", "MatthewsCorrCoef", "Specificity")
+    shares, pixels = (
+        (logits[0].softmax(1), logits[1]),
+        torch.randint(256, (2, *HD), dtype=torch.uint8),
+    )
+    of_labels = group_of(
+        "Accuracy", "Precision", "Recall", "F1Score", "MatthewsCorrCoef", "Specificity"
+    )
     yield goal("six class metrics, 256×1000", of_labels, logits, 1.5)
     of_maps = group_of("Accuracy", "mIoU", "DiceCoefficient", "ConfusionMatrix")
     yield goal("four class metrics, 4×19×512×1024", of_maps, maps, 1.3)
@@ -70,7 +80,12 @@ def image_goals() -> Iterator[Goal]:
     update = partial(dm.SSIM().update, *pair)
     group = group_of("SSIM", "PSNR", "MeanSquaredError", "MeanAbsoluteError")
     yield "SSIM, PSNR, MSE and MAE, over SSIM", partial(group.update, *pair), update, 1.4
-    yield "SSIM forward and backward, over SSIM", with_backward(dm.functional.ssim, *pair), update, 3
+    yield (
+        "SSIM forward and backward, over SSIM",
+        with_backward(dm.functional.ssim, *pair),
+        update,
+        3,
+    )
     yield "MS-SSIM, over SSIM", partial(dm.MS_SSIM().update, *pair), update, 1.6
     both_ways = with_backward(dm.functional.ms_ssim, *pair)
     yield "MS-SSIM forward and backward, over SSIM", both_ways, update, 5
@@ -90,9 +105,19 @@ def against_the_fma_floor(build: Path) -> None:
     pair, volume = noisy_pair(HD), noisy_pair((1, 1, 128, 192, 192))
     masked = partial(dm.SSIM().update, *pair, mask=torch.rand(1, 1, *HD[2:]) < 0.8)
     for name, work, multiply_adds, most in [
-        ("SSIM, 1080p", partial(dm.SSIM().update, *pair), SSIM_MULTIPLY_ADDS * pair[0].numel(), 1.6),
+        (
+            "SSIM, 1080p",
+            partial(dm.SSIM().update, *pair),
+            SSIM_MULTIPLY_ADDS * pair[0].numel(),
+            1.6,
+        ),
         ("SSIM with a mask", masked, SSIM_MULTIPLY_ADDS * pair[0].numel(), 2),
-        ("SSIM of a volume", partial(dm.SSIM(ndims=3).update, *volume), _VOLUME_MULTIPLY_ADDS * volume[0].numel(), 2.5),
+        (
+            "SSIM of a volume",
+            partial(dm.SSIM(ndims=3).update, *volume),
+            _VOLUME_MULTIPLY_ADDS * volume[0].numel(),
+            2.5,
+        ),
     ]:
         times = best_seconds({"ours": work, "peak": peak})
         floor = times["peak"] * multiply_adds / count
@@ -115,7 +140,11 @@ def peers() -> dict[str, Callable[[], dict[str, Work]]]:
         },
         "CalibrationError, 256×1000": {
             "devmetrics": whole(dm.CalibrationError(), *shares),
-            "torchmetrics": lambda: (calibration.reset(), calibration.update(*shares), calibration.compute()),
+            "torchmetrics": lambda: (
+                calibration.reset(),
+                calibration.update(*shares),
+                calibration.compute(),
+            ),
         },
     }
     if opencv := optional_peer("cv2"):
@@ -160,7 +189,11 @@ def run(build: Path) -> None:
     for goals in reading_goals, image_goals, small_goals:
         for name, work, yardstick, most in goals():
             times = best_seconds({"ours": work, "yardstick": yardstick}, seconds=0.1)
-            print_goal(f"{name} ({1e6 * times['ours']:,.1f} µs)", times["ours"] / times["yardstick"], most=most)
+            print_goal(
+                f"{name} ({1e6 * times['ours']:,.1f} µs)",
+                times["ours"] / times["yardstick"],
+                most=most,
+            )
     against_the_fma_floor(build)
     race(peers())
     with_busy_cores()

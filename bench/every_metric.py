@@ -104,13 +104,21 @@ def forms_of(kind: str) -> Iterator[tuple[str, Batch]]:
     if not IS_QUICK:
         yield "bfloat16", tuple(x.bfloat16() if x.is_floating_point() else x for x in batch)
         if kind in ("measured", "images", "binary", "multilabel"):
-            yield "uint8", tuple((x > 0.5).byte() if x.min() < 0.5 else (x * 1.3).ceil().byte() for x in batch)
+            yield (
+                "uint8",
+                tuple(
+                    (x > 0.5).byte() if x.min() < 0.5 else (x * 1.3).ceil().byte() for x in batch
+                ),
+            )
     if maps:
         batch = make(maps)
         if maps != large:
             yield "maps", batch
         last = torch.channels_last
-        yield "channels last", tuple(x.contiguous(memory_format=last) if x.ndim == 4 else x for x in batch)
+        yield (
+            "channels last",
+            tuple(x.contiguous(memory_format=last) if x.ndim == 4 else x for x in batch),
+        )
         yield "cropped", tuple(x[..., 8:-8, 8:-8] for x in batch)
 
 
@@ -121,10 +129,17 @@ def peers_of(entry: Any, batch: Batch) -> dict[str, Work]:
     theirs = getattr(torchmetrics, _TORCHMETRICS_NAMES.get(name, name), None)
     options: dict[str, Any] = {}
     if getattr(theirs, "__module__", "").startswith("torchmetrics.classification"):
-        options = {"task": task, "num_classes": classes, "num_labels": classes, "validate_args": False}
+        options = {
+            "task": task,
+            "num_classes": classes,
+            "num_labels": classes,
+            "validate_args": False,
+        }
         options |= {"thresholds": 200} if entry.label == "-binned" else {}
         options.pop("num_classes" if task == "multilabel" else "num_labels")
-    of_ignite = getattr(ignite.metrics, name, None) or getattr(ignite.metrics.regression, name, None)
+    of_ignite = getattr(ignite.metrics, name, None) or getattr(
+        ignite.metrics.regression, name, None
+    )
     takes = {"ConfusionMatrix": [classes], "SSIM": [2.0], "PSNR": [2.0]}.get(name, [])
     makers = {
         "torchmetrics": lambda: functools.partial(_refill, theirs(**options), *batch),
@@ -145,10 +160,14 @@ def _refill(metric: Any, *batch: Any) -> None:
     metric.update(*batch)
 
 
-def timed(entry: Any, metric: Any, form: str, batch: Batch, peers: dict[str, Work]) -> dict[str, Any]:
+def timed(
+    entry: Any, metric: Any, form: str, batch: Batch, peers: dict[str, Work]
+) -> dict[str, Any]:
     keeps = getattr(entry, "keeps_values", True) and not getattr(entry, "label", "") == "-binned"
     works = {
-        "update": functools.partial(_refill, metric, *batch) if keeps else lambda: metric.update(*batch),
+        "update": functools.partial(_refill, metric, *batch)
+        if keeps
+        else lambda: metric.update(*batch),
         **peers,
     }
     if all(isinstance(each, Tensor) for each in batch):
@@ -177,14 +196,18 @@ def rows_of(entry: Any) -> Iterator[dict[str, Any]]:
         if "Correlation" in entry.name and "Rank" in entry.name and batch[0].ndim > 2:
             continue
         has_peers = not IS_QUICK and form in ("small", "large")
-        yield timed(entry, metric_for(entry), form, batch, peers_of(entry, batch) if has_peers else {})
+        yield timed(
+            entry, metric_for(entry), form, batch, peers_of(entry, batch) if has_peers else {}
+        )
 
 
 def run(build: Path) -> None:
     entries = [each for each in ENTRIES if each.label in _VARIANTS] + BATCH_ENTRIES
     defined = {each["name"] for family in dm._native._families() for each in family["definitions"]}
     if missing := defined - {each.name for each in entries}:
-        raise SystemExit(f"add these to the tests' registries, so that they are measured: {missing}")
+        raise SystemExit(
+            f"add these to the tests' registries, so that they are measured: {missing}"
+        )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         rows = [row for entry in entries for row in rows_of(entry)]
@@ -193,4 +216,6 @@ def run(build: Path) -> None:
     worst: dict[str, dict[str, Any]] = {}
     for row in sorted(streaming, key=lambda row: -row["update / floor"]):
         worst.setdefault(row["metric"], row)
-    print_table("The ten streaming metrics that are furthest above their read floor", [*worst.values()][:10])
+    print_table(
+        "The ten streaming metrics that are furthest above their read floor", [*worst.values()][:10]
+    )

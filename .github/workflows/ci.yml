@@ -21,7 +21,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: sudo apt-get update && sudo apt-get install --yes ccache libeigen3-dev g++-aarch64-linux-gnu qemu-user
+      - run: sudo apt-get update && sudo apt-get install --yes ccache doxygen libeigen3-dev g++-aarch64-linux-gnu qemu-user
       - run: ${{ matrix.command }}
 
   wheels:

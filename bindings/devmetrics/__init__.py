@@ -1,4 +1,4 @@
-"""Metrics for PyTorch that make no needless copy, never wait in `update`, and read inputs once."""
+"""Fast and exact evaluation metrics for PyTorch, with control over copies between devices."""
 
 from devmetrics import _torch_check
 

@@ -20,14 +20,14 @@ std::unique_ptr<Texts> borrow_strings(const py::tuple& candidates, const py::tup
   auto texts = std::make_unique<BorrowedTexts>();
   texts->symbols = Texts::Symbols::kCharacters;
   texts->strings = {candidates, references};
-  texts->borrowed.resize(candidates.size());
-  for (size_t i = 0; i < texts->borrowed.size(); ++i) {
+  detail::TextsInPlace::of(*texts).resize(candidates.size());
+  for (size_t i = 0; i < detail::TextsInPlace::of(*texts).size(); ++i) {
     for (size_t side = 0; side < 2; ++side) {
       PyObject* const text = PyTuple_GET_ITEM(texts->strings.at(side).ptr(), i);
       if (!PyUnicode_Check(text)) return nullptr;
       const auto size = static_cast<size_t>(PyUnicode_GetLength(text));
-      texts->borrowed[i].at(side) = {PyUnicode_DATA(text), size,
-                                     static_cast<int>(PyUnicode_KIND(text))};
+      detail::TextsInPlace::of(*texts)[i].at(side) = {PyUnicode_DATA(text), size,
+                                                      static_cast<int>(PyUnicode_KIND(text))};
     }
   }
   return texts;

@@ -15,6 +15,8 @@ struct BorrowedText {
   int width;  ///< 1, 2 or 4 bytes.
 };
 
+struct TextsInPlace;
+
 }  // namespace detail
 
 /// A batch for the text metrics: candidates, each with its references.
@@ -45,17 +47,29 @@ struct DEVMETRICS_API Texts : TypedBatch {
   Texts(const Each<Each<std::string>>& y_pred, const Each<Each<Each<std::string>>>& y);
   Texts(const Each<Each<int64_t>>& y_pred, const Each<Each<Each<int64_t>>>& y);
 
-  int64_t size() const override { return std::ssize(samples) + std::ssize(borrowed); }
-
-  /// One of `samples`, or else one of `borrowed`, which it copies into `room`.
-  const Sample& sample(int64_t index, Sample& room) const;
+  int64_t size() const override { return std::ssize(samples) + std::ssize(borrowed_); }
 
   Symbols symbols = Symbols::kIntegerTokens;
   std::vector<Sample> samples;
 
-  /// For the Python package, in place of `samples`: each candidate and its one reference, where
-  /// Python keeps them. To copy short strings takes longer than to compare them.
-  std::vector<std::array<detail::BorrowedText, 2>> borrowed;
+ private:
+  friend detail::TextsInPlace;
+
+  std::vector<std::array<detail::BorrowedText, 2>> borrowed_;
 };
+
+namespace detail {
+
+/// In place of `samples`, the Python package may give each candidate and its one reference where
+/// Python keeps them. To copy short strings takes longer than to compare them.
+struct TextsInPlace {
+  static auto& of(Texts& texts) { return texts.borrowed_; }
+  static const auto& of(const Texts& texts) { return texts.borrowed_; }
+
+  /// One of `samples`, or else a borrowed pair, which it copies into `room`.
+  static const Texts::Sample& sample(const Texts& texts, int64_t index, Texts::Sample& room);
+};
+
+}  // namespace detail
 
 }  // namespace devmetrics

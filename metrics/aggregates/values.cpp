@@ -74,6 +74,7 @@ void Values::read_for_all(const Batch& given, std::span<Delta> deltas) const {
     batch.y_pred = batch.y_pred.masked_fill(batch.y.eq(0).reshape(sizes), 1);
   }
   const at::Tensor missing = replace_nan(batch, deltas);
+  if (batch.y.defined() && batch.y.is_cpu()) ops::check_finite(name(), "weights", batch.y);
   screen_inputs(batch, deltas);
   at::Tensor values = widened(batch.y_pred);
   if (values.dim() == 0) values = values.unsqueeze(0);

@@ -127,7 +127,9 @@ at::Tensor Signals::decibels(const Energies& sums) const {
     signal = (1 - shrink).square() * sums.yy;
     noise = (sums.ee + (shrink * ((shrink * sums.yy) - (2 * sums.ey)))).clamp_min(0);
   }
-  return 10 * ((signal + eps) / (noise + eps)).log10();
+  // A silent estimate has no noise either, but it has recovered none of the target.
+  const at::Tensor ratio = (signal + eps) / (noise + eps);
+  return 10 * ratio.masked_fill((signal + eps).eq(0) & sums.yy.gt(0), 0).log10();
 }
 
 void Signals::read(const Batch& batch, Delta& delta) const {

@@ -108,11 +108,7 @@ kernels::DecisionProblem Decisions::problem_of(const ops::Series& predictions,
 
 void Decisions::read_fused(const Batch& batch, const Weights& weights, const ops::LabelShape& shape,
                            std::span<Delta> deltas) const {
-  const ops::Series predictions(batch.y_pred, shape.has_scores);
   const ops::MaskedTargets masked(batch.y, weights.kept, spec().ignore_index);
-  const ops::Series targets(masked.labels, /*has_series=*/false);
-  kernels::DecisionProblem problem = problem_of(predictions, targets, shape, deltas);
-  problem.ignored = masked.ignored;
   const auto table_of = [deltas](std::span<State* const> states, size_t i) {
     const auto& own = deltas[i].statistic<Decisions>();
     const auto numbers = [&](Slot slot) { return (*states[i])[slot].mutable_data_ptr<int64_t>(); };
@@ -124,6 +120,10 @@ void Decisions::read_fused(const Batch& batch, const Weights& weights, const ops
   };
 
   if (!batch.y.is_cpu()) {
+    const ops::Series predictions(batch.y_pred, shape.has_scores);
+    const ops::Series targets(masked.labels, /*has_series=*/false);
+    kernels::DecisionProblem problem = problem_of(predictions, targets, shape, deltas);
+    problem.ignored = masked.ignored;
     return deltas.front().write_with(
         [=, launch = ops::DeviceLaunch(batch.y.device(), name()),
          copies = std::tuple(predictions.copy, targets.copy, masked.labels)](
@@ -133,10 +133,27 @@ void Decisions::read_fused(const Batch& batch, const Weights& weights, const ops
           launch.run(&kernels::DeviceKernels::count_decisions, problem, tables);
         });
   }
-  kernels::cpu::DecisionCounts found = kernels::cpu::run(problem);
-  fail_on(found.faults);
+  c10::SmallVector<kernels::cpu::DecisionCounts, 1> found;
+  const auto count = [&](const at::Tensor& y_pred, const at::Tensor& y) {
+    const ops::Series predictions(y_pred, shape.has_scores);
+    const ops::Series targets(y, /*has_series=*/false);
+    kernels::DecisionProblem problem = problem_of(predictions, targets, shape, deltas);
+    problem.ignored = masked.ignored;
+    found.push_back(kernels::cpu::run(problem));
+    fail_on(found.back().faults);
+  };
+  // The rows of one cropped map are evenly spaced, where those of a batch would have to be copied.
+  if (batch.y.dim() == 3 && ops::is_large_crop(batch.y_pred) &&
+      batch.y_pred.dim() == (shape.has_scores ? 4 : 3)) {
+    for (int64_t i = 0; i < batch.y.size(0); ++i)
+      count(shape.has_scores ? batch.y_pred[i].transpose(0, 1) : batch.y_pred[i], masked.labels[i]);
+  } else {
+    count(batch.y_pred, masked.labels);
+  }
   deltas.front().write_with([=, found = std::move(found)](std::span<State* const> states) {
-    for (size_t i = 0; i < deltas.size(); ++i) found.add_to(table_of(states, i));
+    for (const kernels::cpu::DecisionCounts& each : found) {
+      for (size_t i = 0; i < deltas.size(); ++i) each.add_to(table_of(states, i));
+    }
   });
 }
 

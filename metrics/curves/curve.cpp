@@ -8,48 +8,24 @@
 #include "devmetrics/interrupt.h"
 #include "kernels/cpu/threads.h"
 #include "metrics/order/ranking.h"
-#include "ops/memory.h"
+#include "metrics/order/sort_keys.h"
 
 namespace devmetrics::ops {
 namespace {
 
-constexpr uint64_t kSign = uint64_t{1} << 63;
-
-// Keys rise as scores fall. They are negated rather than inverted, which keeps the low bits of a
-// float32 zero, so that the sort can skip them.
-uint64_t key_of(double score) {
-  const auto bits = std::bit_cast<uint64_t>(score);
-  return (bits & kSign) != 0 ? bits : kSign - bits;
-}
-
-double score_of(uint64_t key) { return std::bit_cast<double>(key > kSign ? key : kSign - key); }
-
-std::vector<uint64_t> room_for_keys(size_t count) {
-  std::vector<uint64_t> keys;
-  keys.reserve(count);
-  prefer_huge_pages(keys.data(), count * sizeof(uint64_t));
-  keys.resize(count);
-  return keys;
-}
-
-/// By radix: at::sort would carry indices along, and takes several times as long.
-void sort_keys(std::vector<uint64_t>& keys) {
-  constexpr int kDigitBits = 11;
-  constexpr uint64_t kDigit = (1 << kDigitBits) - 1;
-  if (keys.size() <= kDigit) return std::ranges::sort(keys), void();
-  uint64_t varying = 0;
-  for (const uint64_t key : keys) varying |= key ^ keys.front();
-  std::vector<uint64_t> spare = room_for_keys(keys.size());
-  while (varying != 0) {
-    detail::allow_interrupt();
-    const int shift = std::countr_zero(varying);
-    varying &= ~(kDigit << shift);
-    std::vector<size_t> starts(kDigit + 1);
-    for (const uint64_t key : keys) ++starts[(key >> shift) & kDigit];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), size_t{0});
-    for (const uint64_t key : keys) spare[starts[(key >> shift) & kDigit]++] = key;
-    keys.swap(spare);
+/// The pairs in which the negative's key is below the positive's plus `slack`. Both are sorted.
+uint64_t negatives_ahead(std::span<const uint64_t> negatives, std::span<const uint64_t> positives,
+                         uint64_t slack) {
+  uint64_t pairs = 0;
+  size_t negative = 0;
+  size_t positive = 0;
+  while (negative < negatives.size() && positive < positives.size()) {
+    const uint64_t is_ahead = negatives[negative] < positives[positive] + slack ? 1 : 0;
+    pairs += negative & (is_ahead - 1);
+    negative += is_ahead;
+    positive += 1 - is_ahead;
   }
+  return pairs + (negative * (positives.size() - positive));
 }
 
 }  // namespace
@@ -127,6 +103,18 @@ void Curve::for_each_point(const std::function<void(const CurvePoint&)>& visit) 
 }
 
 double Curve::area_under_roc() const {
+  if (points_.empty()) {
+    // A positive beats the negatives after it, and ties with those that equal it. Counting with
+    // the ties on either side in turn needs no branch.
+    std::array<uint64_t, 2> ahead{};
+    kernels::cpu::on_threads(2, positives_ + negatives_ > 50000 ? 1 : 2,
+                             [&](int64_t begin, int64_t end) {
+                               for (int64_t ties = begin; ties < end; ++ties)
+                                 ahead.at(ties) = negatives_ahead(keys_[0], keys_[1], ties);
+                             });
+    const double pairs = 2 * positives_ * negatives_;
+    return (pairs - static_cast<double>(ahead[0]) - static_cast<double>(ahead[1])) / pairs;
+  }
   CurvePoint last{};
   double twice_area = 0;
   for_each_point([&](const CurvePoint& point) {

@@ -112,7 +112,7 @@ at::Tensor MatchedTokens::scores_of(const Texts& texts) const {
   std::vector<Pair> pairs;
   std::vector<Texts::Sample> rooms(texts.size());
   for (int64_t i = 0; i < texts.size(); ++i) {
-    const Texts::Sample& sample = texts.sample(i, rooms[i]);
+    const Texts::Sample& sample = detail::TextsInPlace::sample(texts, i, rooms[i]);
     for (const std::u32string& reference : sample.references)
       pairs.push_back({i, sample.candidate, reference});
   }

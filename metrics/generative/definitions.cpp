@@ -46,29 +46,30 @@ Family family::generative() {
            .sampling = sampled::kFromOne,
            .has_own_class = true});
 
-  all.add({.name = "KID",
-           .doc = "The unbiased squared MMD, with the kernel (gamma x·y + coef)^degree, between "
-                  "the features of generated (y_pred) and real (y) samples. It is the mean over "
-                  "seeded subsets. Its inputs are those of FID.",
-           .options = {"KIDOptions",
-                       {of_features.all[0], option::positive(option::integer("subsets", 100)),
-                        option::integer("subset_size", 1000,
-                                        "A side with fewer samples gives them all."),
-                        option::positive(option::integer("degree", 3)),
-                        option::positive(
-                            option::number("gamma", option::kUnset, "Unset, 1 / num_features.")),
-                        option::number("coef", 1)}},
-           .positional = "num_features",
-           .part = Definition::Part::kFeatureExtractor,
-           .statistic = reads<KeptFeatures>(),
-           .readout = [](const KeptFeatures& features,
-                         const State& state) { return kernel_distances(features, state).mean(); },
-           .listings = {{"spread", "The standard deviation over the subsets.",
-                         Listing::Form::kFigures, spread_of_subsets}},
-           .better = kLower,
-           .sampling = {.why_no_interval =
-                            "its two sides are not pairs of samples. Call spread() on it"},
-           .has_own_class = true});
+  all.add(
+      {.name = "KID",
+       .doc =
+           "The unbiased squared MMD, with the kernel function (gamma x·y + coef)^degree, between "
+           "the features of generated (y_pred) and real (y) samples. It is the mean over "
+           "seeded subsets. Its inputs are those of FID.",
+       .options =
+           {"KIDOptions",
+            {of_features.all[0], option::positive(option::integer("subsets", 100)),
+             option::integer("subset_size", 1000, "A side with fewer samples gives them all."),
+             option::positive(option::integer("degree", 3)),
+             option::positive(option::number("gamma", option::kUnset, "Unset, 1 / num_features.")),
+             option::number("coef", 1)}},
+       .positional = "num_features",
+       .part = Definition::Part::kFeatureExtractor,
+       .statistic = reads<KeptFeatures>(),
+       .readout = [](const KeptFeatures& features,
+                     const State& state) { return kernel_distances(features, state).mean(); },
+       .listings = {{"spread", "The standard deviation over the subsets.", Listing::Form::kFigures,
+                     spread_of_subsets}},
+       .better = kLower,
+       .sampling = {.why_no_interval =
+                        "its two sides are not pairs of samples. Call spread() on it"},
+       .has_own_class = true});
 
   all.add({.name = "GenerativePrecisionRecall",
            .doc = "Precision, recall, density and coverage, by the balls that reach from each "

@@ -12,7 +12,7 @@ constexpr int64_t kFewestBuckets = 8;
 constexpr double kRounding = 1e-13;
 
 constexpr const char* kTooFew =
-    "there are fewer than 8 samples or clusters; add data, or give more distinct ids";
+    "the samples or clusters fill fewer than 8 buckets; add data, or give more distinct ids";
 constexpr const char* kUndefined =
     "the value is infinite, or is undefined without a few of the samples; add data";
 constexpr const char* kNoSpread =

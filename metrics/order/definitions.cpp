@@ -1,5 +1,6 @@
 #include <ATen/ops/stack.h>
 
+#include "kernels/cpu/threads.h"
 #include "metrics/order/kept_pairs.h"
 #include "metrics/order/ranking.h"
 
@@ -27,8 +28,15 @@ at::Tensor of_each_output(const KeptPairs::Both& all, Correlation correlation) {
 at::Tensor spearman(const KeptPairs& pairs, const State& state) {
   return of_each_output(pairs.in_order(state), [](const at::Tensor& y_pred, const at::Tensor& y) {
     const double middle = static_cast<double>(y.size(0) + 1) / 2;
-    const at::Tensor a = ops::ranks_of(y_pred).sub(middle);
-    const at::Tensor b = ops::ranks_of(y).sub(middle);
+    std::array sides{y_pred, y};
+    kernels::cpu::on_threads(2, y.size(0) > 20000 ? 1 : 2, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        sides.at(i) = ops::ranks_of(sides.at(i));
+        for (double& rank : std::span(sides.at(i).mutable_data_ptr<double>(), y.size(0)))
+          rank -= middle;
+      }
+    });
+    const auto& [a, b] = sides;
     return a.dot(b).div(a.dot(a).mul(b.dot(b)).sqrt());
   });
 }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "devmetrics/interrupt.h"
+#include "metrics/order/sort_keys.h"
 
 namespace devmetrics::ops {
 namespace {
@@ -38,6 +39,55 @@ void sort_in_steps(std::span<T> values) {
   sort_in_steps(values.subspan(half));
 }
 
+/// For values that float32 holds, whose keys have room for their indices. Otherwise it is
+/// undefined.
+at::Tensor ranks_of_floats(const at::Tensor& values) {
+  constexpr uint64_t kIndex = (uint64_t{1} << kSpareKeyBits) - 1;
+  const auto given = values.accessor<double, 1>();
+  const auto count = static_cast<size_t>(given.size(0));
+  if (count > kIndex) return {};
+  std::vector<uint64_t> keys = room_for_keys(count);
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t key = key_of(-given[static_cast<int64_t>(i)]);
+    if ((key & kIndex) != 0) return {};
+    keys[i] = key | i;
+  }
+  sort_keys(keys, kSpareKeyBits);
+  at::Tensor ranks = values.new_empty(values.sizes());
+  auto* out = ranks.mutable_data_ptr<double>();
+  for (size_t first = 0, end = 1; first < count; first = end++) {
+    while (end < count && (keys[end] ^ keys[first]) <= kIndex) ++end;
+    for (size_t i = first; i < end; ++i)
+      out[keys[i] & kIndex] = static_cast<double>(first + end + 1) / 2;
+  }
+  return ranks;
+}
+
+/// The values from about the 48th to about the 52nd percentile, by a sample, and how many are
+/// below.
+std::pair<std::vector<double>, int64_t> around_the_middle(std::span<const double> values) {
+  constexpr size_t kSampled = 8192;
+  constexpr size_t kMargin = 180;  // four standard deviations
+  std::vector<double> sample(kSampled);
+  for (size_t i = 0; i < kSampled; ++i) sample[i] = values[i * 2654435761U % values.size()];
+  std::ranges::nth_element(sample, sample.begin() + (kSampled / 2) - kMargin);
+  const double low = sample[(kSampled / 2) - kMargin];
+  std::ranges::nth_element(sample, sample.begin() + (kSampled / 2) + kMargin);
+  const double high = sample[(kSampled / 2) + kMargin];
+  std::vector<double> middle;
+  int64_t below = 0;
+  for (size_t first = 0; first < values.size(); first += kSampled) {
+    size_t kept = 0;
+    for (const double value : values.subspan(first, std::min(kSampled, values.size() - first))) {
+      sample[kept] = value;
+      below += static_cast<int64_t>(value < low);
+      kept += static_cast<size_t>(value >= low) & static_cast<size_t>(value <= high);
+    }
+    middle.insert(middle.end(), sample.begin(), sample.begin() + static_cast<int64_t>(kept));
+  }
+  return {std::move(middle), below};
+}
+
 struct Ties {
   double pairs = 0;
   double distinct = 0;
@@ -61,7 +111,8 @@ void require_whole(bool condition) {
 }
 
 at::Tensor ranks_of(const at::Tensor& values) {
-  require_whole(!values.isnan().any().item<bool>());
+  require_whole(!std::isnan(values.sum().item<double>()) || !values.isnan().any().item<bool>());
+  if (at::Tensor ranks = ranks_of_floats(values); ranks.defined()) return ranks;
   const auto given = values.accessor<double, 1>();
   std::vector<std::pair<double, int64_t>> sorted(given.size(0));
   for (int64_t i = 0; i < given.size(0); ++i) sorted[i] = {given[i], i};
@@ -78,9 +129,21 @@ at::Tensor ranks_of(const at::Tensor& values) {
 
 at::Tensor median_of(const at::Tensor& values) {
   const int64_t count = values.size(0);
-  const auto smallest = [&](int64_t k) { return std::get<0>(values.kthvalue(k)); };
-  const at::Tensor median = smallest((count + 1) / 2).div(2).add(smallest((count / 2) + 1), 0.5);
-  return median.masked_fill(values.isnan().any(), NAN);
+  const at::Tensor dense = values.contiguous();
+  if (count == 0 || (std::isnan(dense.sum().item<double>()) && dense.isnan().any().item<bool>()))
+    return values.new_full({}, NAN);
+  const std::span all(dense.const_data_ptr<double>(), static_cast<size_t>(count));
+  std::vector<double> middle;
+  int64_t below = 0;
+  if (count > 1 << 16) std::tie(middle, below) = around_the_middle(all);
+  if ((count - 1) / 2 < below || count / 2 >= below + std::ssize(middle)) {
+    middle.assign(all.begin(), all.end());
+    below = 0;
+  }
+  const auto upper = middle.begin() + ((count / 2) - below);
+  std::ranges::nth_element(middle, upper);
+  const double lower = count % 2 == 0 ? *std::max_element(middle.begin(), upper) : *upper;
+  return values.new_full({}, (lower / 2) + (*upper / 2));
 }
 
 double kendall_tau(const at::Tensor& x, const at::Tensor& y, bool variant_c) {

@@ -106,7 +106,7 @@ void CorpusCounts::add(const Texts& texts, Delta& delta) const {
     add_sample(sample, is_raw, counts);
   };
   delta.add(counts_, at::tensor(summed(texts, width_, add_one), at::kDouble));
-  int64_t references = std::ssize(texts.borrowed);
+  int64_t references = std::ssize(detail::TextsInPlace::of(texts));
   int64_t squares = references;
   for (const Texts::Sample& sample : texts.samples) {
     references += std::ssize(sample.references);

@@ -56,9 +56,6 @@ class CorpusBleu final : public CorpusCounts {
  public:
   explicit CorpusBleu(Setup& setup);
 
-  /// The candidates' length, the references', and then each order's matches and n-grams.
-  Samples counts(const State& state) const { return {{}, state.sum(counts_)}; }
-
  private:
   void add_sample(const Texts::Sample& sample, bool is_raw,
                   std::span<double> counts) const override;

@@ -114,7 +114,7 @@ Family family::text() {
                     ngram}},
        .statistic = reads<CorpusBleu>(),
        .readout = &CorpusCounts::score,
-       .listings = {signature, {"_counts", "", Listing::Form::kFigures, &CorpusBleu::counts}},
+       .listings = {signature},
        .better = kHigher,
        .sampling = {0, 100},
        .example = translated});

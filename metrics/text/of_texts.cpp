@@ -91,8 +91,9 @@ std::vector<double> OfTexts::summed(
       starts.push_back(i);
       symbols = 0;
     }
-    symbols += 16 + (texts.borrowed.empty() ? texts.samples[i].candidate.size()
-                                            : texts.borrowed[i][0].size);
+    symbols +=
+        16 + (detail::TextsInPlace::of(texts).empty() ? texts.samples[i].candidate.size()
+                                                      : detail::TextsInPlace::of(texts)[i][0].size);
   }
   starts.push_back(texts.size());
   std::vector<std::vector<double>> chunks(starts.size() - 1);
@@ -100,7 +101,7 @@ std::vector<double> OfTexts::summed(
     chunks[chunk].resize(width);
     Texts::Sample room;
     for (int64_t i = starts[chunk]; i < starts[chunk + 1]; ++i)
-      add(texts.sample(i, room), chunks[chunk]);
+      add(detail::TextsInPlace::sample(texts, i, room), chunks[chunk]);
   });
   std::vector<double> totals(width);
   for (const std::vector<double>& chunk : chunks)

@@ -59,8 +59,10 @@ Texts::Texts(const Each<Each<std::string>>& y_pred, const Each<Each<Each<std::st
 Texts::Texts(const Each<Each<int64_t>>& y_pred, const Each<Each<Each<int64_t>>>& y)
     : samples(numbered(y_pred, y)) {}
 
-const Texts::Sample& Texts::sample(int64_t index, Sample& room) const {
-  if (borrowed.empty()) return samples[index];
+const Texts::Sample& detail::TextsInPlace::sample(const Texts& texts, int64_t index,
+                                                  Texts::Sample& room) {
+  const auto& borrowed = of(texts);
+  if (borrowed.empty()) return texts.samples[index];
   const auto copy = [](const detail::BorrowedText& text, std::u32string& out) {
     const auto from = [&](const auto* first) { std::copy_n(first, text.size, out.data()); };
     out.resize(text.size);

@@ -34,10 +34,10 @@ std::unique_ptr<TypedBatch> typed_at(const TypedBatch& batch, const std::vector<
   const auto& texts = dynamic_cast<const Texts&>(batch);
   auto chosen = std::make_unique<Texts>();
   chosen->symbols = texts.symbols;
-  if (texts.borrowed.empty()) {
+  if (detail::TextsInPlace::of(texts).empty()) {
     chosen->samples = entries_at(texts.samples, indices);
   } else {
-    chosen->borrowed = entries_at(texts.borrowed, indices);
+    detail::TextsInPlace::of(*chosen) = entries_at(detail::TextsInPlace::of(texts), indices);
   }
   return chosen;
 }

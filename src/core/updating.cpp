@@ -330,7 +330,7 @@ void commit(Cores cores, std::span<const Delta> deltas) {
 
 void add_to_scratch(const Statistic& statistic, const Batch& batch, State& state) {
   Delta delta(statistic, state.device());
-  statistic.read(batch, delta);
+  if (is_weighted(batch) || !statistic.read_whole(batch, {&delta, 1})) statistic.read(batch, delta);
   delta.prepare(state);
   delta.write(std::array{&state});
 }

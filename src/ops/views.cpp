@@ -116,6 +116,11 @@ kernels::Summary summary_of(const at::Tensor& values) {
   return kernels::cpu::run(problem);
 }
 
+bool is_large_crop(const at::Tensor& maps) {
+  return maps.dim() >= 3 && maps.size(-1) >= 64 && maps.size(-2) * maps.size(-1) >= 4096 &&
+         maps.stride(-2) > maps.stride(-1) * maps.size(-1);
+}
+
 bool fits_float(at::ScalarType dtype) { return dtype == at::kFloat || c10::elementSize(dtype) < 4; }
 
 kernels::View view_of(const at::Tensor& tensor) {

@@ -39,6 +39,9 @@ struct Series {
 /// Of a tensor on the host that the kernels can read.
 kernels::Summary summary_of(const at::Tensor& values);
 
+/// Whether the last two dimensions are a crop, with rows long enough to be read where they are.
+bool is_large_crop(const at::Tensor& maps);
+
 /// Whether float32 holds every value of the dtype.
 bool fits_float(at::ScalarType dtype);
 

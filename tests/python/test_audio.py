@@ -52,3 +52,9 @@ def test_quiet_and_nearly_perfect_signals_keep_their_digits(kind, peer):
     y_pred = y + 1e-6 * y_pred.roll(1, -1)
     expected = peer(1e6 * y_pred, 1e6 * y).mean()
     assert near(expected, 1e-8) == kind().update(1e-12 * y_pred, 1e-12 * y).compute()
+
+
+def test_a_silent_estimate_is_not_left_out_of_the_mean():
+    y = torch.randn(2, 100)
+    y_pred = (y + 0.1 * torch.randn(2, 100)) * torch.tensor([[1], [0]])
+    assert dm.SI_SDR().update(y_pred, y).compute() == -torch.inf

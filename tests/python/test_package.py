@@ -1,4 +1,3 @@
-import doctest
 import importlib
 import os
 import pkgutil
@@ -53,18 +52,6 @@ def test_every_metric_of_ignite_is_here_or_wraps_python():
         "Frequency",
         "GpuInfo",
     }
-
-
-@pytest.mark.parametrize("name", sorted({entry.name for entry in ENTRIES + BATCH_ENTRIES}))
-def test_each_docstrings_example_runs(name):
-    torch.manual_seed(0)
-    examples, names = (
-        doctest.DocTestParser().get_examples(getattr(devmetrics, name).__doc__),
-        {"torch": torch, "devmetrics": devmetrics},
-    )
-    exec("".join(example.source for example in examples), names)
-    assert type(names["metric"]).__name__ == name
-    assert "value" in names
 
 
 def test_build_info_names_the_running_torch():

@@ -66,6 +66,7 @@ int cublasSetStream_v2(void* /*handle*/, cudaStream_t stream) {
   int name() { return pass_over(#name, blas_stream, 1); }
 STAND_IN_BLAS(cublasDdot_v2)
 STAND_IN_BLAS(cublasDgemm_v2)
+STAND_IN_BLAS(cublasDgemmStridedBatched)
 STAND_IN_BLAS(cublasDgemv_v2)
 STAND_IN_BLAS(cublasGemmEx)
 STAND_IN_BLAS(cublasSdot_v2)
