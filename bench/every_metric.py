@@ -8,6 +8,7 @@ import contextlib
 import functools
 import os
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -24,8 +25,9 @@ from floors import read_once
 from harness import Work, best_seconds, print_table
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/python"))
-from batch_registry import BATCH_ENTRIES
+from batch_registry import BATCH_ENTRIES, BatchEntry
 from registry import ENTRIES, IMAGE_ENTRIES
+from vision_formulas import seed_the_hub
 
 IS_QUICK = os.environ.get("QUICK") == "1"
 Batch = tuple[Any, ...]
@@ -81,6 +83,17 @@ _TORCHMETRICS_NAMES = {
     "Average": "MeanMetric",
     "Sum": "SumMetric",
 }
+
+_WHOLE_BATCHES = [
+    *BATCH_ENTRIES,
+    BatchEntry("Interval", {"base_metric": dm.Accuracy()}, lambda seed: _scored((32, 10)), None),
+    BatchEntry(
+        "Difference",
+        {"base_metric": dm.Accuracy()},
+        lambda seed: (torch.rand(32, 10), *_scored((32, 10))),
+        None,
+    ),
+]
 
 
 def kind_of(entry: Any) -> str:
@@ -186,7 +199,7 @@ def timed(
 
 
 def rows_of(entry: Any) -> Iterator[dict[str, Any]]:
-    if entry in BATCH_ENTRIES:  # the other suites have these at real sizes, with their peers
+    if entry in _WHOLE_BATCHES:  # the other suites have these at real sizes, with their peers
         small = entry.batch(0)
         large = tuple(torch.cat([x] * 32) if isinstance(x, Tensor) else x * 32 for x in small)
         for form, batch in ("small", small), ("large", large):
@@ -202,13 +215,14 @@ def rows_of(entry: Any) -> Iterator[dict[str, Any]]:
 
 
 def run(build: Path) -> None:
-    entries = [each for each in ENTRIES if each.label in _VARIANTS] + BATCH_ENTRIES
+    entries = [each for each in ENTRIES if each.label in _VARIANTS] + _WHOLE_BATCHES
     defined = {each["name"] for family in dm._native._families() for each in family["definitions"]}
     if missing := defined - {each.name for each in entries}:
         raise SystemExit(
             f"add these to the tests' registries, so that they are measured: {missing}"
         )
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), tempfile.TemporaryDirectory() as folder:
+        seed_the_hub(Path(folder))  # so that LPIPS downloads nothing
         warnings.simplefilter("ignore")
         rows = [row for entry in entries for row in rows_of(entry)]
     streaming = [row for row in rows if row.pop("streams") and row["input"] != "small"]

@@ -71,6 +71,7 @@ def _column(given: Any) -> tuple[Any, Any]:
     import numpy as np
 
     library = _library_of(given)
+    missing: Any
     if library == "pandas":
         if isinstance(given.dtype, np.dtype) and given.dtype.kind in "biuf":
             return np.asarray(given), None

@@ -188,6 +188,12 @@ class Metric(torchmetrics.Metric):
         return overrides.computed(metric, sync, self.process_group if sync else None)
 
     def _as_tensors(self, value: Any) -> Any:
+        if (
+            type(value) is torch.Tensor
+            and value.is_floating_point()
+            and value.device == self._device
+        ):
+            return value.to(torch.get_default_dtype())
         if isinstance(value, dict):
             return gathered({str(name): self._as_tensors(each) for name, each in value.items()})
         if isinstance(value, tuple | list):

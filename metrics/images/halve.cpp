@@ -7,6 +7,7 @@
 #include <ATen/ops/zeros_like.h>
 
 #include "kernels/cpu/launch.h"
+#include "metrics/images/functional/block_means.h"
 #include "ops/device_launch.h"
 #include "ops/sum.h"
 
@@ -42,7 +43,7 @@ at::Tensor halve_fused(const ImagePair& pair, const at::Tensor& image, OddSide o
   return result;
 }
 
-at::Tensor halve_aten(at::Tensor planes, OddSide odd_side) {
+at::Tensor halve_aten(const ImagePair& pair, at::Tensor planes, OddSide odd_side) {
   std::vector<int64_t> block;
   for (int64_t dim = 2; dim < planes.dim(); ++dim) {
     const c10::SymInt side = planes.sym_size(dim);
@@ -53,6 +54,10 @@ at::Tensor halve_aten(at::Tensor planes, OddSide odd_side) {
     planes = odd_side == OddSide::kRepeat ? at::cat({planes, last}, dim)
                                           : at::cat({at::zeros_like(last), planes}, dim);
   }
+  if (pair.can_fuse() && block == std::vector<int64_t>{2, 2}) {
+    const ImagePair plain{{pair.op, 1}, planes, planes, {}};
+    return as_block_means(halve_fused(plain, planes, OddSide::kDrop, planes.scalar_type()), planes);
+  }
   const std::vector<int64_t> no_padding(block.size());  // Inductor wants one for each axis
   return planes.dim() == 5 ? at::avg_pool3d(planes, block, block, no_padding)
                            : at::avg_pool2d(planes, block, block, no_padding);
@@ -60,8 +65,9 @@ at::Tensor halve_aten(at::Tensor planes, OddSide odd_side) {
 
 at::Tensor halve(const ImagePair& pair, const at::Tensor& image, OddSide odd_side) {
   const at::ScalarType dtype = pair.fits_float() ? at::kFloat : widest_float(pair.y.device());
-  return !pair.needs_grad() && pair.can_fuse() ? halve_fused(pair, image, odd_side, dtype)
-                                               : halve_aten(pair.planes(image, dtype), odd_side);
+  const bool needs_grad = pair.needs_grad() && image.requires_grad();
+  return !needs_grad && pair.can_fuse() ? halve_fused(pair, image, odd_side, dtype)
+                                        : halve_aten(pair, pair.planes(image, dtype), odd_side);
 }
 
 at::Tensor halved_mask(const ImagePair& pair, OddSide odd_side) {

@@ -4,7 +4,7 @@
 
 namespace devmetrics::kernels {
 
-/// What one pass finds of some values. The extremes pass over NaN, and the sum does not.
+/// What one pass finds of some values. If one is NaN, so is the sum, and the extremes mean nothing.
 struct Summary {
   double sum = 0;
   double least = __builtin_inf();

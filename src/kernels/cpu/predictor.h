@@ -181,19 +181,27 @@ class Predictor {
     Leader<V> leaders[kBlock / kLanes<T>];
     for (int i = 0; i < vectors; ++i) leaders[i] = {broadcast(kLowest), V{}, V{}};
     const View& view = problem_.y_pred;
+    const int64_t size = element_size(view.dtype);
+    const bool is_in_place =
+        is_dense(view, sizeof(T) == sizeof(float) ? Dtype::kFloat : Dtype::kDouble);
     for (int64_t first = 0; first < problem_.classes; first += kPlanes) {
       const int planes = static_cast<int>(smaller<int64_t>(kPlanes, problem_.classes - first));
       const T* scores[kPlanes];
       V classes[kPlanes];
+      const char* ahead[kPlanes];
       for (int plane = 0; plane < planes; ++plane) {
         scores[plane] = read_run(view, start.in(view) + ((first + plane) * view.strides[1]), count,
                                  scratch_ + (plane * kBlock));
         classes[plane] = broadcast(static_cast<T>(first + plane));
+        // Scores that are converted first are fetched a whole block ahead.
+        const int64_t next = start.in(view) + ((first + plane) * view.strides[1]) + count;
+        ahead[plane] = is_in_place ? reinterpret_cast<const char*>(scores[plane]) + (4 * kCacheLine)
+                                   : static_cast<const char*>(view.data) + (next * size);
       }
       for (int i = 0; i < vectors; ++i) {
         Leader<V> leader = leaders[i];
         for (int plane = 0; plane < planes; ++plane) {
-          __builtin_prefetch(scores[plane] + start_of(i) + (4 * kCacheLine / sizeof(T)));
+          __builtin_prefetch(ahead[plane] + (start_of(i) * size));
           leader.see(load(scores[plane] + start_of(i)), classes[plane]);
         }
         leaders[i] = leader;

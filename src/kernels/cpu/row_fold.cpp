@@ -40,7 +40,7 @@ RowSummary fold_as(const RowFold& fold, int64_t row, T* dense, T* maxima) {
   if (least < fold.least) least = __builtin_nextafterf(static_cast<float>(least), __builtin_inff());
   for (int64_t group = 0; group < fold.groups; group += kLanes<T>)
     store(maxima + group, broadcast(-kInfinity));
-  Mask finite{};  // each of these counts down
+  Mask finite{};
   Mask minus_infinite{};
   Mask positive{};
   Mask at_least{};
@@ -48,20 +48,21 @@ RowSummary fold_as(const RowFold& fold, int64_t row, T* dense, T* maxima) {
     for_each_vector(values + first, smaller(fold.groups, fold.items - first),
                     [&](int64_t i, Vector<T> given, Mask inside) DEVMETRICS_INLINE_LAMBDA {
                       const Vector<T> each = inside ? given : broadcast<T>(__builtin_nanf(""));
-                      finite += each < kInfinity;
-                      minus_infinite += each == -kInfinity;
-                      positive += each > 0;
-                      at_least += each >= least;
+                      finite = each < kInfinity ? finite + 1 : finite;
+                      minus_infinite = each == -kInfinity ? minus_infinite + 1 : minus_infinite;
+                      positive = each > 0 ? positive + 1 : positive;
+                      at_least = each >= least ? at_least + 1 : at_least;
+                      __builtin_prefetch(values + first + i + 512);
                       store(maxima + i, Lanewise::max(load(maxima + i), each));
                     });
   }
   const int64_t absent_nans = fold.absent == fold.absent ? 0 : absent;
   return {values,
           fold.items - absent,
-          fold.items + sum_of_lanes(finite) - absent_nans,
-          -sum_of_lanes(minus_infinite),
-          -sum_of_lanes(positive),
-          -sum_of_lanes(at_least)};
+          fold.items - sum_of_lanes(finite) - absent_nans,
+          sum_of_lanes(minus_infinite),
+          sum_of_lanes(positive),
+          sum_of_lanes(at_least)};
 }
 
 template <class T>

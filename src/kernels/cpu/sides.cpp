@@ -70,8 +70,19 @@ int64_t take_sides_as(const SidesProblem& given, Extents part, const SidesState&
         if (state.counts != nullptr &&
             !(problem.is_multiclass && static_cast<double>(column) == ignored)) {
           int64_t* const counts = state.counts + (2 * column * problem.bins);
-          for (int i = 0; i < count; ++i) ++counts[cells[i]];
-          counts[0] -= count - sound;  // where the others went
+          int lowest = 0;
+          for (int i = 0; i < count; ++i) lowest += cells[i] == 0 ? 1 : 0;
+          // Most scores of many classes fall into the lowest bin, where each addition would wait
+          // for the last.
+          int others = 2 * lowest > count ? 0 : count;
+          if (others == 0 && lowest < count) {
+            for (int i = 0; i < count; ++i) {
+              cells[others] = cells[i];
+              others += cells[others] != 0 ? 1 : 0;
+            }
+          }
+          for (int i = 0; i < others; ++i) ++counts[cells[i]];
+          counts[0] += sound - others;  // those that do not count went to the lowest bin too
         }
         if (state.scores == nullptr) return;
         double* __restrict const kept_scores = state.scores + (first * problem.columns) + column;

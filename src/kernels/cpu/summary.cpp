@@ -6,31 +6,46 @@ namespace DEVMETRICS_LEVEL {
 namespace {
 
 template <class T>
+Summary summary_of_run(const T* values, int64_t count) {
+  constexpr int kHalf = DoubleSum::kHalf;
+  Summary found;
+  int64_t i = 0;
+  if (count >= 2 * kLanes<T>) {
+    Extremes<T> extremes;
+    Vector<double> low{};
+    Vector<double> high{};
+    for (; i + (2 * kLanes<T>) <= count; i += 2 * kLanes<T>) {
+      const T* const even = values + i;
+      const T* const odd = even + kLanes<T>;
+      __builtin_prefetch(even + (32 * kLanes<T>));
+      __builtin_prefetch(odd + (32 * kLanes<T>));
+      extremes.least = Lanewise::min(extremes.least, Lanewise::min(load(even), load(odd)));
+      extremes.greatest = Lanewise::max(extremes.greatest, Lanewise::max(load(even), load(odd)));
+      low += DoubleSum::load_half(even) + DoubleSum::load_half(odd);
+      if constexpr (kLanes<T> > kHalf)
+        high += DoubleSum::load_half(even + kHalf) + DoubleSum::load_half(odd + kHalf);
+    }
+    found = {sum_of_lanes(low + high), extremes.min(), extremes.max()};
+  }
+  for (; i < count; ++i) found.add({values[i], values[i], values[i]});
+  return found;
+}
+
+template <class T>
 Summary summarise(const SummaryProblem& problem, int64_t begin, int64_t end) {
   constexpr int64_t kRun = 2048;
-  constexpr int kWays = 2;  // so that additions do not wait for each other
   alignas(kCacheLine) T scratch[kRun];
-  Extremes<T> extremes[kWays];
-  DoubleSum sums[kWays];
   Summary found;
   while (begin < end) {
     const Position at{begin / problem.columns, 0, 0, 0, begin % problem.columns};
-    const int64_t count = smaller(smaller(kRun, end - begin), problem.columns - at.column);
-    const T* values = read_run(problem.values, at.in(problem.values), count, scratch);
-    int64_t i = 0;
-    while (i + (kWays * kLanes<T>) <= count) {
-      for (int way = 0; way < kWays; ++way, i += kLanes<T>) {
-        extremes[way].see(load(values + i));
-        sums[way].low += DoubleSum::load_half(values + i);
-        if constexpr (kLanes<T> > DoubleSum::kHalf)
-          sums[way].high += DoubleSum::load_half(values + i + DoubleSum::kHalf);
-      }
-    }
-    for (; i < count; ++i) found.add({values[i], values[i], values[i]});
+    const bool is_in_place =
+        is_dense(problem.values, sizeof(T) == sizeof(float) ? Dtype::kFloat : Dtype::kDouble);
+    const int64_t count =
+        smaller(smaller(is_in_place ? end : kRun, end - begin), problem.columns - at.column);
+    found.add(
+        summary_of_run(read_run(problem.values, at.in(problem.values), count, scratch), count));
     begin += count;
   }
-  for (int way = 0; way < kWays; ++way)
-    found.add({sums[way].total(), extremes[way].min(), extremes[way].max()});
   return found;
 }
 
