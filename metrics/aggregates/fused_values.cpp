@@ -123,7 +123,7 @@ bool Values::read_whole(const Batch& batch, std::span<Delta> deltas) const {
     delta.shape(own.values_, values.sizes().slice(std::min<size_t>(1, values.dim())));
     if (own.has_weight() && drops_nan_) delta.shape(own.weight_, {});
   }
-  std::move(writer).hand_to(deltas.front());
+  std::move(writer).hand_to(deltas);
   return true;
 }
 

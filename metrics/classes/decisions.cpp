@@ -148,7 +148,8 @@ void Decisions::read_fused(const Batch& batch, const Weights& weights, const ops
     for (int64_t i = 0; i < batch.y.size(0); ++i)
       count(shape.has_scores ? batch.y_pred[i].transpose(0, 1) : batch.y_pred[i], masked.labels[i]);
   } else {
-    count(batch.y_pred, masked.labels);
+    count(ops::in_memory_order(batch.y_pred, masked.labels),
+          ops::in_memory_order(masked.labels, batch.y_pred));
   }
   deltas.front().write_with([=, found = std::move(found)](std::span<State* const> states) {
     for (const kernels::cpu::DecisionCounts& each : found) {

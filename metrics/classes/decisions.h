@@ -24,6 +24,8 @@ class Decisions : public Fanned<Labelled> {
 
   void read_for_all(const Batch& given, std::span<Delta> deltas) const override;
 
+  bool read_whole(const Batch& given, std::span<Delta> deltas) const override;
+
   /// Integers, unless a batch had weights.
   at::Tensor table(const State& state) const;
   at::Tensor float_table(const State& state) const;

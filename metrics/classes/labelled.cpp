@@ -123,8 +123,8 @@ bool Labelled::read_probabilities(const Batch& given, kernels::ProbabilityProble
   if (!can_fuse(given) || problem.bins > ProbabilityProblem::kMostBins) return false;
   const Batch batch = classes_second(given);
   const ops::LabelShape shape = agreed_shape(batch, deltas);
-  const ops::Series scores(batch.y_pred, shape.has_scores);
-  const ops::Series targets(batch.y, /*has_series=*/false);
+  const ops::Series scores(ops::in_memory_order(batch.y_pred, batch.y), shape.has_scores);
+  const ops::Series targets(ops::in_memory_order(batch.y, batch.y_pred), /*has_series=*/false);
   problem.labels = ops::decision_problem(spec_, shape, scores, targets, kernels::Counter::kCorrect);
   if (!shape.has_scores) problem.labels.classes = 2;
   SumsWriter::Columns columns{{State::kSamples, ProbabilityProblem::kSamples, kCount},
@@ -142,7 +142,7 @@ bool Labelled::read_probabilities(const Batch& given, kernels::ProbabilityProble
     for (int64_t fault = 0; const Slot flag : kFaults) columns.push_back({flag, fault++, kFlag});
     writer.add(SumsWriter::kEveryMetric, columns, tiles, launch);
   }
-  std::move(writer).hand_to(deltas.front());
+  std::move(writer).hand_to(deltas);
   return true;
 }
 

@@ -9,6 +9,13 @@
 
 namespace devmetrics::builtin {
 
+bool Decisions::read_whole(const Batch& given, std::span<Delta> deltas) const {
+  // With a kernel, nothing is gained by cutting the batch into pieces.
+  if (!spec().is_multilabel || !can_fuse(given) || given.y.dim() != 2) return false;
+  read_for_all(given, deltas);
+  return true;
+}
+
 void Decisions::read_multilabel_fused(const Batch& batch, const Weights& weights,
                                       const ops::LabelShape& shape, std::span<Delta> deltas) const {
   const ops::MaskedTargets masked(batch.y, weights.kept, spec().ignore_index);

@@ -34,14 +34,15 @@ void SumsWriter::write(const Entry& entry, const State& state) const {
   launch_->run(&kernels::DeviceKernels::fold_sums, fold);
 }
 
-void SumsWriter::hand_to(Delta& first) && {
-  first.write_with([self = std::move(*this)](std::span<State* const> states) {
-    for (const Entry& entry : self.entries_) {
-      for (const State* state :
-           entry.metric == kEveryMetric ? states : states.subspan(entry.metric, 1))
-        self.write(entry, *state);
-    }
-  });
+void SumsWriter::hand_to(std::span<Delta> deltas) && {
+  deltas.front().write_with(
+      [self = std::move(*this), count = deltas.size()](std::span<State* const> states) {
+        for (const Entry& entry : self.entries_) {
+          for (const State* state :
+               entry.metric == kEveryMetric ? states.first(count) : states.subspan(entry.metric, 1))
+            self.write(entry, *state);
+        }
+      });
 }
 
 }  // namespace devmetrics::builtin

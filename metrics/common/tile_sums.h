@@ -36,8 +36,8 @@ class SumsWriter {
   void add(size_t metric, Columns columns, const at::Tensor& tiles,
            const ops::DeviceLaunch& launch);
 
-  /// `first` is the first of the deltas that share the read.
-  void hand_to(Delta& first) &&;
+  /// The deltas are those of the metrics that share the read.
+  void hand_to(std::span<Delta> deltas) &&;
 
  private:
   struct Entry {

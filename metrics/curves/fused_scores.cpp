@@ -27,8 +27,11 @@ bool Scores::read_whole(const Batch& given, std::span<Delta> deltas) const {
   const bool changes_scores = takes_logits_ && (shape.has_scores || bins_);
   if (!can_fuse(batch) || changes_scores || batch.y_pred.scalar_type() == at::kLong) return false;
   const bool is_multilabel = shape.task == ops::Task::kMultilabel;
-  const ops::Series scores(batch.y_pred, shape.has_scores || is_multilabel);
-  const ops::Series targets(batch.y, is_multilabel);
+  const auto ordered = [&](const at::Tensor& own, const at::Tensor& other) {
+    return is_multilabel ? own : ops::in_memory_order(own, other);
+  };
+  const ops::Series scores(ordered(batch.y_pred, batch.y), shape.has_scores || is_multilabel);
+  const ops::Series targets(ordered(batch.y, batch.y_pred), is_multilabel);
   kernels::SidesProblem problem{
       ops::decision_problem(spec(), shape, scores, targets, kernels::Counter::kCorrect),
       shape.task == ops::Task::kBinary ? 1 : shape.classes,
@@ -64,7 +67,7 @@ bool Scores::read_whole(const Batch& given, std::span<Delta> deltas) const {
   deltas.front().write_with([=, this, table = std::move(table),
                              copies = std::pair(scores.copy, targets.copy)](
                                 std::span<State* const> states) {
-    for (const State* state : states) {
+    for (const State* state : states.first(deltas.size())) {
       const auto numbers = [&](Slot slot) { return (*state)[slot].mutable_data_ptr<int64_t>(); };
       const auto last_rows = [&](Slot slot) {
         return (*state)[slot].slice(0, -rows).mutable_data_ptr();

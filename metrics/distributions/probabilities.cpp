@@ -15,9 +15,14 @@ Probabilities::Probabilities(Setup& setup, Loss loss)
 bool Probabilities::read_whole(const Batch& given, std::span<Delta> deltas) const {
   using enum kernels::ProbabilityProblem::Statistic;
   const double eps = find_option<double>("eps").value_or(0);
-  const kernels::ProbabilityProblem problem{
-      {}, loss_ == Loss::kBrier ? kBrier : kLogLoss, 0, -std::log1p(-eps), -std::log(eps)};
-  return !is_on("logits") && read_probabilities(given, problem, total_, deltas);
+  const kernels::ProbabilityProblem problem{{},
+                                            loss_ == Loss::kBrier ? kBrier : kLogLoss,
+                                            0,
+                                            -std::log1p(-eps),
+                                            -std::log(eps),
+                                            is_on("logits")};
+  return (!problem.takes_logits || (loss_ == Loss::kBrier && given.y.is_cpu())) &&
+         read_probabilities(given, problem, total_, deltas);
 }
 
 void Probabilities::read(const Batch& given, Delta& delta) const {

@@ -115,7 +115,7 @@ void Softmaxes::add_sums(const at::Tensor& tiles, std::span<Delta> deltas) const
     tiles.is_cpu() ? writer.add(i, columns, {row.begin(), row.end()})
                    : writer.add(i, columns, tiles, {tiles.device(), name()});
   }
-  std::move(writer).hand_to(deltas.front());
+  std::move(writer).hand_to(deltas);
 }
 
 void Softmaxes::add_rows(const ops::SoftmaxRows& rows, const Weights& weights,

@@ -26,19 +26,11 @@ struct TensorMath {
   }
 };
 
-/// For channels last, say, the order of the pairs does not matter, so memory's will do.
-at::Tensor in_reading_order(const at::Tensor& tensor, const at::Tensor& other, int64_t series) {
-  const bool is_permuted = series == 1 && tensor.dim() > 1 && !tensor.is_contiguous() &&
-                           tensor.strides() == other.strides() &&
-                           tensor.is_non_overlapping_and_dense();
-  return is_permuted ? tensor.as_strided({tensor.numel()}, {1}) : tensor;
-}
-
 }  // namespace
 
 PairViews::PairViews(const at::Tensor& y_pred, const at::Tensor& y, int64_t series)
-    : predictions(in_reading_order(y_pred, y, series), series > 1),
-      targets(in_reading_order(y, y_pred, series), series > 1),
+    : predictions(series == 1 ? in_memory_order(y_pred, y) : y_pred, series > 1),
+      targets(series == 1 ? in_memory_order(y, y_pred) : y, series > 1),
       problem{.x = predictions.view,
               .y = targets.view,
               .batch = targets.batch,
@@ -53,13 +45,17 @@ PairViews::PairViews(const at::Tensor& y_pred, const at::Tensor& y, int64_t seri
 }
 
 RowViews::RowViews(const at::Tensor& y_pred, const at::Tensor& y) {
-  const auto rows_of = [](const at::Tensor& samples, at::Tensor& table) {
-    table = samples.dim() == 2 ? samples : samples.reshape({samples.size(0), -1});
+  const int64_t width = y.numel() / y.size(0);
+  const auto rows_of = [&](const at::Tensor& samples, at::Tensor& table) {
+    const bool keeps_rows = y_pred.strides() == y.strides() && y.stride(0) == width;
+    table = samples.dim() == 2
+                ? samples
+                : (keeps_rows ? in_memory_order(samples, y) : samples).reshape({y.size(0), width});
     kernels::View view = view_of(table);
     std::swap(view.strides[1], view.strides[kernels::kViewRank - 1]);
     return view;
   };
-  problem = {rows_of(y_pred, tables[0]), rows_of(y, tables[1]), y.size(0), y.numel() / y.size(0),
+  problem = {rows_of(y_pred, tables[0]), rows_of(y, tables[1]), y.size(0), width,
              kernels::RowTermsProblem::Term::kCosine};
 }
 

@@ -51,7 +51,7 @@ bool Terms::read_whole(const Batch& batch, std::span<Delta> deltas) const {
                tiles.mutable_data_ptr<double>());
     writer.add(i, columns, tiles, launch);
   }
-  std::move(writer).hand_to(deltas.front());
+  std::move(writer).hand_to(deltas);
   return true;
 }
 

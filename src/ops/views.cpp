@@ -121,6 +121,13 @@ bool is_large_crop(const at::Tensor& maps) {
          maps.stride(-2) > maps.stride(-1) * maps.size(-1);
 }
 
+at::Tensor in_memory_order(const at::Tensor& tensor, const at::Tensor& other) {
+  const bool is_permuted = tensor.dim() > 1 && !tensor.is_contiguous() &&
+                           tensor.sizes() == other.sizes() && tensor.strides() == other.strides() &&
+                           tensor.is_non_overlapping_and_dense();
+  return is_permuted ? tensor.as_strided({tensor.numel()}, {1}) : tensor;
+}
+
 bool fits_float(at::ScalarType dtype) { return dtype == at::kFloat || c10::elementSize(dtype) < 4; }
 
 kernels::View view_of(const at::Tensor& tensor) {

@@ -42,6 +42,10 @@ kernels::Summary summary_of(const at::Tensor& values);
 /// Whether the last two dimensions are a crop, with rows long enough to be read where they are.
 bool is_large_crop(const at::Tensor& maps);
 
+/// For channels last, say: the tensor as a vector in the order of its memory, if `other` has the
+/// same layout. Otherwise it is the tensor itself.
+at::Tensor in_memory_order(const at::Tensor& tensor, const at::Tensor& other);
+
 /// Whether float32 holds every value of the dtype.
 bool fits_float(at::ScalarType dtype);
 

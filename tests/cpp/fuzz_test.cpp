@@ -1,4 +1,5 @@
-// Saved states that were tampered with, and whose checksum was then made right.
+// The two things that we parse ourselves: saved states, which are tampered with and then given the
+// right checksum, and COCO's encodings of masks.
 #include <ATen/ops/arange.h>
 #include <c10/util/accumulate.h>
 #include <unistd.h>
@@ -48,6 +49,12 @@ std::vector<Subject> subjects() {
                metrics::SubgroupOptions{.base_metric = make_shared<metrics::ROC_AUC>()}),
            grouped},
           {make_shared<metrics::Bleu>(metrics::BleuOptions{.average = "micro"}), tokens},
+          {make_shared<metrics::SacreBLEU>(), tokens},
+          {make_shared<metrics::ChrF>(), tokens},
+          {make_shared<metrics::Average>(), {scores, {}}},
+          {make_shared<metrics::MRR>(), numbers},
+          {make_shared<metrics::KID>(), numbers},
+          {make_shared<metrics::VMeasure>(), {labels, labels.flip(0)}},
           {make_shared<metrics::CommonObjectDetectionMetrics>(), {boxes, boxes}}};
 }
 
@@ -85,9 +92,66 @@ void put(std::string& bytes, const StateDict::Tensors& tensors) {
   }
 }
 
-TEST(Fuzz, ATamperedStateGivesAValueOrAnError) {
+int64_t fuzz_rounds() {
   const char* wanted = std::getenv("DEVMETRICS_FUZZ_ROUNDS");
-  const int64_t rounds = wanted != nullptr ? std::stoll(wanted) : 60;
+  return wanted != nullptr ? std::stoll(wanted) : 60;
+}
+
+/// A mask of 6×7 pixels that is often sound, and otherwise wrong in some way.
+EncodedMask random_mask(std::mt19937_64& random) {
+  const auto one_of = [&](const auto& choices) { return choices.at(random() % choices.size()); };
+  const auto rarely = [&] { return random() % 8 == 0; };
+  const std::array<int64_t, 6> odd_counts{-1, 0, 43, int64_t{1} << 32, INT64_MAX, INT64_MIN};
+  EncodedMask mask{rarely() ? one_of(odd_counts) : 6, rarely() ? one_of(odd_counts) : 7};
+  const uint64_t encoding = random() % 3;
+  if (encoding == 0) {
+    const std::array<double, 5> odd_places{NAN, HUGE_VAL, -1e300, 3e9, -40};
+    for (auto& outline : mask.polygons.emplace(random() % 3)) {
+      outline.resize(rarely() ? random() % 7 : 8);
+      for (double& place : outline)
+        place = rarely() && rarely() ? one_of(odd_places) : static_cast<double>(random() % 90) / 10;
+    }
+    return mask;
+  }
+  for (int64_t left = 42; left > 0; left -= mask.counts.back())
+    mask.counts.push_back(std::min(left, static_cast<int64_t>(random() % 15)));
+  if (rarely()) mask.counts[random() % mask.counts.size()] = one_of(odd_counts);
+  if (encoding == 1) return mask;
+  // From the fourth run on, the text holds the difference from the run before the last.
+  for (size_t i = 0; i < mask.counts.size(); ++i) {
+    const uint64_t before = i > 2 ? mask.counts[i - 2] : 0;
+    mask.text += static_cast<char>('0' + ((mask.counts[i] - before) & 31));
+  }
+  mask.counts.clear();
+  if (rarely())
+    mask.text.insert(random() % mask.text.size(), random() % 20, static_cast<char>(random()));
+  return mask;
+}
+
+TEST(Fuzz, AnEncodedMaskGivesAValueOrAnError) {
+  std::mt19937_64 random(fuzz_rounds());
+  const at::Tensor one = at::arange(1, 2);
+  int64_t read = 0;
+  int64_t refused = 0;
+  for (int64_t round = 0; round < 20 * fuzz_rounds(); ++round) {
+    metrics::ObjectDetectionAvgPrecisionRecall metric({.iou_type = "segm"});
+    const ImageBoxes object{.boxes = {}, .labels = one, .encoded_masks = {random_mask(random)}};
+    ImageBoxes found = object;
+    found.scores = one;
+    found.encoded_masks = {random_mask(random)};
+    try {
+      metric.update(Boxes({found}, {object}));
+      ++read;
+    } catch (const c10::ValueError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(read, 0);
+  EXPECT_GT(refused, 0);
+}
+
+TEST(Fuzz, ATamperedStateGivesAValueOrAnError) {
+  const int64_t rounds = fuzz_rounds();
   const std::filesystem::path path = ::testing::TempDir() + "fuzzed" + std::to_string(getpid());
   struct : c10::WarningHandler {
     void process(const c10::Warning& /*warning*/) override {}

@@ -12,7 +12,7 @@ import torch
 
 import devmetrics
 from checks import near
-from registry import ENTRIES
+from registry import ENTRIES, weighted
 
 pytestmark = pytest.mark.parametrize("entry", ENTRIES, ids=str)
 
@@ -258,6 +258,8 @@ def test_bad_values_on_the_host_raise_at_once(entry, which, name, value, word, l
     metric = entry.make().update(*data)
     if name in entry.takes_infinity and word == "infinity":
         pytest.skip("an infinite score is a good one here")
+    if name == "y" and entry.data is weighted:
+        name = "weights"
     with pytest.raises(ValueError, match=f": {name} holds [^;]*{word}"):
         metric.update(*map(LAYOUTS[layout], spoilt(data, which, value)))
     assert near(entry.expected(*data)) == metric.compute()

@@ -28,6 +28,7 @@ struct ProbabilityProblem {
   int bins;
   double least_loss;
   double most_loss;
+  bool takes_logits = false;  ///< Only for a Brier score, and on the host.
 
   DEVMETRICS_INLINE bool has_scores() const {
     return labels.input == DecisionProblem::Input::kScores;
@@ -50,6 +51,14 @@ struct ProbabilityProblem {
     return target == (has_scores() ? sample.best : 1);
   }
 
+  /// V is a double or a vector of them.
+  template <class V>
+  DEVMETRICS_INLINE V brier_score(V own, V squares, V target) const {
+    if (!has_scores()) return (own - target) * (own - target);
+    const V total = larger(squares - (own * own), V{}) + ((1 - own) * (1 - own));
+    return labels.classes == 2 ? total / 2 : total;
+  }
+
   DEVMETRICS_INLINE double loss_of(const SampleProbabilities& sample, double target) const {
     const double own = sample.own;
     if (statistic == Statistic::kLogLoss) {
@@ -57,9 +66,7 @@ struct ProbabilityProblem {
           -(has_scores() || target > 0 ? __builtin_log(own) : __builtin_log1p(-own));
       return smaller(larger(loss, least_loss), most_loss);
     }
-    if (!has_scores()) return (own - target) * (own - target);
-    const double total = larger(sample.squares - (own * own), 0.0) + ((1 - own) * (1 - own));
-    return labels.classes == 2 ? total / 2 : total;
+    return brier_score(own, sample.squares, target);
   }
 };
 

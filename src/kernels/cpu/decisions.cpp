@@ -31,7 +31,13 @@ bool tally_block(const DecisionProblem& problem, const double* predictions, cons
   if (sound != kept) return false;
   samples += kept;
   if (kCounter == Counter::kMatrix) {
-    for (int i = 0; i < count; ++i) ++out[cells[i]];
+    // With two classes, each addition in turn would wait for the last one to the same cell.
+    for (int cell = 0; problem.classes == 2 && cell < 4; ++cell) {
+      int found = 0;
+      for (int i = 0; i < count; ++i) found += cells[i] == cell ? 1 : 0;
+      out[cell] += found;
+    }
+    for (int i = 0; problem.classes != 2 && i < count; ++i) ++out[cells[i]];
     hits = kept - count;  // the ignored went to the first cell
   }
   out[0] += hits;

@@ -51,6 +51,10 @@ class Predictor {
     if (problem_.input != DecisionProblem::Input::kScores) {
       const T* values = read_run(scores, start.in(scores), count, scratch_);
       for (int i = 0; i < count; ++i) out[i] = values[i];
+    } else if (problem_.top_k > 0 && count >= kLanes<T> &&
+               (problem_.classes < 2 * kLanes<T> ||
+                scores.strides[1] > scores.strides[kViewRank - 1])) {
+      ranks_in_planes(start, count, targets, out);
     } else if (problem_.top_k > 0 || count < kLanes<T> ||
                (scores.strides[1] < scores.strides[kViewRank - 1] && problem_.classes >= kFew)) {
       const int64_t first = start.in(scores);
@@ -171,6 +175,33 @@ class Predictor {
       count_in(split, count, [&](auto score) DEVMETRICS_INLINE_LAMBDA { return score > own; });
     });
     return sum_of_lanes(rivals + nans);
+  }
+
+  /// `rank_of` where lanes are samples.
+  void ranks_in_planes(const Position& start, int count, const double* targets, double* out) {
+    T* __restrict const own = scratch_ + kBlock;
+    T* __restrict const wanted = own + kBlock;
+    T* __restrict const rivals = wanted + kBlock;
+    const View& view = problem_.y_pred;
+    const auto classes = static_cast<double>(problem_.classes);
+    for (int i = 0; i < count; ++i) {
+      wanted[i] = static_cast<T>(is_whole_below(targets[i], classes) ? targets[i] : 0);
+      own[i] = rivals[i] = 0;
+    }
+    const auto for_each_score = [&](auto see) DEVMETRICS_INLINE_LAMBDA {
+      for (int64_t plane = 0; plane < problem_.classes; ++plane) {
+        const T* scores =
+            read_run(view, start.in(view) + (plane * view.strides[1]), count, scratch_);
+        for (int i = 0; i < count; ++i) see(i, static_cast<T>(plane), scores[i]);
+      }
+    };
+    for_each_score([&](int i, T plane, T score)
+                       DEVMETRICS_INLINE_LAMBDA { own[i] = wanted[i] == plane ? score : own[i]; });
+    for_each_score([&](int i, T plane, T score) DEVMETRICS_INLINE_LAMBDA {
+      const bool beats = (score > own[i]) | ((score == own[i]) & (plane < wanted[i]));
+      rivals[i] += score != score ? score : beats ? 1 : 0;
+    });
+    for (int i = 0; i < count; ++i) out[i] = rivals[i];
   }
 
   /// Classes far apart, as in segmentation: lanes are samples.

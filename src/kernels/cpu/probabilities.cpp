@@ -1,4 +1,5 @@
 #include "kernels/common/plain_math.h"
+#include "kernels/cpu/exp.h"
 #include "kernels/cpu/predictor.h"
 #include "kernels/cpu/tiles.h"
 
@@ -30,7 +31,7 @@ void scan_rows(const DecisionProblem& problem, const Position& start, int count,
   for (int sample = 0; sample < count; ++sample) {
     const int64_t offset =
         start.in(problem.y_pred) + (sample * problem.y_pred.strides[kViewRank - 1]);
-    Leader<V> leader{broadcast<T>(-1), V{}, V{}};
+    Leader<V> leader{broadcast<T>(-__builtin_inff()), V{}, V{}};
     V least = broadcast<T>(1);
     DoubleSum squares;
     for (int64_t first = 0; first < problem.classes; first += kBlock) {
@@ -51,8 +52,9 @@ void scan_rows(const DecisionProblem& problem, const Position& start, int count,
       if (i == length) continue;
       // The last vector overlaps the one before, where a second look changes only the squares.
       const bool overlaps = !kSquares && i > 0;
-      see(overlaps ? load(run + length - kLanes<T>) : load_first(run + i, length - i),
-          overlaps ? length - kLanes<T> : i);
+      V last = broadcast<T>(kSquares ? 0 : run[i]);
+      for (int lane = 0; !overlaps && lane < length - i; ++lane) last[lane] = run[i + lane];
+      see(overlaps ? load(run + length - kLanes<T>) : last, overlaps ? length - kLanes<T> : i);
     }
     const T most = largest_lane(leader.score);
     out.least[sample] = -largest_lane(-least);
@@ -66,27 +68,95 @@ void scan_rows(const DecisionProblem& problem, const Position& start, int count,
 }
 
 /// Lanes are samples.
-template <class T>
+template <class T, bool kSquares>
 void scan_planes(const DecisionProblem& problem, int64_t classes, const Position& start, int count,
                  const double* targets, Scanned& out) {
   alignas(kCacheLine) T scratch[kSamplesAtOnce];
+  alignas(kCacheLine) T wanted[kSamplesAtOnce];
+  alignas(kCacheLine) T found[4][kSamplesAtOnce];
+  auto& [least, most, best, own] = found;
   const View& view = problem.y_pred;
-  for (int64_t plane = 0; plane < classes; ++plane) {
-    const T* scores = read_run(view, start.in(view) + (plane * view.strides[1]), count, scratch);
-    const auto index = static_cast<double>(plane);
-    for (int i = 0; plane == 0 && i < count; ++i) {
-      out.least[i] = out.most[i] = out.own[i] = scores[i];
-      out.squares[i] = out.own[i] * out.own[i];
-      out.best[i] = 0;
+  const T* scores = read_run(view, start.in(view), count, scratch);
+  if (classes == 1) {
+    for (int i = 0; i < count; ++i) out.least[i] = out.most[i] = out.own[i] = scores[i];
+    return;
+  }
+  for (int i = 0; i < count; ++i) {
+    least[i] = most[i] = own[i] = scores[i];
+    best[i] = 0;
+    wanted[i] = static_cast<T>(targets[i]);
+    if (kSquares) out.squares[i] = double{scores[i]} * scores[i];
+  }
+  for (int64_t plane = 1; plane < classes; ++plane) {
+    scores = read_run(view, start.in(view) + (plane * view.strides[1]), count, scratch);
+    const auto index = static_cast<T>(plane);
+    for (int i = 0; i < count; ++i) {
+      const T score = scores[i];
+      best[i] = score > most[i] ? index : best[i];
+      most[i] = (score > most[i]) | (score != score) ? score : most[i];
+      least[i] = smaller(least[i], score);
+      own[i] = wanted[i] == index ? score : own[i];
+      if (kSquares) out.squares[i] += double{score} * score;
     }
-    for (int i = 0; plane > 0 && i < count; ++i) {
-      const double score = scores[i];
-      out.best[i] = score > out.most[i] ? index : out.best[i];
-      out.most[i] = score > out.most[i] || score != score ? score : out.most[i];
-      out.least[i] = smaller(out.least[i], score);
-      out.squares[i] += score * score;
-      out.own[i] = targets[i] == index ? score : out.own[i];
+  }
+  for (int i = 0; i < count; ++i) {
+    out.least[i] = least[i];
+    out.most[i] = most[i];
+    out.best[i] = best[i];
+    out.own[i] = own[i];
+  }
+}
+
+/// After a scan of logits, gives what a Brier score needs of their softmax, or of their sigmoid.
+void take_softmax(const ProbabilityProblem& problem, bool by_rows, const Position& start, int count,
+                  Scanned& out) {
+  using V = Vector<double>;
+  constexpr int kStep = kLanes<double>;
+  alignas(kCacheLine) double scratch[kBlock + kStep];
+  alignas(kCacheLine) double totals[kSamplesAtOnce];
+  const int64_t classes = problem.has_scores() ? problem.labels.classes : 0;
+  const View& view = problem.labels.y_pred;
+  View along_classes = view;
+  along_classes.strides[kViewRank - 1] = view.strides[1];
+  __builtin_memset(totals, 0, sizeof(totals));
+  __builtin_memset(out.squares, 0, sizeof(out.squares));
+  for (int sample = 0; by_rows && sample < count; ++sample) {
+    V total{};
+    V squares{};
+    for (int64_t first = 0; first < classes; first += kBlock) {
+      const int length = static_cast<int>(smaller<int64_t>(kBlock, classes - first));
+      const Position at{start.image, first, 0, 0, start.column + sample};
+      const double* logits = read_run(along_classes, at.in(view), length, scratch);
+      for (int i = 0; i < length; i += kStep) {
+        const V gaps = load_first(logits + i, length - i) - out.most[sample];
+        const V shares = first_lanes<double>(exp_of_negative<double>(gaps), length - i);
+        total += shares;
+        squares += shares * shares;
+      }
     }
+    totals[sample] = sum_of_lanes(total);
+    out.squares[sample] = sum_of_lanes(squares);
+  }
+  for (int64_t plane = 0; !by_rows && plane < classes; ++plane) {
+    const double* logits =
+        read_run(view, start.in(view) + (plane * view.strides[1]), count, scratch);
+    for (int i = 0; i < count; i += kStep) {
+      const V shares =
+          exp_of_negative<double>(load_first(logits + i, count - i) - load(out.most + i));
+      store(totals + i, load(totals + i) + shares);
+      store(out.squares + i, load(out.squares + i) + (shares * shares));
+    }
+  }
+  for (int i = 0; i < count; i += kStep) {
+    const V logit = load(out.own + i);
+    const V share =
+        exp_of_negative<double>(classes > 0 ? logit - load(out.most + i) : -PlainMath::abs(logit));
+    const V total = classes > 0 ? load(totals + i) : 1 + share;
+    const V own = (classes > 0 ? share : logit > 0 ? V{} + 1 : share) / total;
+    store(out.own + i, own);
+    store(out.squares + i, load(out.squares + i) / (total * total));
+    store(out.least + i, own);  // so that NaN is still found
+    store(out.most + i, own);
   }
 }
 
@@ -106,8 +176,7 @@ double total_loss(const ProbabilityProblem& given, const Scanned& found, const d
       loss = -PlainMath::log_of_ratio(share, V{} + 1, miss);
       loss = smaller(larger(loss, V{} + problem.least_loss), V{} + problem.most_loss);
     } else {
-      for (int lane = 0; lane < kLanes<double>; ++lane)
-        loss[lane] = problem.loss_of({0, 0, 0, found.squares[i + lane], own[lane]}, target[lane]);
+      loss = problem.brier_score(own, load(found.squares + i), target);
     }
     total += first_lanes<double>(target != problem.labels.ignored ? loss : V{}, count - i);
   }
@@ -145,8 +214,7 @@ int sum_as(const ProbabilityProblem& problem, int64_t begin, int64_t end, double
   const bool by_rows = problem.has_scores() && labels.classes >= 2 * kLanes<float> &&
                        scores.strides[1] < scores.strides[kViewRank - 1];
   alignas(kCacheLine) double scratch[kSamplesAtOnce];
-  Scanned found;
-  __builtin_memset(found.squares, 0, sizeof(found.squares));
+  Scanned found{};
   while (begin < end) {
     const Position start{begin / labels.columns, 0, 0, 0, begin % labels.columns};
     const int count = static_cast<int>(
@@ -154,13 +222,16 @@ int sum_as(const ProbabilityProblem& problem, int64_t begin, int64_t end, double
     begin += count;
     const double* targets = read_run(labels.y, start.in(labels.y), count, scratch);
     if (!by_rows) {
-      scan_planes<T>(labels, problem.has_scores() ? labels.classes : 1, start, count, targets,
-                     found);
+      (problem.statistic == Statistic::kBrier && !problem.takes_logits
+           ? scan_planes<T, true>
+           : scan_planes<T, false>)(labels, problem.has_scores() ? labels.classes : 1, start, count,
+                                    targets, found);
     } else {
-      (problem.statistic == Statistic::kBrier
+      (problem.statistic == Statistic::kBrier && !problem.takes_logits
            ? scan_rows<T, true>
            : scan_rows<T, false>)(labels, start, count, targets, found);
     }
+    if (problem.takes_logits) take_softmax(problem, by_rows, start, count, found);
     int64_t kept = 0;
     int64_t sound = 0;
     for (int i = 0; i < count; ++i) {

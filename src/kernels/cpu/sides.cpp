@@ -19,6 +19,13 @@ DEVMETRICS_INLINE void for_each_side_run(const SidesProblem& problem, Extents pa
       Position at{sample / labels.columns, first, 0, 0, sample % labels.columns};
       const int count = static_cast<int>(
           smaller(run, smaller(part.end_sample - sample, labels.columns - at.column)));
+      const View& view = labels.y_pred;
+      const int64_t size = element_size(view.dtype);
+      // Where the columns lie together, the next ones' cache lines are far apart.
+      for (int i = 0; view.strides[1] == 1 && i < count; ++i) {
+        const int64_t next = at.in(view) + kColumnsAtOnce + (i * view.strides[kViewRank - 1]);
+        __builtin_prefetch(static_cast<const char*>(view.data) + (next * size), 0, 2);
+      }
       const double* targets = nullptr;
       for (; at.channel < smaller(first + kColumnsAtOnce, part.end_column); ++at.channel) {
         if (targets == nullptr || !problem.is_multiclass)

@@ -158,12 +158,14 @@ class Rows {
               DEVMETRICS_INLINE_LAMBDA { largest[vector] = Lanewise::max(largest[vector], x); });
     if (!kByRows) largest[0] = broadcast<T>(largest_lane(largest[0]));
     DoubleSum sums[kVectors];
-    // The next row arrives while this one's exponentials are taken.
+    // The next rows arrive while these exponentials are taken.
     const int64_t size = element_size(logits.dtype);
     const char* next = static_cast<const char*>(logits.data) +
                        ((start_.in(logits) + logits.strides[kViewRank - 1]) * size);
     sweep(logits, nullptr, [&](int vector, int64_t first, V x, V /*y*/) DEVMETRICS_INLINE_LAMBDA {
-      if (!kByRows) __builtin_prefetch(next + (first * size), 0, 2);
+      const int64_t ahead =
+          kByRows ? (first * logits.strides[1]) + count_ + (vector * kLanes<T>) : first;
+      __builtin_prefetch(next + (ahead * size), 0, 2);
       sums[vector].add(exp_of_negative<T>(x - largest[vector]));
     });
     for (int i = 0; i < kVectors; ++i) {
