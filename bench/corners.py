@@ -1,4 +1,4 @@
-"""Inputs that are one step aside from the usual ones, each against its floor or its fastest peer."""
+"""Inputs one step aside from the usual ones, each against its floor or its fastest peer."""
 
 import importlib
 import multiprocessing
@@ -167,11 +167,12 @@ def with_busy_cores() -> None:
     others = [multiprocessing.Process(target=_spin, daemon=True) for _ in range(threads)]
     for each in others:
         each.start()
-    for name, work in {
+    works: dict[str, Work] = {
         "Accuracy, 256×1000": partial(dm.Accuracy().update, *scored(256, 1000)),
         "MeanSquaredError, 4 million": partial(dm.MeanSquaredError().update, *noisy_pair((MANY,))),
         "SSIM, 8×3×256×256": partial(dm.SSIM().update, *noisy_pair((8, 3, 256, 256))),
-    }.items():
+    }
+    for name, work in works.items():
         calls = dict.fromkeys([1, threads], 0)
         for count in [*calls] * 3:
             torch.set_num_threads(count)

@@ -149,7 +149,7 @@ def run(build: Path) -> None:
     torch.manual_seed(0)
     # LPIPS gets a backbone with random weights, and torchmetrics' heads are in an old format.
     untrained = mock.patch.object(
-        torchvision.models, "alexnet", lambda weights: torchvision.models.AlexNet()
+        torchvision.models, "alexnet", return_value=torchvision.models.AlexNet()
     )
     trusting = mock.patch.object(torch, "load", functools.partial(torch.load, weights_only=False))
     with warnings.catch_warnings(), untrained, trusting:

@@ -1,7 +1,7 @@
 """Every metric that is defined, beside its read floor and its fastest peer.
 
-The tests' registries say which kind of input each metric takes, and a metric that they lack stops the
-run. With QUICK=1 it leaves out the peers and the dtypes other than float32.
+The tests' registries say which kind of input each metric takes, and a metric that they lack
+stops the run. With QUICK=1 it leaves out the peers and the dtypes other than float32.
 """
 
 import contextlib
@@ -139,7 +139,7 @@ def peers_of(entry: Any, batch: Batch) -> dict[str, Work]:
     """The metrics of the same name in ignite and torchmetrics, if they take this batch."""
     name, classes = entry.name, batch[0].shape[1] if batch[0].ndim > 1 else 2
     task = {"multilabel": "multilabel", "binary": "binary"}.get(kind_of(entry), "multiclass")
-    theirs = getattr(torchmetrics, _TORCHMETRICS_NAMES.get(name, name), None)
+    theirs: Any = getattr(torchmetrics, _TORCHMETRICS_NAMES.get(name, name), None)
     options: dict[str, Any] = {}
     if getattr(theirs, "__module__", "").startswith("torchmetrics.classification"):
         options = {
@@ -150,7 +150,7 @@ def peers_of(entry: Any, batch: Batch) -> dict[str, Work]:
         }
         options |= {"thresholds": 200} if entry.label == "-binned" else {}
         options.pop("num_classes" if task == "multilabel" else "num_labels")
-    of_ignite = getattr(ignite.metrics, name, None) or getattr(
+    of_ignite: Any = getattr(ignite.metrics, name, None) or getattr(
         ignite.metrics.regression, name, None
     )
     takes = {"ConfusionMatrix": [classes], "SSIM": [2.0], "PSNR": [2.0]}.get(name, [])
@@ -176,7 +176,7 @@ def _refill(metric: Any, *batch: Any) -> None:
 def timed(
     entry: Any, metric: Any, form: str, batch: Batch, peers: dict[str, Work]
 ) -> dict[str, Any]:
-    keeps = getattr(entry, "keeps_values", True) and not getattr(entry, "label", "") == "-binned"
+    keeps = getattr(entry, "keeps_values", True) and getattr(entry, "label", "") != "-binned"
     works = {
         "update": functools.partial(_refill, metric, *batch)
         if keeps

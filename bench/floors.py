@@ -21,7 +21,7 @@ def fma_peak(build: Path) -> tuple[Work, int]:
 
 
 def read_once(*inputs: torch.Tensor) -> Work:
-    """Sums the inputs' bytes as floats, since torch's sums of other dtypes are slower than a read."""
+    """Sums the inputs' bytes as floats, since torch sums other dtypes slower than it reads."""
     views = [
         each.view(torch.float32) if _can_view_as_floats(each) else each
         for each in map(_in_memory_order, inputs)

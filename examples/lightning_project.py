@@ -2,7 +2,7 @@
 
     python lightning_project.py devmetrics.torchmetrics 2
 
-The arguments are the module to import and the number of processes. It prints what it logged, as JSON.
+The arguments are the module and the number of processes. It prints what it logged, as JSON.
 """
 
 import importlib

@@ -40,7 +40,8 @@ class NamedEmbedder:
         )
         tokens = _native.DeviceArbiter().to(dict(tokens), self.device)
         states: torch.Tensor = model(**tokens, output_hidden_states=True).hidden_states[self.layer]
-        return states * tokens["attention_mask"].unsqueeze(2)
+        embeddings: torch.Tensor = states * tokens["attention_mask"].unsqueeze(2)
+        return embeddings
 
     def _load(self) -> tuple[Any, Any]:
         transformers = require("transformers", extra="models")

@@ -53,8 +53,8 @@ class Metric(torchmetrics.Metric):
         self._batch: Any = core.clone()
         self._saves_state = False
         if type(self).higher_is_better is None:  # torchmetrics refuses to have these assigned
-            vars(self)["higher_is_better"] = _IS_HIGHER_BETTER.get(type(core).__name__)
-        vars(self)["is_differentiable"] = _has_gradient(core)
+            self.__dict__["higher_is_better"] = _IS_HIGHER_BETTER.get(type(core).__name__)
+        self.__dict__["is_differentiable"] = _has_gradient(core)
 
     def update(self, *inputs: Any, **named_inputs: Any) -> None:
         self.core.update(*inputs, **self._renamed(named_inputs))
@@ -85,14 +85,14 @@ class Metric(torchmetrics.Metric):
         else:
             self.core.update(*inputs, **named_inputs)
         self._offer_data()
-        vars(self).update(_update_count=self._update_count + 1, _computed=None)
+        self.__dict__.update(_update_count=self._update_count + 1, _computed=None)
         value = self._with_gradient(self._value_of_batch(), inputs, named_inputs)
-        vars(self)["_forward_cache"] = value
+        self.__dict__["_forward_cache"] = value
         return value
 
     def reset(self) -> None:
         if "batches" in self._defaults:
-            self.batches = []  # a Running wrapper keeps the old list
+            self.batches: list[_Data] = []  # a Running wrapper keeps the old list
         super().reset()
         self.core.reset()
 
@@ -131,12 +131,12 @@ class Metric(torchmetrics.Metric):
         self.update(*inputs, **named_inputs)
         kept = {name: getattr(self, name) for name in ("core", *self._defaults)}
         blank = {name: copy.deepcopy(default) for name, default in self._defaults.items()}
-        vars(self).update(blank, core=self._batch.reset(), _is_one_batch=True)
+        self.__dict__.update(blank, core=self._batch.reset(), _is_one_batch=True)
         try:
             type(self).update(self, *inputs, **named_inputs)
             return type(self).compute(self)
         finally:
-            vars(self).update(kept, _is_one_batch=False)
+            self.__dict__.update(kept, _is_one_batch=False)
 
     def _value_of_batch(self) -> Any:
         syncs = self.dist_sync_on_step

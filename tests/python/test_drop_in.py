@@ -154,7 +154,7 @@ def test_a_collection_reads_once_for_the_members_that_count_classes():
 @pytest.mark.parametrize("others", [[], [theirs.MeanAbsoluteError]])
 def test_states_that_are_equal_by_chance_are_not_shared(others):
     members = {str(each): ours.Accuracy("binary", threshold=each / 10) for each in (3, 7)}
-    metrics = ours.MetricCollection(members | {"other": each() for each in others})
+    metrics = ours.MetricCollection(members | {each.__name__: each() for each in others})
     for score in 0.9, 0.5:
         metrics.update(torch.tensor([score]), torch.tensor([1]))
     assert (metrics.compute()["3"], metrics.compute()["7"]) == (1, 0.5)

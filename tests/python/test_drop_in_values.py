@@ -1,4 +1,4 @@
-"""Every native class of devmetrics.torchmetrics against torchmetrics, on drawn options and batches."""
+"""Every native class of devmetrics.torchmetrics against torchmetrics, on drawn input."""
 
 import copy
 import functools
@@ -30,7 +30,7 @@ def nothing_is_downloaded(monkeypatch):
             return torchvision.models.AlexNet()
 
     monkeypatch.setattr(torchvision.models, "alexnet", seeded_alexnet)
-    # The weights that torchmetrics ships for LPIPS are in a format that torch now refuses by default.
+    # torchmetrics ships LPIPS's weights in a format that torch now refuses by default.
     monkeypatch.setattr(torch, "load", functools.partial(torch.load, weights_only=False))
     monkeypatch.setattr(rouge, "_split_sentence", lambda text: text.split(" the "))
     monkeypatch.setattr(rouge, "_ensure_nltk_punkt_is_downloaded", lambda: None)

@@ -1,4 +1,4 @@
-"""The fused kernels of scores, values and rows, at sizes that cross their vectors, tiles and threads."""
+"""The fused kernels of scores, values and rows, at sizes that cross vectors and tiles."""
 
 import numpy as np
 import pytest
@@ -158,4 +158,7 @@ def test_order_statistics_of_many_values(kind, count):
     assert (
         near(stats.spearmanr(x, y)[0], 1e-12) == dm.SpearmanRankCorrelation().update(x, y).compute()
     )
-    assert near(sk.roc_auc_score(y > 50, x), 1e-12) == dm.ROC_AUC().update(x, y > 50).compute()
+    assert (
+        near(sk.roc_auc_score(y > y.mean(), x), 1e-12)
+        == dm.ROC_AUC().update(x, y > y.mean()).compute()
+    )

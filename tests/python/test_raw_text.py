@@ -1,5 +1,6 @@
 """The metrics of raw strings, against the tools with which papers compute them."""
 
+import itertools
 import random
 
 import numpy as np
@@ -89,7 +90,7 @@ def test_a_word_matches_another_exactly_when_their_stems_do():
         {w for w in " ".join(english(3000)).lower().split() if w.isalpha() and w.isascii()}
     )
     # The stem itself is the sharpest partner for a word, and its neighbour the likeliest.
-    pairs = [*zip(words, words[1:], strict=False), *((word, stem(word)) for word in words)]
+    pairs = [*itertools.pairwise(words), *((word, stem(word)) for word in words)]
     metric = dm.RougeN(1, convention="rouge_score", use_stemmer=True)
     for pair in pairs:
         a, b = (stem(word) if len(word) > 3 else word for word in pair)

@@ -1,4 +1,4 @@
-"""The metrics of language on pretrained models and beside slow peers. `make test-libraries` runs it."""
+"""The language metrics beside pretrained models and sacreBLEU's paired test."""
 
 import math
 import pickle

@@ -2,8 +2,8 @@
 
     import devmetrics.torchmetrics as torchmetrics
 
-It has the same modules, names, signatures and numbers. `is_native` tells which classes and functions
-run on devmetrics; every other name is torchmetrics' own.
+It has the same modules, names, signatures and numbers. `is_native` tells which classes and
+functions run on devmetrics; every other name is torchmetrics' own.
 """
 
 from typing import Any
@@ -13,8 +13,8 @@ from devmetrics._extras import require
 _original = require("torchmetrics", extra="torchmetrics")
 if not _original.__version__.startswith("1.9."):
     raise ImportError(
-        f"devmetrics.torchmetrics needs torchmetrics 1.9, but {_original.__version__} is installed; "
-        "run: pip install 'devmetrics[torchmetrics]'"
+        f"devmetrics.torchmetrics needs torchmetrics 1.9, but {_original.__version__} is "
+        "installed; run: pip install 'devmetrics[torchmetrics]'"
     )
 
 from devmetrics.torchmetrics import _modules  # noqa: E402

@@ -30,14 +30,14 @@ def class_for(original: Any) -> Any:
 
 def _derived(original: type, base: type, **members: Any) -> Any:
     own = {"__module__": f"devmetrics.{original.__module__}", "__doc__": original.__doc__}
-    return type(original)(original.__name__, (original, base), own | members)  # type: ignore[misc]
+    return type(original)(original.__name__, (original, base), own | members)
 
 
 def _made_native(metric: Any) -> Any:
     """Changes the class of a metric that torchmetrics has just built."""
     states = metric.__getstate__()
     vars(metric).clear()
-    metric.__class__ = class_for(type(metric))
+    metric.__class__ = class_for(metric.__class__)
     metric.__setstate__(states)
     metric._become_native()
     return metric

@@ -16,13 +16,13 @@ class _Plan:
 
     def __init__(self, members: list[Any]) -> None:
         self.members = members
-        self.states = [vars(member) for member in members]
+        self.states = [member.__dict__ for member in members]
         self.readers = [member._reader_now() for member in members]
         sharing: dict[Reader, list[Any]] = collections.defaultdict(list)
         for member, reader in zip(members, self.readers, strict=True):
             core.unshare_states(vars(member), member._defaults)
             sharing[reader].append(member)
-        self.groups = [(reader, group, list(map(vars, group))) for reader, group in sharing.items()]
+        self.groups = [(reader, group, [each.__dict__ for each in group]) for reader, group in sharing.items()]
 
     def is_for(self, members: Any) -> bool:
         if len(members) != len(self.members):
@@ -47,7 +47,7 @@ class MetricCollection(torchmetrics.MetricCollection):
             is_possible = self._enable_compute_groups and all(
                 isinstance(member, NativeMetric) and member._is_plain for member in members
             )
-            vars(self)["_plan"] = _Plan(list(members)) if is_possible else None
+            self.__dict__["_plan"] = _Plan(list(members)) if is_possible else None
         return self._plan
 
     def update(self, *args: Any, **kwargs: Any) -> None:
@@ -103,7 +103,7 @@ class MetricCollection(torchmetrics.MetricCollection):
         return torchmetrics.MetricCollection._equal_metric_states(metric1, metric2)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_plan": None}
+        return {**self.__dict__, "_plan": None}
 
 
 def _likeness(member: Any) -> Any:

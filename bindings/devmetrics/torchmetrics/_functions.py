@@ -23,12 +23,12 @@ def function_for(original: Any) -> Any:
         return original
     name = original.__name__.replace("_", "")
     classes = vars(importlib.import_module(f"torchmetrics.{package[-1]}"))
-    kind = next((each for key, each in classes.items() if key.lower() == name), None)
+    kind: Any = next((each for key, each in classes.items() if key.lower() == name), None)
     if original.__name__[0] == "_" or not isinstance(kind, type) or class_for(kind) is kind:
         return original
     if hasattr(kind, "feature_network") or module in ("group_fairness", "concordance"):
         return original
-    constructor = kind.__init__ if kind.__name__ in ROWS else kind.__new__
+    constructor = getattr(kind, "__init__" if kind.__name__ in ROWS else "__new__")
     options = list(inspect.signature(original).parameters.values())[2:]
     known = {*inspect.signature(constructor).parameters, "zero_division"}
     if any(option.name not in known for option in options):

@@ -83,12 +83,12 @@ class NativeMetric(torchmetrics.Metric):
             and default.is_floating_point()
             and (default.dtype == self.dtype or name in self._widened)
         )
-        self._widen(vars(self), self._defaults)
+        self._widen(self.__dict__, self._defaults)
 
     def _widen(self, states: States, defaults: States) -> None:
         """Sums are kept in float64 wherever the device has it."""
         for name in self._widened if self.device.type != "meta" else ():
-            for kept, given in (vars(self), states), (self._defaults, defaults):
+            for kept, given in (self.__dict__, states), (self._defaults, defaults):
                 if not given[name].is_meta:
                     dtype = widest(kept[name].device)
                     kept[name] = moved(given[name].to(dtype), kept[name].device)
@@ -96,8 +96,8 @@ class NativeMetric(torchmetrics.Metric):
     def _reader_now(self) -> Reader:
         if self._reader is None:
             reader = self._row.reader(self) if self._uses_core and not self.compute_on_cpu else None
-            vars(self)["_reader"] = reader or decline
-        return vars(self)["_reader"]  # type: ignore[no-any-return]
+            self.__dict__["_reader"] = reader or decline
+        return self.__dict__["_reader"]
 
     def _in_order(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...] | None:
         """The inputs of update(), all by position."""
@@ -109,7 +109,7 @@ class NativeMetric(torchmetrics.Metric):
         # torchmetrics' own forward() wants the gradient of what it adds.
         if batch is None or (torch.is_grad_enabled() and needs_gradient(batch)):
             return False
-        return self._has_arity(batch) and self._reader_now()([vars(self)], *detached(batch))
+        return self._has_arity(batch) and self._reader_now()([self.__dict__], *detached(batch))
 
     def _has_arity(self, batch: Sequence[Any]) -> bool:
         return 0 <= len(self._input_names) - len(batch) <= (self._input_names[-1] == "weight")
@@ -137,7 +137,7 @@ class NativeMetric(torchmetrics.Metric):
     def _blank(self) -> Any:
         """A stand-in with this metric's options and no data."""
         blank = object.__new__(type(self))
-        states = vars(self).copy()
+        states = self.__dict__.copy()
         object.__setattr__(blank, "__dict__", states)
         core.clear_states(states, self._defaults, True)
         states["_faults"] = {}
@@ -148,7 +148,7 @@ class NativeMetric(torchmetrics.Metric):
         if not self._is_plain:
             return general
         original = super()._wrap_update(functools.partial(self._original.update, self))
-        states = vars(self)
+        states = self.__dict__
         into = [states]
         arity = len(self._input_names)
 
@@ -182,7 +182,7 @@ class NativeMetric(torchmetrics.Metric):
             self._report_faults()
             value = self._value(self)
             if self.compute_with_cache:
-                vars(self)["_computed"] = value
+                self.__dict__["_computed"] = value
             return value
 
         return direct
@@ -194,18 +194,18 @@ class NativeMetric(torchmetrics.Metric):
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         if is_compiling():
             return super().forward(*args, **kwargs)
-        before = vars(self).copy()
+        before = self.__dict__.copy()
         try:
             return self._forward(args, kwargs)
         except Exception:
-            vars(self).update(before)  # torchmetrics' own forward() would have lost the totals
+            self.__dict__.update(before)  # torchmetrics' own forward() would have lost the totals
             raise
 
     def _forward(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         batch = self._in_order(args, kwargs) if kwargs else args
         if not batch or not self._can_skip_forward() or not self._has_arity(batch):
             return super().forward(*args, **kwargs)
-        states, alone = vars(self), self._blank()
+        states, alone = self.__dict__, self._blank()
         core.unshare_states(states, self._defaults)
         has_graph = needs_gradient(batch)
         keeps_graph = has_graph and torch.is_grad_enabled() and self.is_differentiable is not False
@@ -226,7 +226,7 @@ class NativeMetric(torchmetrics.Metric):
         return self._original.compute(alone)
 
     def _end_forward(self, alone: Any) -> Any:
-        states = vars(self)
+        states = self.__dict__
         states["_computed"] = None
         states["_update_count"] += 1
         value = states["_forward_cache"] = alone._value(alone)
@@ -236,7 +236,7 @@ class NativeMetric(torchmetrics.Metric):
         for name in self._defaults:
             state = getattr(other, name)
             for part in state if isinstance(state, list) else [state]:
-                core.add([vars(self)], **{name: part.detach()})
+                core.add([self.__dict__], **{name: part.detach()})
         self._faults = self._faults | {
             message: found | self._faults.get(message, False)
             for message, found in other._faults.items()
@@ -245,7 +245,7 @@ class NativeMetric(torchmetrics.Metric):
     def reset(self) -> None:
         if is_compiling():
             return super().reset()
-        states = vars(self)
+        states = self.__dict__
         states.update(_update_count=0, _forward_cache=None, _computed=None, _cache=None)
         states.update(_is_synced=False, _result_dtype=None)
         # torchmetrics' forward() resets the metric for a moment, with this flag off.
@@ -258,7 +258,7 @@ class NativeMetric(torchmetrics.Metric):
         if OWN_STATE in self._defaults:
             own = getattr(self, OWN_STATE)
             other = incoming_state.get(OWN_STATE, self._defaults[OWN_STATE])
-            vars(self)[OWN_STATE], other = torch.broadcast_tensors(own, other)
+            self.__dict__[OWN_STATE], other = torch.broadcast_tensors(own, other)
             incoming_state = {**incoming_state, OWN_STATE: other}
         super()._reduce_states(incoming_state)
 
@@ -274,7 +274,7 @@ class NativeMetric(torchmetrics.Metric):
 
     def state_dict(self, *args: Any, **kwargs: Any) -> Any:
         if any(self._persistent.values()):
-            vars(self).update(self._row.unkept(self))
+            self.__dict__.update(self._row.unkept(self))
         return super().state_dict(*args, **kwargs)
 
     def _load_from_state_dict(self, state_dict: States, prefix: str, *args: Any) -> None:
@@ -282,7 +282,7 @@ class NativeMetric(torchmetrics.Metric):
         super()._load_from_state_dict(state_dict, prefix, *args)
         if not names:
             return
-        states = vars(self)
+        states = self.__dict__
         core.unshare_states(states, dict.fromkeys(names))  # they are added to in place
         if OWN_STATE in self._defaults:
             core.clear_states(states, {OWN_STATE: self._defaults[OWN_STATE]}, False)
@@ -290,9 +290,9 @@ class NativeMetric(torchmetrics.Metric):
         self._computed = None
 
     def _apply(self, fn: Callable[..., Any], exclude_state: Sequence[str] = "") -> Any:
-        states, defaults = vars(self).copy(), self._defaults.copy()
+        states, defaults = self.__dict__.copy(), self._defaults.copy()
         for name in self._widened:  # the new device may lack float64
-            for kept in vars(self), self._defaults:
+            for kept in self.__dict__, self._defaults:
                 kept[name] = kept[name].to(self.dtype)
         super()._apply(fn, exclude_state)
         self._widen(states, defaults)
@@ -305,5 +305,5 @@ class NativeMetric(torchmetrics.Metric):
 
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
-        if name[0] != "_" and name not in vars(self).get("_defaults", ()):
-            vars(self)["_reader"] = None  # it was made for the old options
+        if name[0] != "_" and name not in self.__dict__.get("_defaults", ()):
+            self.__dict__["_reader"] = None  # it was made for the old options

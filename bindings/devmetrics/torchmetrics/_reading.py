@@ -36,7 +36,7 @@ class Row:
     unkept: Callable[[Any], States] = lambda metric: {}
     """The values of states that the reader passes over, for a checkpoint."""
     records_gradient: bool = False
-    """Whether the reader works under autograd. Otherwise torchmetrics' formula gives the gradient."""
+    """Whether the reader works under autograd. If not, torchmetrics gives the gradient."""
     gives_dict: bool = False
 
 

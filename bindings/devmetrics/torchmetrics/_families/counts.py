@@ -83,7 +83,7 @@ class Counter:
             screen(into, faults, BAD_LABELS)
             matrix = table if wants_matrix else None
             rows = (table.diagonal(), table.sum(0), table.sum(1)) if wants_matrix else table
-            outcomes = _outcomes(*rows, rows[2].sum())
+            outcomes = _outcomes(rows[0], rows[1], rows[2], rows[2].sum())
         elif (each := self.of_samples(into, preds, target)) is None:
             return False
         else:

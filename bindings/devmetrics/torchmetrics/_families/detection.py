@@ -97,8 +97,8 @@ def _mean_average_precision(metric: Any) -> Any:
             [image | {"labels": image["labels"] * 0} for image in side] if is_pooled else side
             for side in (found, truth)
         ]
-        shared = {"iou_thresholds": ious, "rec_thresholds": metric.rec_thresholds}
-        shapes = {"box_format": "xywh"} if is_boxes else {"iou_type": "segm"}
+        shared: States = {"iou_thresholds": ious, "rec_thresholds": metric.rec_thresholds}
+        shapes: States = {"box_format": "xywh"} if is_boxes else {"iou_type": "segm"}
         return devmetrics.ObjectDetectionAvgPrecisionRecall(**shared | shapes | options).update(
             *sides
         )

@@ -141,7 +141,7 @@ def _correlation(metric: Any, is_concordance: bool) -> Any:
 
 
 def _spreads(metric: Any) -> States:
-    """torchmetrics scales its sums by the largest deviations, for which the usual ones do as well."""
+    """torchmetrics scales its sums by the largest deviations, for which typical ones do too."""
     return {
         f"max_abs_dev_{side}": (getattr(metric, f"var_{side}") / metric.n_total).nan_to_num().sqrt()
         for side in "xy"

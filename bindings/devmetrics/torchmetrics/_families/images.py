@@ -16,7 +16,7 @@ _WITHOUT_LUMINANCE = {"k1": 1e6, "border": "valid"}
 
 
 def _window(metric: Any, ndims: int) -> States | None:
-    """Our options for torchmetrics' window, unless that is one for which it has an error or a quirk."""
+    """Our options for torchmetrics' window. None where it has an error or a quirk."""
     sizes, sigmas = (
         list(each) if isinstance(each, Sequence) else [each] * ndims
         for each in (metric.kernel_size, metric.sigma)
@@ -72,16 +72,16 @@ def _ssim(metric: Any) -> Reader | None:
     def read(into: list[States], preds: Tensor, target: Tensor) -> bool:
         if (prepared := _prepared(metric, into, preds, target)) is None:
             return False
-        (*images, window), span = prepared, metric.data_range
+        (x, y, window), span = prepared, metric.data_range
         if metric.return_full_image:
             if torch.is_grad_enabled() and (preds.requires_grad or target.requires_grad):
                 return False
-            whole = _similarity(functional.ssim_map, *images, span, **window)
+            whole = _similarity(functional.ssim_map, x, y, span, **window)
             core.add(into, image_return=whole.to(preds.dtype))
             return _add_scores(metric, into, whole.flatten(1).mean(1), preds.dtype)
-        scores = _each_image(*images, span, **window)
+        scores = _each_image(x, y, span, **window)
         if metric.return_contrast_sensitivity:
-            contrasts = _each_image(*images, span, **window | _WITHOUT_LUMINANCE)
+            contrasts = _each_image(x, y, span, **window | _WITHOUT_LUMINANCE)
             core.add(into, image_return=contrasts.to(preds.dtype))
         return _add_scores(metric, into, scores, preds.dtype)
 

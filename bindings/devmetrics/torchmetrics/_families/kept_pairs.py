@@ -64,7 +64,7 @@ def _of_columns(score: Callable[[Any, Tensor, Tensor], float | None]) -> Callabl
         if math.isnan(core.summary_of(x)[0] + core.summary_of(y)[0]):
             return None
         columns = zip(*(each.view(len(each), -1).unbind(1) for each in (x, y)), strict=True)
-        scores = [score(metric, *pair) for pair in columns]
+        scores = [score(metric, one, other) for one, other in columns]
         if None in scores:
             return None
         follows_dtype = getattr(metric, "variant", None) == "c"

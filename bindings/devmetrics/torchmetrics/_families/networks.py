@@ -85,7 +85,7 @@ def _perceptual_distances(metric: Any) -> Reader:
                 return False
             scaled = net.scaling_layer(2 * images - 1 if metric.normalize else images)
             features.append(net.net(scaled.contiguous(memory_format=torch.channels_last)))
-        scores = sum(
+        scores: Any = sum(
             core.feature_distances(one.float(), other.float(), head.model[-1].weight.flatten())
             for one, other, head in zip(*features, net.lins, strict=True)
         )

@@ -79,9 +79,8 @@ def _divergence_reader(is_symmetric: bool, takes_logs: bool, keeps_each: bool) -
             p, q = p / p.sum(1, keepdim=True), q / q.sum(1, keepdim=True)
             if is_symmetric:
                 middle = (p + q) / 2
-                measures = (
-                    sum(_relative_entropy(each, (each / middle).log_()) for each in (p, q)) / 2
-                )
+                of_p, of_q = (_relative_entropy(x, (x / middle).log_()) for x in (p, q))
+                measures = (of_p + of_q) / 2
             else:
                 measures = _relative_entropy(p, (p / q).log_())
         if keeps_each:
@@ -120,9 +119,9 @@ def _events_reader(threshold: float, kept_dim: int | None) -> Reader:
         if dims is not None and not 0 < len(dims) < preds.ndim:
             return False
         said, true = preds >= threshold, target >= threshold
-        counts = [each.count_nonzero(dims) for each in (said & true, true, said)]
-        hits, true, said = map(int, counts) if preds.is_cpu and dims is None else counts
-        amounts = {"hits": hits, "misses": true - hits, "false_alarms": said - hits}
+        counts: Any = [each.count_nonzero(dims) for each in (said & true, true, said)]
+        hits, seen, forecast = map(int, counts) if preds.is_cpu and dims is None else counts
+        amounts = {"hits": hits, "misses": seen - hits, "false_alarms": forecast - hits}
         suffix = "" if dims is None else "_list"
         return bool(core.add(into, **{name + suffix: each for name, each in amounts.items()}))
 

@@ -61,7 +61,7 @@ def _overlaps(metric: Any, into: list[States], preds: Tensor, target: Tensor) ->
         task, maps = "multiclass", [preds, _best(target) if sides[1] else target]
     if maps[0] is None or maps[1] is None:
         return None
-    if (counts := _counter(task, metric.num_classes).of_samples(into, *maps)) is None:
+    if (counts := _counter(task, metric.num_classes).of_samples(into, maps[0], maps[1])) is None:
         return None
     tp, fp, _, fn = (counts if metric.include_background else counts[..., 1:]).unbind()
     return tp, tp + fp, tp + fn

@@ -1,4 +1,4 @@
-"""Metrics of texts, and perplexity. torchmetrics' tokenisers cut the texts, and the core compares."""
+"""Metrics of texts, and perplexity. torchmetrics cuts the texts into tokens for the core."""
 
 import functools
 import itertools
@@ -73,6 +73,11 @@ def _information(edits: float, said: float, true: float, longer: float) -> State
     return {"errors": edits - longer, "target_total": true, "preds_total": said}
 
 
+def _nearest_length(candidate: list[str], references: list[list[str]]) -> int:
+    """Of two references that are equally near in length, torchmetrics takes the first."""
+    return min(map(len, references), key=lambda length: abs(length - len(candidate)))
+
+
 def _bleu(metric: Any) -> Reader:
     counter = devmetrics.SacreBLEU(tokenize="none", ngram=metric.n_gram)
     cut = getattr(metric, "tokenizer", str.split)
@@ -84,11 +89,7 @@ def _bleu(metric: Any) -> Reader:
             return False
         candidates = [cut(text) for text in texts[0]]
         references = [[cut(text) for text in each] for each in texts[1]]
-        # Of two references that are equally near in length, torchmetrics takes the first.
-        nearest = sum(
-            min(map(len, own), key=lambda length, words=words: abs(length - len(words)))
-            for words, own in zip(candidates, references, strict=True)
-        )
+        nearest = sum(map(_nearest_length, candidates, references))
         counter.reset().update(
             list(map(" ".join, candidates)), [list(map(" ".join, own)) for own in references]
         )
