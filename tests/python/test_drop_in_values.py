@@ -78,7 +78,9 @@ def test_updates_and_calls_give_the_same_values(name, monkeypatch):
     monkeypatch.setattr(original, "update", spy)
     for seed in SEEDS[: 2 if "Perceptual" in name else None]:
         draw = Draw(name, seed)
-        theirs, metric = original(**draw.options), native(**draw.options)
+        # With this option a call goes through torchmetrics' own forward().
+        options = draw.options | {"dist_sync_on_step": seed == 5}
+        theirs, metric = original(**options), native(**options)
         for step in "update", "__call__", "update", "__call__":
             batch, step = draw.batch(), "update" if "Inception" in name else step
             expected = outcome(getattr(theirs, step), *batch)

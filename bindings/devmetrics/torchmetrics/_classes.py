@@ -57,6 +57,7 @@ def _with_row(original: Any) -> Any:
     @functools.wraps(original.compute)
     def compute(self: Any) -> Any:
         if is_compiling():
+            self.__dict__.update(kind._row.unkept(self))
             value = original.compute(self)
             return value.to(self.dtype) if self._widened and hasattr(value, "to") else value
         self._report_faults()

@@ -120,6 +120,7 @@ class NativeMetric(torchmetrics.Metric):
         is_in_graph = self._enable_grad and self.is_differentiable is not False
         value = kind._row.readout(self) if self._uses_core and not is_in_graph else None
         if value is None:
+            self.__dict__.update(kind._row.unkept(self))
             return finished(kind._original.compute(self), dtype, is_own=False)
         return finished(value, dtype, is_own=True)
 

@@ -34,7 +34,7 @@ class Row:
     extend: Callable[[Any], None] = lambda metric: None
     """Adds states of our own to a new metric."""
     unkept: Callable[[Any], States] = lambda metric: {}
-    """The values of states that the reader passes over, for a checkpoint."""
+    """The values of states that the reader passes over, for when torchmetrics needs them."""
     records_gradient: bool = False
     """Whether the reader works under autograd. If not, torchmetrics gives the gradient."""
     gives_dict: bool = False

@@ -142,10 +142,11 @@ def _correlation(metric: Any, is_concordance: bool) -> Any:
 
 def _spreads(metric: Any) -> States:
     """torchmetrics scales its sums by the largest deviations, for which typical ones do too."""
-    return {
-        f"max_abs_dev_{side}": (getattr(metric, f"var_{side}") / metric.n_total).nan_to_num().sqrt()
-        for side in "xy"
-    }
+    spreads = {}
+    for side in "xy":
+        typical = (getattr(metric, f"var_{side}").detach() / metric.n_total).nan_to_num().sqrt()
+        spreads[f"max_abs_dev_{side}"] = getattr(metric, f"max_abs_dev_{side}").maximum(typical)
+    return spreads
 
 
 def _correlation_row(is_concordance: bool) -> Row:

@@ -53,7 +53,9 @@ def _cosine(metric: Any) -> Any:
     ):
         return None
     each = joined(list(map(core.cosines_of, *sides)))
-    return {"sum": torch.sum, "mean": torch.mean}.get(metric.reduction, torch.clone)(each).float()
+    return (
+        getattr(each, metric.reduction)() if metric.reduction in ("sum", "mean") else each
+    ).float()
 
 
 def _of_columns(score: Callable[[Any, Tensor, Tensor], float | None]) -> Callable[[Any], Any]:
