@@ -283,8 +283,8 @@ def batch_entries():
         return np.ptp(values, axis=0).max()
 
     groups, best = {"groups": [4, 2, 3, 9]}, {"multiref": "best"}
-    for name, launches in {"Entropy": 11, "MutualInformation": 12, "InceptionScore": 12}.items():
-        yield BatchEntry(name, {}, logits, joined(formula_of(name)), 1e-6, launches)
+    for name in ("Entropy", "MutualInformation", "InceptionScore"):
+        yield BatchEntry(name, {}, logits, joined(formula_of(name)), 1e-6)
     for name in ("SilhouetteScore", "DaviesBouldinScore", "CalinskiHarabaszScore"):
         yield BatchEntry(name, {}, clustered, joined(formula_of(name)), launches=10)
     yield BatchEntry("HSIC", {}, features, by_ignite("HSIC"), 1e-6, launches=95)
@@ -349,7 +349,7 @@ def batch_entries():
 
         yield BatchEntry(name, {}, written, joined(by_sacrebleu))
     for name in ("AdjustedRandScore", "NormalizedMutualInformation", "VMeasure"):
-        yield BatchEntry(name, {}, two_clusterings, joined(formula_of(name)), launches=14)
+        yield BatchEntry(name, {}, two_clusterings, joined(formula_of(name)), launches=4)
     yield BatchEntry("BERTScore", {}, embedded, joined(bert_score), 1e-6, 110, weighs=True)
     yield BatchEntry("CommonObjectDetectionMetrics", {}, detected, joined(coco_figures))
     yield BatchEntry(

@@ -157,8 +157,8 @@ def tensor_entries():
         classified,
         **scores,
     )
-    yield from each("Perplexity", classified, **scores, launches=11)
-    yield from each("LogLoss", classified, {"logits": True}, **scores, launches=11)
+    yield from each("Perplexity", classified, **scores)
+    yield from each("LogLoss", classified, {"logits": True}, **scores)
     yield from each("BrierScore", classified, {"logits": True}, **scores, launches=50)
     yield from each(
         "LogLoss BrierScore",
@@ -166,14 +166,12 @@ def tensor_entries():
         other={"ignore_index": 77},
         label="-binary",
         dtypes=FLOATS,
-        launches=50,
     )
     yield from each(
         "KLDivergence JSDivergence",
         logit_pairs,
         other={"class_dim": -1},
         takes_infinity=("y_pred", "y"),
-        launches=11,
     )
     ranked = {
         "options": {"top_k": (3, 1, 20), "ties": "first"},
@@ -182,9 +180,9 @@ def tensor_entries():
     }
     yield from each("HitRate", queries, **ranked, launches=58)
     yield from each(
-        "MRR RetrievalMAP RetrievalPrecision RetrievalRecall", queries, **ranked, launches=95
+        "MRR RetrievalMAP RetrievalPrecision RetrievalRecall", queries, **ranked, launches=66
     )
-    yield from each("NDCG", queries, **ranked, launches=95)
+    yield from each("NDCG", queries, **ranked, launches=85)
     yield from each(
         "MeanSquaredError", measured, {"sum_outputs": True}, {"sum_outputs": False}, label="-summed"
     )
@@ -196,33 +194,26 @@ def tensor_entries():
         {**cut, "is_multilabel": True},
         label="-multilabel",
         **scores,
-        launches=58,
     )
-    yield from each("MultiLabelConfusionMatrix", multilabel, cut, **scores, launches=40)
-    yield from each(
-        "CalibrationError", probable, {"bins": 4}, {"bins": 5}, dtypes=FLOATS, launches=40
-    )
-    yield from each("ROC_AUC RocCurve PrecisionRecallCurve", binary, **scores, **kept, launches=27)
-    yield from each("EqualErrorRate", binary, **scores, **kept, launches=27)
+    yield from each("MultiLabelConfusionMatrix", multilabel, cut, **scores)
+    yield from each("CalibrationError", probable, {"bins": 4}, {"bins": 5}, dtypes=FLOATS)
+    yield from each("ROC_AUC RocCurve PrecisionRecallCurve", binary, **scores, **kept)
+    yield from each("EqualErrorRate", binary, **scores, **kept)
     yield from each(
         "RecallAtPrecision PrecisionAtRecall SensitivityAtSpecificity SpecificityAtSensitivity",
         binary,
         {"at_least": 0.7},
         **scores,
         **kept,
-        launches=27,
     )
-    yield from each("AveragePrecision", classified, **scores, **kept, launches=27)
-    yield from each(
-        "MeanAveragePrecision", multilabel, {"is_multilabel": True}, **scores, **kept, launches=27
-    )
+    yield from each("AveragePrecision", classified, **scores, **kept)
+    yield from each("MeanAveragePrecision", multilabel, {"is_multilabel": True}, **scores, **kept)
     yield from each(
         "ROC_AUC",
         classified,
         {"bins": 8, "score_range": (0, 16)},
         {"bins": 9},
         label="-binned",
-        launches=47,
         **kept,
     )
     yield from each(
@@ -233,12 +224,12 @@ def tensor_entries():
         "MeanSquaredLogError ConcordanceCorrelation",
         measured,
     )
-    yield from each("WeightedAbsolutePercentageError", measured, launches=4)
+    yield from each("WeightedAbsolutePercentageError", measured)
     yield from each("PinballLoss", measured, {"quantile": 0.8}, {"quantile": 0.1})
     yield from each("TweedieDeviance", measured, {"power": 1.5}, {"power": 1})
     yield from each("SNR SI_SDR", signals, other={"zero_mean": True}, launches=70)
     yield from each("MeanPairwiseDistance", measured, {"p": 3}, {"p": 1}, launches=32)
-    yield from each("CosineSimilarity", measured, launches=32)
+    yield from each("CosineSimilarity", measured)
     yield from each(
         "MedianAbsoluteError MedianAbsolutePercentageError MedianRelativeAbsoluteError "
         "GeometricMeanRelativeAbsoluteError SpearmanRankCorrelation",
@@ -247,7 +238,7 @@ def tensor_entries():
         launches=17,
     )
     yield from each("KendallRankCorrelation", measured, other={"variant": "c"}, **kept, launches=17)
-    yield from each("Average GeometricAverage Sum Minimum Maximum", weighted, launches=32)
+    yield from each("Average GeometricAverage Sum Minimum Maximum", weighted)
 
 
 IMAGE_ENTRIES = list(ENTRIES)
