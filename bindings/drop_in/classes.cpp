@@ -63,10 +63,10 @@ std::optional<std::array<at::Tensor, 2>> rows_of(const core::Classes& classes, p
 
 bool read_thresholded(const core::Classes& classes, const py::list& into, const at::Tensor& scores,
                       const at::Tensor& target, const at::Tensor& thresholds) {
-  static const py::handle kMatrix = interned("confmat").release();
+  static const py::handle matrix_name = interned("confmat").release();
   c10::SmallVector<int64_t*, 8> tables;
   for (const py::handle each : into) {
-    tables.push_back(memory_of<int64_t>(each, kMatrix, 4 * classes.count * thresholds.numel()));
+    tables.push_back(memory_of<int64_t>(each, matrix_name, 4 * classes.count * thresholds.numel()));
     if (tables.back() == nullptr) return false;
   }
   return core::is_on_host(thresholds) && sized_for(scores, [&] {

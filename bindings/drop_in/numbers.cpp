@@ -183,13 +183,13 @@ Number power_ratio(const PairTotals<Number>& totals, bool centres, bool scales, 
 /// The total over (1, signals, time) inputs: a number on the host, or None if it is not finite.
 py::object total_decibels(const at::Tensor& x, const at::Tensor& y, bool centres, bool scales,
                           double eps) {
-  static const core::PairFormulas kMoments({"residual_moments"}, 0);
+  static const core::PairFormulas residual_moments({"residual_moments"}, 0);
   if (!x.is_cpu()) {
-    const std::vector totals = core::pair_totals(kMoments, x, y, y.size(1));
+    const std::vector totals = core::pair_totals(residual_moments, x, y, y.size(1));
     return to_python(10 * power_ratio(totals.front(), centres, scales, eps).log10().sum());
   }
   const std::vector totals =
-      sized_for(x, [&] { return core::pair_totals_on_host(kMoments, x, y, y.size(1)); });
+      sized_for(x, [&] { return core::pair_totals_on_host(residual_moments, x, y, y.size(1)); });
   double total = 0;
   for (const auto& each : totals) total += 10 * std::log10(power_ratio(each, centres, scales, eps));
   return totals.empty() ? py::object(py::none()) : py::float_(total);

@@ -120,8 +120,8 @@ void bind_states(py::module_& module) {
     return true;
   });
   module.def("are_readable", [](const py::list& into, const py::args& inputs) {
-    static const py::handle kDevice = interned("_device").release();
-    const std::optional<c10::Device> home = as_device(entry(into[0], kDevice));
+    static const py::handle device_name = interned("_device").release();
+    const std::optional<c10::Device> home = as_device(entry(into[0], device_name));
     return std::all_of(inputs.begin(), inputs.end(), [&](py::handle input) {
       const at::Tensor* tensor = plain_tensor(input);
       return tensor != nullptr && tensor->device() == home &&

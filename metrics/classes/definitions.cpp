@@ -85,7 +85,7 @@ at::Tensor matthews(const Decisions& decisions, const State& state) {
 
 at::Tensor balanced_accuracy(const Decisions& decisions, const State& state) {
   const ClassCounts counts = decisions.class_counts(state);
-  const at::Tensor mean = mean_of_defined(counts.hits / counts.actual);
+  at::Tensor mean = mean_of_defined(counts.hits / counts.actual);
   if (!decisions.is_on("adjusted")) return mean;
   const at::Tensor classes = counts.actual.gt(0).sum();
   return (((mean * classes) - 1) / (classes - 1)).masked_fill(classes.lt(2), NAN);

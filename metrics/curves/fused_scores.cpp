@@ -50,7 +50,8 @@ bool Scores::read_whole(const Batch& given, std::span<Delta> deltas) const {
   if (batch.y.is_cpu() && (!table.empty() || !is_plainly_sound(problem, batch))) {
     kernels::SidesState into{};
     if (!table.empty()) into.counts = table.data();
-    if ((samples = kernels::cpu::run(problem, into)) < 0) return false;
+    samples = kernels::cpu::run(problem, into);
+    if (samples < 0) return false;
   }
   for (Delta& delta : deltas) {
     if (bins_) {

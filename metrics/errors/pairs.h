@@ -18,8 +18,8 @@ class Pairs final : public Fanned<Numeric> {
 
   /// A formula with the value of its parameter.
   struct Term {
-    Term(PairFormula formula,
-         std::optional<double> parameter = {})  // NOLINT(google-explicit-constructor)
+    // NOLINTNEXTLINE(google-explicit-constructor)
+    Term(PairFormula formula, std::optional<double> parameter = {})
         : formula(formula), parameter(parameter) {}
 
     PairFormula formula;

@@ -31,11 +31,12 @@ void sort_run(std::span<uint64_t> keys, uint64_t* spare, uint64_t considered) {
   if (keys.size() <= kFewKeys || keys.size() > UINT32_MAX) return std::ranges::sort(keys), void();
   uint64_t varying = 0;
   for (const uint64_t key : keys) varying |= key ^ keys.front();
-  if ((varying &= considered) == 0) return;
+  varying &= considered;
+  if (varying == 0) return;
   const int lowest = std::countr_zero(varying);
-  const int width = std::bit_width(varying) - lowest;
+  const int width = static_cast<int>(std::bit_width(varying)) - lowest;
   std::array<uint32_t, 1 << kMostBits> table;  // NOLINT(*-member-init): `deal` fills it
-  const int most_bits = std::min<int>(kMostBits, std::bit_width(keys.size()));
+  const int most_bits = std::min(kMostBits, static_cast<int>(std::bit_width(keys.size())));
   if (keys.size() > kCachedKeys || width > 4 * most_bits) {
     if (keys.size() > kCachedKeys) detail::allow_interrupt();
     const int bits = std::min(width, most_bits);

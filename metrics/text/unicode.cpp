@@ -23,7 +23,7 @@ bool is_case_ignorable(char32_t point) {
 }
 
 template <class Iterator>
-bool starts_with_cased(Iterator first, Iterator last) {
+bool starts_with_cased(Iterator first, const Iterator& last) {
   first = std::find_if_not(first, last, is_case_ignorable);
   if (first == last) return false;
   const utf8proc_int32_t point = as_integer(*first);

@@ -20,8 +20,9 @@ bool tally_block(const DecisionProblem& problem, const double* predictions, cons
     const double given = predictions[i];
     const double predicted = kThresholded ? (given > problem.threshold ? 1 : 0) : given;
     const bool is_kept = actual != problem.ignored;
-    const bool is_sound = is_kept & is_whole_below(actual, classes) &
-                          (kThresholded ? given == given : is_whole_below(given, classes));
+    const bool is_class = is_whole_below(actual, classes);
+    const bool is_prediction = kThresholded ? given == given : is_whole_below(given, classes);
+    const bool is_sound = is_kept & is_class & is_prediction;
     kept += is_kept;
     sound += is_sound;
     hits += is_kept & (predicted == actual);

@@ -93,7 +93,7 @@ void scan_planes(const DecisionProblem& problem, int64_t classes, const Position
     for (int i = 0; i < count; ++i) {
       const T score = scores[i];
       best[i] = score > most[i] ? index : best[i];
-      most[i] = (score > most[i]) | (score != score) ? score : most[i];
+      most[i] = ((score > most[i]) | (score != score)) ? score : most[i];
       least[i] = smaller(least[i], score);
       own[i] = wanted[i] == index ? score : own[i];
       if (kSquares) out.squares[i] += double{score} * score;

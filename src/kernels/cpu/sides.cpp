@@ -75,7 +75,7 @@ int64_t take_sides_as(const SidesProblem& given, Extents part, const SidesState&
         const bool owns_targets = !problem.is_multiclass || column == 0;
         samples += owns_targets ? kept : 0;
         if (state.counts != nullptr &&
-            !(problem.is_multiclass && static_cast<double>(column) == ignored)) {
+            (!problem.is_multiclass || static_cast<double>(column) != ignored)) {
           int64_t* const counts = state.counts + (2 * column * problem.bins);
           int lowest = 0;
           for (int i = 0; i < count; ++i) lowest += cells[i] == 0 ? 1 : 0;

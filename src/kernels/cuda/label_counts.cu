@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(kThreads, 4)
           state.labels[problem.is_multiclass ? sample : i] =
               is_kept ? static_cast<int>(target) : -1;
       } else if (is_kept && faults == 0 &&
-                 !(problem.is_multiclass && static_cast<double>(column) == labels.ignored)) {
+                 (!problem.is_multiclass || static_cast<double>(column) != labels.ignored)) {
         const int64_t cell = (2 * column * problem.bins) + problem.cell_of(share, target, column);
         shared_cells > 0 ? void(atomicAdd(shared + cell, 1U)) : add_to(state.counts + cell, 1);
       }

@@ -11,7 +11,7 @@ constexpr int64_t kSamplesAtOnce = 4096;
 
 struct Scan {
   double least = INFINITY;
-  double most = -INFINITY;
+  double most = -static_cast<double>(INFINITY);
   double best = 0;
   double squares = 0;  ///< NaN if a score is.
 
@@ -72,7 +72,8 @@ __global__ void __launch_bounds__(kThreads, 4)
         if (faults != 0 || !has_bins) continue;
         int64_t* const bin = binned + problem.bin_of(found.most);
         add_to(bin, 1);
-        add_to(bin + problem.bins, static_cast<int64_t>((found.most / kConfidenceUnit) + 0.5));
+        add_to(bin + problem.bins,
+               static_cast<int64_t>(floor((found.most / kConfidenceUnit) + 0.5)));
         if (problem.is_hit(found, target)) add_to(bin + (2 * problem.bins), 1);
       }
       __syncthreads();

@@ -71,7 +71,7 @@ __global__ void __launch_bounds__(kThreads, 4)
     const int64_t tile = number / blocks;
     const int64_t result = (number % blocks * at_once) + (thread_index() / lanes);
     const int64_t end = result < results ? smaller((tile + 1) * each, length) : 0;
-    ValueSums sums{0, 0, sign == 0 ? 0 : -INFINITY, 0, sign};
+    ValueSums sums{0, 0, sign == 0 ? 0 : -static_cast<double>(INFINITY), 0, sign};
     for (int64_t i = (tile * each) + (thread_index() % lanes); i < end; i += lanes) {
       const Position at{inner == 1 ? i : i / inner, 0, 0, 0, inner == 1 ? result : i % inner};
       const double weight = problem.weights.data == nullptr
