@@ -65,6 +65,10 @@ KeptPairs::Both KeptPairs::exactly(const State& state) const {
 }
 
 KeptPairs::Both KeptPairs::in_order(const State& state) const {
+  TORCH_CHECK_VALUE(state[y_pred_].sizes() == state[y_].sizes(), name(),
+                    ": the loaded state is damaged, since it has predictions of shape ",
+                    state[y_pred_].sizes(), " for targets of shape ", state[y_].sizes(),
+                    "; load another copy of it");
   if (!state[wide_].defined()) return {state[y_pred_], state[y_]};
   const Both pairs = exactly(state);
   return {places_of(pairs.y_pred), places_of(pairs.y)};
