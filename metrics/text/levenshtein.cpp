@@ -26,7 +26,7 @@ struct Steps {
 
 /// Moves one word of rows on by a column, and returns its steps from the left. `entering` is that
 /// step in the row above.
-inline Steps advance(Steps& down, uint64_t equal, Steps entering) {
+[[gnu::always_inline]] inline Steps advance(Steps& down, uint64_t equal, Steps entering) {
   const auto [rises, falls] = down;
   const uint64_t seeds = equal | entering.falls;
   const uint64_t free = (((seeds & rises) + rises) ^ rises) | seeds | falls;

@@ -61,7 +61,11 @@ def _tweedie(metric: Any) -> Reader:
 
 
 def _relative_entropy(p: Tensor, log_ratio: Tensor) -> Tensor:
-    return (p * log_ratio).masked_fill_(p == 0, 0).sum(1)
+    terms = log_ratio.mul_(p)
+    # The mask costs as much as the rest, and only a probability of 0 needs it.
+    if p.is_cpu and not (sums := terms.sum(1)).isnan().any():
+        return sums
+    return terms.masked_fill_(p == 0, 0).sum(1)
 
 
 @functools.cache
