@@ -20,7 +20,6 @@ from torch.testing import assert_close
 from torch.utils._pytree import tree_map_only
 
 import devmetrics.torchmetrics as ours
-from devmetrics.torchmetrics._families import ROWS
 from drop_in_cases import HOMES, Draw, both_classes
 
 MODULES = [
@@ -192,7 +191,7 @@ WAITING = ("HausdorffDistance", "MeanAveragePrecision")
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
-    "name", [name for name in ROWS if name not in WAITING and "Perceptual" not in name]
+    "name", [name for name in HOMES if name not in WAITING and "Perceptual" not in name]
 )
 def test_an_update_on_a_device_never_waits(name, accelerator):
     device = accelerator.device(0)

@@ -183,7 +183,7 @@ def test_functions_give_the_same_values(name, function):
         )
 
 
-@pytest.mark.parametrize("name", [name for name in ROWS if HOMES[name] == "classification"])
+@pytest.mark.parametrize("name", [name for name in HOMES if HOMES[name] == "classification"])
 def test_the_same_warnings_are_given(name):
     for seed in SEEDS[:3]:
         draw = Draw(name, seed)

@@ -22,7 +22,9 @@ class _Plan:
         for member, reader in zip(members, self.readers, strict=True):
             core.unshare_states(vars(member), member._defaults)
             sharing[reader].append(member)
-        self.groups = [(reader, group, [each.__dict__ for each in group]) for reader, group in sharing.items()]
+        self.groups = [
+            (reader, group, [each.__dict__ for each in group]) for reader, group in sharing.items()
+        ]
 
     def is_for(self, members: Any) -> bool:
         if len(members) != len(self.members):
