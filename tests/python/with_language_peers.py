@@ -16,7 +16,12 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 def test_bert_score_is_its_authors():
     y = [*AWKWARD[:9], *english(30), *english(1, words=700)]
     y_pred = garbled(y, 0.3, 0)
-    expected = library("bert_score").score(y_pred, y, model_type="roberta-base", batch_size=1)
+    scorer = library("bert_score").BERTScorer(model_type="roberta-base")
+    # bert-score asks encode() for a space before the first word, and transformers 5 ignores that.
+    scorer._tokenizer = library("transformers").AutoTokenizer.from_pretrained(
+        "roberta-base", add_prefix_space=True
+    )
+    expected = scorer.score(y_pred, y, batch_size=1)
     metric = dm.BERTScore(model="roberta-base", per_sample=True).update(y_pred[:20], y[:20])
     metric = pickle.loads(pickle.dumps(metric)).update(y_pred[20:], y[20:])
     assert near(torch.stack(expected, 1), 1e-5) == metric.samples().scores
