@@ -48,7 +48,7 @@ test: setup
 	OMP_NUM_THREADS=1 $(BIN)/python tests/stand_in/stand_in.py \
 		$(BIN)/python -m pytest -q -n 2 --dist worksteal --accelerator=cuda
 
-# Against large packages and a pretrained model, which it downloads.
+# Against large packages and pretrained models, which it downloads.
 test-libraries: setup .venv/.libraries
 	$(BIN)/python -m pytest -q tests/python/with_*.py
 
