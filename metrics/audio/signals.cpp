@@ -33,22 +33,29 @@ at::Tensor best_assignment(const at::Tensor& scores) {
   return best.back();
 }
 
-/// (3, signals...) by the fused kernel of pairs.
+/// The pair as the kernel of pairs reads it, with a series for each signal.
+struct SignalViews {
+  SignalViews(const at::Tensor& y_pred, const at::Tensor& y)
+      : estimates(y_pred.reshape({1, -1, y.size(-1)})),
+        targets(y.reshape({1, -1, y.size(-1)})),
+        problem{
+            .x = ops::view_of(estimates),
+            .y = ops::view_of(targets),
+            .batch = 1,
+            .series = targets.size(1),
+            .columns = targets.size(2),
+            .in_double = !ops::fits_float(y_pred.scalar_type()) || !ops::fits_float(y.scalar_type()),
+            .formula_count = 1,
+            .formulas = {kernels::PairFormula::kResidualMoments}} {}
+
+  at::Tensor estimates;
+  at::Tensor targets;
+  kernels::PairProblem problem;
+};
+
+/// (3, signals...)
 at::Tensor energies_on_host(const at::Tensor& y_pred, const at::Tensor& y, bool centres) {
-  const auto as_series = [](const at::Tensor& signals) {
-    return signals.reshape({1, -1, signals.size(-1)});
-  };
-  const at::Tensor estimates = as_series(y_pred);
-  const at::Tensor targets = as_series(y);
-  const std::vector<kernels::PairSums> sums = kernels::cpu::run(kernels::PairProblem{
-      .x = ops::view_of(estimates),
-      .y = ops::view_of(targets),
-      .batch = 1,
-      .series = targets.size(1),
-      .columns = targets.size(2),
-      .in_double = !ops::fits_float(y_pred.scalar_type()) || !ops::fits_float(y.scalar_type()),
-      .formula_count = 1,
-      .formulas = {kernels::PairFormula::kResidualMoments}});
+  const std::vector<kernels::PairSums> sums = kernels::cpu::run(SignalViews(y_pred, y).problem);
   at::DimVector shape{3};
   shape.append(y.sizes().begin(), y.sizes().end() - 1);
   at::Tensor found = at::empty(shape, at::kDouble);
@@ -130,6 +137,39 @@ at::Tensor Signals::decibels(const Energies& sums) const {
   // A silent estimate has no noise either, but it has recovered none of the target.
   const at::Tensor ratio = (signal + eps) / (noise + eps);
   return 10 * ratio.masked_fill((signal + eps).eq(0) & sums.yy.gt(0), 0).log10();
+}
+
+bool Signals::read_whole(const Batch& batch, std::span<Delta> deltas) const {
+  using kernels::SignalScoring;
+  const at::Tensor& y = batch.y;
+  if (permutes_ || is_on("per_sample") || !ops::can_fuse(batch.y_pred) || !ops::can_fuse(y))
+    return false;
+  const SignalViews views(batch.y_pred, y);
+  const SignalScoring scoring{y.size(0), views.problem.series / y.size(0), is_on("zero_mean"),
+                              is_scale_invariant_, find_option<double>("eps").value_or(0)};
+  SumsWriter::Columns columns = cases_.columns_for(SignalScoring::kTotal, deltas.front());
+  columns.push_back({State::kSamples, SignalScoring::kSamples, SumsWriter::Kind::kCount});
+  SumsWriter writer;
+  if (y.is_cpu()) {
+    const std::vector<kernels::PairSums> moments = kernels::cpu::run(views.problem);
+    std::array<double, SignalScoring::kWidth> row{};
+    for (int64_t first = 0; first < views.problem.series; first += scoring.signals)
+      scoring.add_sample(row.data(), [&](int64_t signal) { return moments[first + signal]; });
+    if (row[SignalScoring::kBad] != 0) fail_on(batch);
+    writer.add(0, columns, {row.begin(), row.end()});
+  } else {
+    const ops::DeviceLaunch launch(y.device(), name());
+    const at::Tensor tiles =
+        launch.workspace<kernels::PairSums>(launch.kernels().pairwise_tiles(views.problem));
+    const at::Tensor rows = y.new_empty({scoring.samples, SignalScoring::kWidth}, at::kDouble);
+    launch.run(&kernels::DeviceKernels::score_signals, views.problem, scoring,
+               static_cast<kernels::PairSums*>(tiles.mutable_data_ptr()),
+               rows.mutable_data_ptr<double>());
+    columns.push_back({kBadValues, SignalScoring::kBad, SumsWriter::Kind::kFlag});
+    writer.add(0, columns, rows, launch);
+  }
+  std::move(writer).hand_to(deltas);
+  return true;
 }
 
 void Signals::read(const Batch& batch, Delta& delta) const {

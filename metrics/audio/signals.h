@@ -13,6 +13,7 @@ class Signals final : public Numeric {
 
   void check(const Batch& batch) const override;
   void read(const Batch& batch, Delta& delta) const override;
+  bool read_whole(const Batch& batch, std::span<Delta> deltas) const override;
 
   const Cases& cases() const { return cases_; }
 

@@ -80,8 +80,7 @@ void Decisions::read_for_all(const Batch& given, std::span<Delta> deltas) const 
     if ((has_parts || batch.weights.defined()) && reader.read_shares(batch, shapes[strictest], run))
       continue;
     if (!weights) weights = weights_of(batch, deltas);
-    const bool is_fused = !batch.weights.defined() && !has_parts && ops::can_fuse(batch.y_pred) &&
-                          ops::can_fuse(batch.y);
+    const bool is_fused = !batch.weights.defined() && !has_parts && can_fuse(batch);
     const auto read = !spec().is_multilabel
                           ? (is_fused ? &Decisions::read_fused : &Decisions::read_aten)
                       : is_fused && batch.y.is_cpu() ? &Decisions::read_multilabel_fused
@@ -142,15 +141,7 @@ void Decisions::read_fused(const Batch& batch, const Weights& weights, const ops
     found.push_back(kernels::cpu::run(problem));
     fail_on(found.back().faults);
   };
-  // The rows of one cropped map are evenly spaced, where those of a batch would have to be copied.
-  if (batch.y.dim() == 3 && ops::is_large_crop(batch.y_pred) &&
-      batch.y_pred.dim() == (shape.has_scores ? 4 : 3)) {
-    for (int64_t i = 0; i < batch.y.size(0); ++i)
-      count(shape.has_scores ? batch.y_pred[i].transpose(0, 1) : batch.y_pred[i], masked.labels[i]);
-  } else {
-    count(ops::in_memory_order(batch.y_pred, masked.labels),
-          ops::in_memory_order(masked.labels, batch.y_pred));
-  }
+  ops::for_each_even_part(batch.y_pred, shape.has_scores, masked.labels, count);
   deltas.front().write_with([=, found = std::move(found)](std::span<State* const> states) {
     for (const kernels::cpu::DecisionCounts& each : found) {
       for (size_t i = 0; i < deltas.size(); ++i) each.add_to(table_of(states, i));

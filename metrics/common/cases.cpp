@@ -53,6 +53,12 @@ void Cases::add(const at::Tensor& scores, const at::Tensor& ids, const Weights& 
   delta.add_each(weights_, defined);
 }
 
+SumsWriter::Columns Cases::columns_for(int64_t total, Delta& delta) const {
+  delta.shape(scores_, {});
+  delta.shape(weights_, {});
+  return {{scores_, total, SumsWriter::Kind::kReal}, {weights_, total + 1, SumsWriter::Kind::kReal}};
+}
+
 at::Tensor Cases::counted_rows(const State& state) const {
   const at::Tensor& scores = state[scores_];
   TORCH_CHECK_VALUE(scores.defined() && state[ids_].size(0) == scores.size(0) &&

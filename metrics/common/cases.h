@@ -1,6 +1,6 @@
 #pragma once
 
-#include "metrics/common/defining.h"
+#include "metrics/common/tile_sums.h"
 
 namespace devmetrics::builtin {
 
@@ -14,6 +14,10 @@ class Cases {
   /// `scores` has a row for each sample, and `weights` are for samples. It counts them too.
   void add(const at::Tensor& scores, const at::Tensor& ids, const Weights& weights,
            Delta& delta) const;
+
+  /// For a fused kernel that gives each sample one score, and without per_sample. Its column
+  /// `total` sums the scores that are defined, and the next one counts them.
+  SumsWriter::Columns columns_for(int64_t total, Delta& delta) const;
 
   at::Tensor means(const State& state) const;
   Samples samples(const State& state) const;

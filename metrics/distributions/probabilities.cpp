@@ -21,7 +21,7 @@ bool Probabilities::read_whole(const Batch& given, std::span<Delta> deltas) cons
                                             -std::log1p(-eps),
                                             -std::log(eps),
                                             is_on("logits")};
-  return (!problem.takes_logits || (loss_ == Loss::kBrier && given.y.is_cpu())) &&
+  return (!problem.takes_logits || loss_ == Loss::kBrier) &&
          read_probabilities(given, problem, total_, deltas);
 }
 

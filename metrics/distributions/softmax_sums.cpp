@@ -53,6 +53,17 @@ SoftmaxRows rows_on_host(SoftmaxViews views, const at::Tensor& weights) {
           .marginals = {}};
 }
 
+at::Tensor sums_on_host(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
+  at::Tensor total;
+  for_each_even_part(y_pred, /*has_classes=*/true, y, [&](const at::Tensor& logits, const at::Tensor& targets) {
+    const SoftmaxViews views(spec, logits, targets);
+    const at::Tensor sums = y_pred.new_empty({1, views.problem.width()}, at::kDouble);
+    kernels::cpu::run(views.problem, sums.mutable_data_ptr<double>());
+    total = total.defined() ? total.add_(sums) : sums;
+  });
+  return total;
+}
+
 }  // namespace
 
 SoftmaxRows softmax_rows(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
@@ -121,13 +132,9 @@ void check_logits(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::T
 }
 
 at::Tensor softmax_tiles(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
+  if (y_pred.is_cpu()) return sums_on_host(spec, y_pred, spec.uses_y() ? y : y_pred);
   const SoftmaxViews views(spec, y_pred, y);
   const kernels::SoftmaxProblem& problem = views.problem;
-  if (y_pred.is_cpu()) {
-    at::Tensor sums = y_pred.new_empty({1, problem.width()}, at::kDouble);
-    kernels::cpu::run(problem, sums.mutable_data_ptr<double>());
-    return sums;
-  }
   const DeviceLaunch launch(y_pred.device(), spec.op);
   at::Tensor tiles =
       y_pred.new_empty({launch.kernels().softmax_tiles(problem), problem.width()}, at::kDouble);

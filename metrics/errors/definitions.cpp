@@ -53,10 +53,9 @@ std::shared_ptr<const Statistic> read_distances(Setup& setup) {
   using enum kernels::RowTermsProblem::Term;
   const auto p = std::get<double>(setup.setting("p"));
   TORCH_CHECK_VALUE(p > 0, "MeanPairwiseDistance: p must be positive, but is ", p);
-  return std::make_shared<Terms>(setup, distances,
-                                 p == 1   ? kManhattan
-                                 : p == 2 ? std::optional(kEuclidean)
-                                          : std::nullopt);
+  const bool has_kernel = p <= kernels::RowTermsProblem::kMostPower || std::isinf(p);
+  const auto term = p == 1 ? kManhattan : p == 2 ? kEuclidean : std::isinf(p) ? kChebyshev : kMinkowski;
+  return std::make_shared<Terms>(setup, distances, has_kernel ? std::optional(term) : std::nullopt);
 }
 
 }  // namespace

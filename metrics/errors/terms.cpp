@@ -34,7 +34,9 @@ bool Terms::read_whole(const Batch& batch, std::span<Delta> deltas) const {
   SumsWriter writer;
   for (size_t i = 0; i < deltas.size(); ++i) {
     using enum SumsWriter::Kind;
-    problem.term = deltas[i].statistic<Terms>().fused_.value_or(problem.term);
+    const auto& own = deltas[i].statistic<Terms>();
+    problem.term = own.fused_.value_or(problem.term);
+    problem.power = own.find_option<double>("p").value_or(0);
     const SumsWriter::Columns columns{
         {State::kSamples, 0, kCount}, {total_, 1, kReal}, {kBadValues, 1, kNanFlag}};
     if (batch.y.is_cpu()) {

@@ -13,7 +13,7 @@ using kernels::ImageSum;
 static_assert(sizeof(ImageSum) == kSumColumns * sizeof(double));
 
 void TileSums::fold(int64_t groups, kernels::ImageFold fold) const {
-  fold.tiles = static_cast<const ImageSum*>(memory_.const_data_ptr());
+  fold.tiles = data();
   fold.images = groups;
   fold.tiles_per_image = tiles_ / groups;
   launch_.run(&kernels::DeviceKernels::fold_images, fold);

@@ -29,6 +29,10 @@ class TileSums {
   void fold(int64_t groups, kernels::ImageFold fold) const;
 
   c10::Device device() const { return memory_.device(); }
+  const kernels::ImageSum* data() const {
+    return static_cast<const kernels::ImageSum*>(memory_.const_data_ptr());
+  }
+  int64_t size() const { return tiles_; }
 
  private:
   DeviceLaunch launch_;

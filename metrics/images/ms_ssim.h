@@ -15,7 +15,7 @@ struct MsSsimResult {
 /// For each image. `channel_sums` does for one scale what Ssim::channel_sums does; the result
 /// is differentiable if that is.
 MsSsimResult ms_ssim_scores(
-    const MsSsimSpec& spec, ImagePair pair,
+    const MsSsimSpec& spec, const ImagePair& pair,
     c10::function_ref<at::Tensor(const SsimSpec&, const ImagePair&)> channel_sums);
 
 /// As Ssim, on pairs that passed check_ms_ssim.

@@ -101,9 +101,13 @@ class Ssim::Run {
       return use(sums_aten(map, mask_, mask_.defined() ? at_centres(op_.spec_, y) : y));
     }
     if (pair_.y.is_cpu()) return use(on_cpu(groups));
+    return use(on_device());
+  }
+
+  TileSums on_device() const {
     const DeviceLaunch launch(pair_.y.device(), pair_.op);
-    return use(TileSums(launch, &kernels::DeviceKernels::ssim, problem_,
-                        problem_.batch * launch.kernels().ssim_tiles_per_image(problem_)));
+    return {launch, &kernels::DeviceKernels::ssim, problem_,
+            problem_.batch * launch.kernels().ssim_tiles_per_image(problem_)};
   }
 
   at::Tensor map() {
@@ -115,9 +119,11 @@ class Ssim::Run {
 
   std::array<at::Tensor, 2> gradients(const at::Tensor& given, std::array<bool, 2> wanted) const {
     const at::Tensor upstream = given.to(dtype()).expand_symint(map_shape(op_.spec_, pair_));
+    const double gain = given.dim() == 0 ? 1 / static_cast<double>(problem_.outputs()) : 1;
     if (!fused_ || !can_fuse(upstream)) {
+      const at::Tensor weights = gain == 1 ? upstream : upstream.mul(gain);
       return aten_form(pair_.planes(pair_.y, dtype()))
-          .gradients(mask_.defined() ? upstream.mul(mask_.ne(0)) : upstream);
+          .gradients(mask_.defined() ? weights.mul(mask_.ne(0)) : weights);
     }
     std::array<at::Tensor, 2> results;
     const auto allocate = [&](size_t which) -> void* {
@@ -126,7 +132,7 @@ class Ssim::Run {
       return results[which].mutable_data_ptr();
     };
     const kernels::SsimGradientProblem problem{problem_, view_of(upstream), allocate(0),
-                                               allocate(1)};
+                                               allocate(1), gain};
     if (pair_.y.is_cpu()) {
       kernels::cpu::run(problem);
     } else {
@@ -194,6 +200,16 @@ at::Tensor Ssim::channel_sums(const ImagePair& pair) const {
       .with_sums(/*per_channel=*/true,
                  [&](const auto& sums) { return to_tensor(sums, batch * channels); })
       .view({batch, channels, kSumColumns});
+}
+
+TileSums Ssim::tile_sums(const ImagePair& pair) const { return Run(*this, pair).on_device(); }
+
+at::Tensor Ssim::mean_on_device(const ImagePair& pair, at::ScalarType dtype) const {
+  at::Tensor mean = at::empty({}, pair.y.options().dtype(dtype));
+  tile_sums(pair).fold(pair.y.size(0), {.mean = mean.mutable_data_ptr(),
+                                        .is_mean_double = dtype == at::kDouble,
+                                        .scoring = {.data_range = pair.data_range}});
+  return mean;
 }
 
 at::Tensor Ssim::map(const ImagePair& pair) const { return Run(*this, pair).map(); }

@@ -23,11 +23,17 @@ class Ssim {
   /// (B, C, kSumColumns)
   at::Tensor channel_sums(const ImagePair& pair) const;
 
+  /// For a pair that an accelerator's kernels can read.
+  TileSums tile_sums(const ImagePair& pair) const;
+
+  /// The mean of the images' scores, for such a pair with no mask. `dtype` is float32 or float64.
+  at::Tensor mean_on_device(const ImagePair& pair, at::ScalarType dtype) const;
+
   /// In float32 or float64, as it was computed; so are the gradients.
   at::Tensor map(const ImagePair& pair) const;
 
   /// Those of y_pred and y, where wanted, for a pair without luma. `upstream` broadcasts to the
-  /// map.
+  /// map; but if it has no dimensions, it is the gradient of the map's mean.
   std::array<at::Tensor, 2> gradients(const ImagePair& pair, const at::Tensor& upstream,
                                       std::array<bool, 2> wanted) const;
 

@@ -1,5 +1,3 @@
-#include <ATen/ops/stack.h>
-
 #include "kernels/cpu/threads.h"
 #include "metrics/order/kept_pairs.h"
 #include "metrics/order/ranking.h"
@@ -16,17 +14,8 @@ at::Tensor errors_over_deviations(const KeptPairs::Errors& all) {
   return relative_to(all.errors, all.deviations());
 }
 
-template <class Correlation>
-at::Tensor of_each_output(const KeptPairs::Both& all, Correlation correlation) {
-  if (all.y.dim() == 1) return correlation(all.y_pred, all.y);
-  std::vector<at::Tensor> each(all.y.size(1));
-  for (int64_t i = 0; i < all.y.size(1); ++i)
-    each[i] = correlation(all.y_pred.select(1, i), all.y.select(1, i));
-  return at::stack(each);
-}
-
 at::Tensor spearman(const KeptPairs& pairs, const State& state) {
-  return of_each_output(pairs.in_order(state), [](const at::Tensor& y_pred, const at::Tensor& y) {
+  return pairs.of_orders(state, [](const at::Tensor& y_pred, const at::Tensor& y) {
     const double middle = static_cast<double>(y.size(0) + 1) / 2;
     std::array sides{y_pred, y};
     kernels::cpu::on_threads(2, y.size(0) > 20000 ? 1 : 2, [&](int64_t begin, int64_t end) {
@@ -43,7 +32,7 @@ at::Tensor spearman(const KeptPairs& pairs, const State& state) {
 
 at::Tensor kendall(const KeptPairs& pairs, const State& state) {
   const bool variant_c = pairs.option<std::string>("variant") == "c";
-  return of_each_output(pairs.in_order(state), [&](const at::Tensor& y_pred, const at::Tensor& y) {
+  return pairs.of_orders(state, [&](const at::Tensor& y_pred, const at::Tensor& y) {
     return y.new_full({}, ops::kendall_tau(y_pred, y, variant_c));
   });
 }

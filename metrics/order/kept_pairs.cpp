@@ -77,9 +77,7 @@ KeptPairs::Both KeptPairs::in_order(const State& state) const {
 at::Tensor KeptPairs::of_errors(const State& state, at::Tensor (*score)(const Errors&)) const {
   const Errors all = unweighted_errors(state);
   const auto of_output = [&](int64_t output) {
-    const auto own = [&](const at::Tensor& each) {
-      return per_output_ && each.defined() ? each.select(1, output) : each;
-    };
+    const auto own = [&](const at::Tensor& each) { return column_of(each, output); };
     const Errors plain{own(all.errors), own(all.y), own(all.y_remainders)};
     if (!state[weighted_].defined()) return score(plain);
     const at::Tensor zeros = plain.y.new_zeros(plain.y.sizes());
@@ -90,9 +88,27 @@ at::Tensor KeptPairs::of_errors(const State& state, at::Tensor (*score)(const Er
     if (rows.size(0) == 0) return rows.new_full({}, NAN);
     return score({rows.select(1, 0), rows.select(1, 1), rows.select(1, 2), rows.select(1, 3)});
   };
-  if (!per_output_) return of_output(0);
-  std::vector<at::Tensor> each(all.y.size(1));
-  for (int64_t i = 0; i < all.y.size(1); ++i) each[i] = of_output(i);
+  return of_each_output(all.y, of_output);
+}
+
+at::Tensor KeptPairs::of_orders(
+    const State& state,
+    c10::function_ref<at::Tensor(const at::Tensor& y_pred, const at::Tensor& y)> score) const {
+  const Both all = in_order(state);
+  return of_each_output(all.y, [&](int64_t output) {
+    return score(column_of(all.y_pred, output), column_of(all.y, output));
+  });
+}
+
+at::Tensor KeptPairs::column_of(const at::Tensor& rows, int64_t output) const {
+  return per_output_ && rows.defined() ? rows.select(1, output) : rows;
+}
+
+at::Tensor KeptPairs::of_each_output(const at::Tensor& rows,
+                                     c10::function_ref<at::Tensor(int64_t)> score) const {
+  if (!per_output_) return score(0);
+  std::vector<at::Tensor> each(rows.size(1));
+  for (int64_t i = 0; i < rows.size(1); ++i) each[i] = score(i);
   return at::stack(each);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <c10/util/FunctionRef.h>
+
 #include "metrics/common/numeric.h"
 
 namespace devmetrics::builtin {
@@ -7,12 +9,6 @@ namespace devmetrics::builtin {
 /// Keeps every pair of values, for metrics that need them all at once. They finish on the host.
 class KeptPairs final : public Numeric {
  public:
-  /// Float64 vectors, or with `per_output` matrices with a column for each output.
-  struct Both {
-    at::Tensor y_pred;
-    at::Tensor y;
-  };
-
   struct Errors {
     at::Tensor errors;  ///< y - y_pred
     at::Tensor y;
@@ -35,13 +31,27 @@ class KeptPairs final : public Numeric {
   at::DimVector units(const Batch& batch) const override;
   void read(const Batch& batch, Delta& delta) const override;
 
-  /// Numbers that are in the same order as the values, and have the same ties.
-  Both in_order(const State& state) const;
+  /// The score of all the pairs, or with `per_output` of each output's. `score` gets numbers that
+  /// are in the same order as the values, and have the same ties.
+  at::Tensor of_orders(
+      const State& state,
+      c10::function_ref<at::Tensor(const at::Tensor& y_pred, const at::Tensor& y)> score) const;
 
   /// The score of all the errors, or with `per_output` of each output's.
   at::Tensor of_errors(const State& state, at::Tensor (*score)(const Errors&)) const;
 
  private:
+  /// Float64 vectors, or with `per_output` matrices with a column for each output.
+  struct Both {
+    at::Tensor y_pred;
+    at::Tensor y;
+  };
+
+  Both in_order(const State& state) const;
+  at::Tensor column_of(const at::Tensor& rows, int64_t output) const;
+  at::Tensor of_each_output(const at::Tensor& rows,
+                            c10::function_ref<at::Tensor(int64_t)> score) const;
+
   /// All of them, as `with_remainders` gives them.
   Both exactly(const State& state) const;
 

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cfloat>
 
+#include "metrics/common/tile_sums.h"
 #include "ops/device_launch.h"
 #include "ops/host_work.h"
 #include "ops/views.h"
@@ -21,8 +22,7 @@ constexpr const char* kSlightRelevance =
     "or convention='sklearn'";
 constexpr const char* kTellingTie =
     "items of unequal relevance have equal scores, and the one that comes first ranks higher, "
-    "which "
-    "may flatter a model; set ties to 'first', 'last' or, where it is offered, 'average'";
+    "which may flatter a model; set ties to 'first', 'last' or, where it is offered, 'average'";
 
 /// Ranks each query on some thread, and gathers what was noticed.
 struct QueryPass {
@@ -53,11 +53,17 @@ kernels::View rows_view(const at::Tensor& table) {
   return view;
 }
 
+kernels::PrecisionDivisor divisor_named(const std::optional<std::string>& name) {
+  using enum kernels::PrecisionDivisor;
+  return name == "retrieved" ? kRetrieved : name == "reachable" ? kReachable : kRelevant;
+}
+
 }  // namespace
 
-BestItems::BestItems(Setup& setup, const Formula& formula)
+BestItems::BestItems(Setup& setup, kernels::RankingFormula formula)
     : Fanned(setup, "a relevance so large that its gain overflows"),
-      formula_(formula),
+      scoring_{formula, divisor_named(find_option<std::string>("divide_by")),
+               find_option<std::string>("gain_function") == "exp_rank"},
       top_k_(option<std::vector<int64_t>>("top_k")) {
   if (top_k_.empty()) top_k_.push_back(ops::kNoCutOff);
   TORCH_CHECK_VALUE(std::ranges::min(top_k_) > 0, name(),
@@ -73,8 +79,8 @@ BestItems::BestItems(Setup& setup, const Formula& formula)
                    : ties == "average" ? ops::Ties::kAverage
                                        : ops::Ties::kFirst,
            .depth = depth,
-           .ideal_depth = formula.needs == Formula::Needs::kIdealOrder ? depth : 0,
-           .needs_only_first = formula.needs == Formula::Needs::kFirstHit};
+           .ideal_depth = scoring_.needs_gains() ? depth : 0,
+           .needs_only_first = scoring_.needs_only_first()};
   warns_of_ties_ = !ties;
   warns_of_slight_relevance_ = threshold == 1 && spec_.ideal_depth > 0;
 
@@ -124,11 +130,16 @@ void BestItems::read_for_all(const Batch& batch, std::span<Delta> deltas) const 
   if (batch.mask.defined() && batch.mask.dim() != 1)
     mask = detail::spread_over(std::exchange(of_queries.mask, {}).to(at::kBool), batch.y.sizes());
   const Weights weights = weights_of(of_queries, deltas);
-  const bool has_kernel = batch.y.is_cpu() && ops::can_fuse(batch.y_pred) &&
-                          ops::can_fuse(batch.y) && (!mask.defined() || ops::can_fuse(mask)) &&
-                          !may_round(batch.y_pred);
-  (this->*(has_kernel ? &BestItems::read_on_host : &BestItems::read_by_ops))(batch, mask, weights,
-                                                                             deltas);
+  const bool can_fuse = ops::can_fuse(batch.y_pred) && ops::can_fuse(batch.y) &&
+                        (!mask.defined() || ops::can_fuse(mask)) && !may_round(batch.y_pred);
+  if (can_fuse && batch.y.is_cpu()) return read_on_host(batch, mask, weights, deltas);
+  const auto suits_kernel = [&](const Delta& each) {
+    return each.partition() == nullptr &&
+           each.statistic<BestItems>().suits_device_kernel(batch.y.size(1));
+  };
+  if (can_fuse && !weights && std::ranges::all_of(deltas, suits_kernel))
+    return read_on_device(batch, mask, deltas);
+  read_by_ops(batch, mask, weights, deltas);
 }
 
 void BestItems::score(const ops::RankedQuery& query, double* scores) const {
@@ -138,7 +149,7 @@ void BestItems::score(const ops::RankedQuery& query, double* scores) const {
   TORCH_CHECK_VALUE(!query.has_bad_relevance, name(),
                     ": y holds NaN or infinity; give finite relevances");
   for (const int64_t k : top_k_) {
-    *scores = query.relevant > 0 ? formula_.on_host(*this, query, k) : 0;
+    *scores = query.score(scoring_, k);
     if (!std::isfinite(*scores++)) fail(kBadValues);
   }
 }
@@ -174,6 +185,54 @@ void BestItems::read_on_host(const Batch& batch, const at::Tensor& mask, const W
                                            deltas[own]);
 }
 
+bool BestItems::suits_device_kernel(int64_t items) const {
+  using kernels::RankingProblem;
+  return top_k_.size() <= RankingProblem::kMostCutOffs &&
+         (spec_.needs_only_first || std::min(spec_.depth, items) <= RankingProblem::kMostHits);
+}
+
+void BestItems::read_on_device(const Batch& batch, const at::Tensor& mask,
+                               std::span<Delta> deltas) const {
+  using kernels::RankingProblem;
+  using enum SumsWriter::Kind;
+  const ops::DeviceLaunch launch(batch.y.device(), name());
+  SumsWriter writer;
+  for (size_t i = 0; i < deltas.size(); ++i) {
+    const auto& own = deltas[i].statistic<BestItems>();
+    RankingProblem problem{.scores = rows_view(batch.y_pred),
+                           .relevance = rows_view(batch.y),
+                           .mask = rows_view(mask),
+                           .queries = batch.y.size(0),
+                           .items = batch.y.size(1),
+                           .least_relevant = spec_.least_relevant,
+                           .ties = spec_.ties,
+                           .scoring = own.scoring_,
+                           .ignores_zero_hits = own.is_on("ignore_zero_hits"),
+                           .depth = own.spec_.depth,
+                           .cut_off_count = static_cast<int>(own.top_k_.size()),
+                           .cut_offs = {}};
+    std::ranges::copy(own.top_k_, problem.cut_offs);
+    const at::Tensor tiles = batch.y.new_empty(
+        {std::min<int64_t>(problem.queries, 4096), RankingProblem::kTotals + problem.cut_off_count},
+        at::kDouble);
+    launch.run(&kernels::DeviceKernels::score_rankings, problem, tiles.size(0),
+               tiles.mutable_data_ptr<double>());
+    SumsWriter::Columns columns{
+        {State::kSamples, RankingProblem::kCounted, kCount},
+        {totals_, RankingProblem::kTotals, kReal},
+        {kBadValues, RankingProblem::kBad, kFlag},
+        {kBadValues, RankingProblem::kTotals, kNanFlag, problem.cut_off_count}};
+    const auto warn = [&](Slot slot, int64_t column) {
+      deltas[i].shape(slot, {});
+      columns.push_back({slot, column, kFlag});
+    };
+    if (own.warns_of_slight_relevance_) warn(slight_relevance_, RankingProblem::kSlightRelevance);
+    if (own.warns_of_ties_) warn(telling_tie_, RankingProblem::kTellingTie);
+    writer.add(i, std::move(columns), tiles, launch);
+  }
+  std::move(writer).hand_to(deltas);
+}
+
 void BestItems::read_by_ops(const Batch& batch, const at::Tensor& mask, const Weights& weights,
                             std::span<Delta> deltas) const {
   Weights of_items = weights.spread(batch.y.sizes());
@@ -197,23 +256,10 @@ void BestItems::read_by_ops(const Batch& batch, const at::Tensor& mask, const We
   const at::Tensor has_items = queries.items.gt(0).expand_as(has_relevant);
   for (Delta& delta : deltas) {
     const auto& own = delta.statistic<BestItems>();
-    const at::Tensor scores = own.scores_by_ops(queries).where(has_relevant.unsqueeze(1), 0);
+    const at::Tensor scores = queries.scores(own.scoring_, own.top_k_).where(has_relevant.unsqueeze(1), 0);
     delta.screen(kBadValues, is_not_finite(scores));
     own.add(scores, has_items, has_relevant, weights, doubts, delta);
   }
-}
-
-at::Tensor BestItems::scores_by_ops(const ops::RankedQueries& queries) const {
-  const at::Tensor at_each = formula_.by_ops(*this, queries);
-  std::vector<at::Tensor> columns;
-  columns.reserve(top_k_.size());
-  for (const int64_t k : top_k_) {
-    const at::Tensor column = at_each.select(1, std::min(k, at_each.size(1)) - 1);
-    columns.push_back(!formula_.divides_by_k ? column
-                      : k == ops::kNoCutOff  ? column.div(queries.items)
-                                             : column.div(k));
-  }
-  return at::stack(columns, 1);
 }
 
 void BestItems::add(const at::Tensor& scores, const at::Tensor& has_items,

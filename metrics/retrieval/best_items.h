@@ -10,18 +10,7 @@ namespace devmetrics::builtin {
 /// in any batch.
 class BestItems final : public Fanned<Numeric> {
  public:
-  struct Formula {
-    enum class Needs : uint8_t { kFirstHit, kAllHits, kIdealOrder };
-
-    /// Of a query that has a relevant item.
-    double (*on_host)(const BestItems& self, const ops::RankedQuery& query, int64_t k);
-    /// (queries, cut-offs from 1 on). It may be NaN for a query that has no relevant item.
-    at::Tensor (*by_ops)(const BestItems& self, const ops::RankedQueries& queries);
-    Needs needs;
-    bool divides_by_k = false;  ///< Then `by_ops` leaves that to the caller.
-  };
-
-  BestItems(Setup& setup, const Formula& formula);
+  BestItems(Setup& setup, kernels::RankingFormula formula);
 
   void check(const Batch& batch) const override;
   void read_for_all(const Batch& batch, std::span<Delta> deltas) const override;
@@ -32,9 +21,6 @@ class BestItems final : public Fanned<Numeric> {
   /// Of the flat rows. Each query has its id and a row: its scores, its items, and its relevant
   /// items.
   Samples each_query(const State& state) const;
-
-  const bool has_exponential_gain = find_option<std::string>("gain_function") == "exp_rank";
-  const std::string divisor = find_option<std::string>("divide_by").value_or("");
 
  private:
   /// What the metrics that share a read have noticed.
@@ -48,12 +34,13 @@ class BestItems final : public Fanned<Numeric> {
   void keep_rows(const Batch& batch, std::span<Delta> deltas) const;
   void read_on_host(const Batch& batch, const at::Tensor& mask, const Weights& weights,
                     std::span<Delta> deltas) const;
+  bool suits_device_kernel(int64_t items) const;
+  void read_on_device(const Batch& batch, const at::Tensor& mask, std::span<Delta> deltas) const;
   void read_by_ops(const Batch& batch, const at::Tensor& mask, const Weights& weights,
                    std::span<Delta> deltas) const;
 
   /// Writes one for each cut-off. Throws if the query has bad values.
   void score(const ops::RankedQuery& query, double* scores) const;
-  at::Tensor scores_by_ops(const ops::RankedQueries& queries) const;
 
   /// `scores` has a row for each query. The next two have a boolean for each.
   void add(const at::Tensor& scores, const at::Tensor& has_items, const at::Tensor& has_relevant,
@@ -61,7 +48,7 @@ class BestItems final : public Fanned<Numeric> {
 
   Samples scored_rows(const at::Tensor& rows, const at::Tensor& ids) const;
 
-  Formula formula_;
+  kernels::RankingScoring scoring_;
   std::vector<int64_t> top_k_;
   ops::RankingSpec spec_;
   bool warns_of_ties_;

@@ -2,22 +2,18 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <array>
 #include <span>
 #include <vector>
 
-#include "kernels/common/row_fold.h"
+#include "kernels/common/ranking.h"
+#include "kernels/common/row_scan.h"
 
 // The order of a query's items. Only the top of the order is worked out.
 namespace devmetrics::ops {
 
-/// A cut-off beyond every item.
-inline constexpr int64_t kNoCutOff = INT64_MAX;
-
-enum class Ties : uint8_t {
-  kFirst,  ///< The item that comes first ranks higher.
-  kLast,
-  kAverage,  ///< Tied items share their gains equally.
-};
+using kernels::kNoCutOff;
+using kernels::Ties;
 
 /// What some metrics need to know of an order.
 struct RankingSpec {
@@ -43,6 +39,9 @@ class RankedQuery {
   void rank(const RankingSpec& spec, const kernels::View& scores, const kernels::View& relevance,
             const kernels::View& mask, int64_t row, int64_t width);
 
+  /// NaN if a gain overflows.
+  double score(const kernels::RankingScoring& scoring, int64_t cut_off) const;
+
   std::vector<Hit> hits;      ///< In order, as far as the depth.
   std::vector<double> ideal;  ///< The highest relevances that count, falling.
   int64_t items = 0;
@@ -59,7 +58,10 @@ class RankedQuery {
   };
 
   struct Row {
-    kernels::RowSummary read(const kernels::RowFold& given, int64_t row);
+    kernels::RowSummary read(const kernels::RowScan& given, int64_t row, int32_t* listed);
+
+    /// Prepares the next two for a search of about so many items.
+    void fold(int64_t wanted);
 
     /// A value that at least `count` items reach, or else -infinity.
     double floor_for(int64_t count);
@@ -71,16 +73,23 @@ class RankedQuery {
     double value(int64_t index) const { return element(values, index); }
     double maximum(int64_t group) const { return element(maxima.data(), group); }
     double element(const void* array, int64_t index) const {
-      return fold.in_double ? static_cast<const double*>(array)[index]
+      return scan.in_double ? static_cast<const double*>(array)[index]
                             : static_cast<const float*>(array)[index];
     }
 
-    kernels::RowFold fold{};
+    kernels::RowScan scan{};
+    int64_t groups = 0;
     const void* values = nullptr;
     std::vector<std::byte> room;
     std::vector<std::byte> maxima;
     std::vector<double> spare;
   };
+
+  bool lists_relevant() const;
+
+  /// Calls `visit(index)` for each relevant item.
+  template <class Visit>
+  void for_each_relevant(const RankingSpec& spec, Visit visit) const;
 
   void find_ideal(const RankingSpec& spec);
 
@@ -93,6 +102,7 @@ class RankedQuery {
 
   Row scores_;
   Row relevance_;
+  std::array<int32_t, kernels::RowSummary::kRoomForList> listed_{};  // the relevant, if few
   std::vector<Item> shortlist_;
 };
 
@@ -101,11 +111,8 @@ struct RankedQueries {
   RankedQueries(const RankingSpec& spec, const at::Tensor& y_pred, const at::Tensor& y,
                 const at::Tensor& mask);
 
-  /// The gain at each rank, where `gain` gives that of a relevance, and is 0 for 0.
-  at::Tensor gains(at::Tensor (*gain)(const at::Tensor&)) const;
-
-  /// 1 at each rank that has a relevant item.
-  at::Tensor hits() const;
+  /// (queries, cut-offs). It may be NaN for a query that has no relevant item.
+  at::Tensor scores(const kernels::RankingScoring& scoring, at::IntArrayRef cut_offs) const;
 
   at::Tensor has_telling_tie() const;
 
@@ -115,6 +122,13 @@ struct RankedQueries {
   at::Tensor items;   ///< How many each query has.
 
  private:
+  /// The gain at each rank, where `gain` gives that of a relevance, and is 0 for 0.
+  at::Tensor gains(at::Tensor (*gain)(const at::Tensor&)) const;
+
+  /// These give (queries, cut-offs from 1 on). A precision is not yet divided by its cut-off.
+  at::Tensor at_every_cut_off(const kernels::RankingScoring& scoring) const;
+  at::Tensor normalised_gains(bool is_exponential) const;
+
   bool averages_;
   at::Tensor best_scores_;
   at::Tensor is_at_cut_;  // for every item, whether it ties with the last of the best

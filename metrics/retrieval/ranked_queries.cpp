@@ -1,4 +1,6 @@
 #include <ATen/ops/arange.h>
+#include <ATen/ops/pow.h>
+#include <ATen/ops/stack.h>
 
 #include <cmath>
 
@@ -66,8 +68,50 @@ at::Tensor RankedQueries::gains(at::Tensor (*gain)(const at::Tensor&)) const {
       .where(ranks.le(items.unsqueeze(1)), 0);
 }
 
-at::Tensor RankedQueries::hits() const {
-  return gains([](const at::Tensor& relevance) { return relevance.sign(); });
+at::Tensor RankedQueries::normalised_gains(bool is_exponential) const {
+  const auto gain = is_exponential
+                        ? +[](const at::Tensor& relevance) { return at::pow(2, relevance).sub(1); }
+                        : +[](const at::Tensor& relevance) { return relevance; };
+  const at::Tensor discounts = ranks.add(1).log2();
+  const at::Tensor ideal = gain(std::get<0>(all.topk(ranks.size(0), 1))).div(discounts).cumsum(1);
+  return gains(gain)
+      .div(discounts)
+      .cumsum(1)
+      .div(ideal)
+      .masked_fill(ideal.eq(0), 0)
+      .masked_fill(ideal.isinf(), NAN);
+}
+
+at::Tensor RankedQueries::at_every_cut_off(const kernels::RankingScoring& scoring) const {
+  using enum kernels::RankingFormula;
+  using enum kernels::PrecisionDivisor;
+  if (scoring.needs_gains()) return normalised_gains(scoring.has_exponential_gain);
+  const at::Tensor hits = gains([](const at::Tensor& relevance) { return relevance.sign(); });
+  at::Tensor so_far = hits.cumsum(1);
+  if (scoring.formula == kPrecision) return so_far;
+  if (scoring.formula == kHit) return so_far.clamp_max(1);
+  if (scoring.formula == kReciprocalRank) return hits.mul(so_far.eq(1)).div(ranks).cumsum(1);
+  const at::Tensor relevant = all.sign().sum(1, /*keepdim=*/true);
+  if (scoring.formula == kRecall) return so_far.div(relevant);
+  return so_far.mul(hits).div(ranks).cumsum(1).div(scoring.divisor == kRetrieved
+                                                       ? so_far.clamp_min(1)
+                                                   : scoring.divisor == kRelevant
+                                                       ? relevant
+                                                       : relevant.minimum(ranks));
+}
+
+at::Tensor RankedQueries::scores(const kernels::RankingScoring& scoring,
+                                 at::IntArrayRef cut_offs) const {
+  const at::Tensor at_each = at_every_cut_off(scoring);
+  std::vector<at::Tensor> columns;
+  columns.reserve(cut_offs.size());
+  for (const int64_t k : cut_offs) {
+    const at::Tensor column = at_each.select(1, std::min(k, at_each.size(1)) - 1);
+    columns.push_back(scoring.formula != kernels::RankingFormula::kPrecision ? column
+                      : k == kNoCutOff                                       ? column.div(items)
+                                                                             : column.div(k));
+  }
+  return at::stack(columns, 1);
 }
 
 at::Tensor RankedQueries::has_telling_tie() const {

@@ -4,6 +4,7 @@
 
 #include "core/reduction.h"
 #include "core/updating.h"
+#include "ops/small_edits.h"
 #include "ops/sum.h"
 
 namespace devmetrics::detail {
@@ -24,6 +25,26 @@ void throw_faults(const State& on_host) {
         layout.metric, ": ", layout.specs[i].message,
         ". This was found on a device after update() had returned; fix the data and call reset()");
   }
+}
+
+/// `value`, or NaN in its shape if `is_spoilt(state)`.
+at::Tensor unless_spoilt(const at::Tensor& value, const State& state) {
+  using enum ops::SmallEdits::Kind;
+  ops::SmallEdits edits(state.device());
+  const at::Tensor samples = samples_in(state);
+  if (value.scalar_type() != at::kDouble || !edits.takes(value) || !edits.takes(samples))
+    return value.masked_fill(is_spoilt(state), NAN);
+  at::Tensor result = edits.copy_of(value);
+  edits.add(kNanUnless, result, samples);
+  const std::vector<StateSpec>& specs = WholeState::layout(state).specs;
+  for (size_t i = 0; i < specs.size(); ++i) {
+    if (specs[i].kind != StateKind::kFault || !state[{i}].defined()) continue;
+    if (state[{i}].scalar_type() != at::kLong || state[{i}].dim() > 0)
+      return value.masked_fill(is_spoilt(state), NAN);
+    edits.add(kNanIf, result, state[{i}]);
+  }
+  edits.run();
+  return result;
 }
 
 }  // namespace
@@ -100,11 +121,11 @@ at::Tensor is_spoilt(const State& state) {
 at::Tensor value_on_device(const MetricCore& core, Frozen& data) {
   const c10::Device device = data.latest_device;
   const State state = state_on_device(core, data);
-  const at::Tensor spoilt = is_spoilt(state);
   // Work on the host need not be fit for bad values, or for none.
-  const bool is_hopeless = core.traits.finishes_on_host && spoilt.item<bool>();
-  at::Tensor value = is_hopeless ? spoilt.to(at::kDouble) : Inside::finish(core.metric, state);
-  if (value.is_floating_point()) value = value.masked_fill(spoilt, NAN);
+  const bool is_hopeless = core.traits.finishes_on_host && is_spoilt(state).item<bool>();
+  at::Tensor value =
+      is_hopeless ? samples_in(state).to(at::kDouble) : Inside::finish(core.metric, state);
+  if (value.is_floating_point()) value = unless_spoilt(value, state);
   if (value.device() == device) return value;
   return core.arbiter.to(value, device, ops::widest_float(device));
 }

@@ -127,6 +127,7 @@ class Statistic {
 
   /// A statistic has room for one such warning. Unlike a kWarning, it is not part of the state.
   void warn_once(const std::string& message) const;
+  bool has_warned() const { return has_warned_; }
 
  protected:
   /// It must then accept a partition too. Without `keeps_total`, it adds up the weights itself.

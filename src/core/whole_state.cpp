@@ -6,9 +6,22 @@
 
 #include "ops/memory.h"
 #include "ops/moments.h"
+#include "ops/small_edits.h"
 #include "ops/sum.h"
 
 namespace devmetrics::detail {
+namespace {
+
+std::optional<ops::SmallEdits::Kind> edit_that_merges(const StateSpec& spec) {
+  using enum ops::SmallEdits::Kind;
+  if (spec.kind == StateKind::kSum) return kAddReals;
+  if (spec.dtype != at::kLong) return std::nullopt;
+  if (spec.kind == StateKind::kCount) return kAddIntegers;
+  if (spec.kind == StateKind::kFault || spec.kind == StateKind::kWarning) return kBitwiseOr;
+  return std::nullopt;
+}
+
+}  // namespace
 
 at::Scalar blank_value(StateKind kind) {
   if (kind == StateKind::kMinimum) return HUGE_VAL;
@@ -58,12 +71,15 @@ void WholeState::join_set_aside(State& state, Slot list) {
 
 State WholeState::frozen(const State& state) {
   State copy = state;
+  ops::SmallEdits edits(state.device());
   for (size_t i = 0; i < copy.tensors_.size(); ++i) {
     join_set_aside(copy, {i});
-    at::Tensor& tensor = copy.tensors_[i];
-    if (tensor.defined() && copy.spec({i}).kind != StateKind::kList) tensor = tensor.clone();
     copy.room_[i].reset();
+    at::Tensor& tensor = copy.tensors_[i];
+    if (!tensor.defined() || copy.spec({i}).kind == StateKind::kList) continue;
+    tensor = edits.takes(tensor) ? edits.copy_of(tensor) : tensor.clone();
   }
+  edits.run();
   return copy;
 }
 
@@ -148,14 +164,20 @@ void WholeState::merge_aligned(State& state, const State& other, const DeviceArb
 
   transact(state, [&] {
     adopt_agreed(state, other);
+    ops::SmallEdits edits(device);
     for (size_t i = 0; i < values.size(); ++i) {
       if (!values[i].defined()) continue;
-      if (state.spec({i}).kind != StateKind::kSum || !ops::is_compensated(values[i])) {
+      if (const auto edit = edit_that_merges(state.spec({i}));
+          edit && edits.takes(values[i]) &&
+          edits.takes(state.shaped({i}, values[i].sizes()))) {
+        edits.add(*edit, state[{i}], values[i]);
+      } else if (state.spec({i}).kind != StateKind::kSum || !ops::is_compensated(values[i])) {
         state.add({i}, values[i]);
       } else {
         for (const int64_t half : {0, 1}) state.add({i}, values[i][half]);
       }
     }
+    edits.run();
   });
 }
 
@@ -197,12 +219,20 @@ void WholeState::clear_slot(State& state, Slot slot) {
 }
 
 void WholeState::clear(State& state, bool keeps_agreed) {
+  ops::SmallEdits edits(state.device());
   for (size_t i = 0; i < state.tensors_.size(); ++i) {
     const StateSpec& spec = state.spec({i});
-    if (!spec.shape && spec.is_optional && !keeps_agreed) state.tensors_[i].reset();
+    // A warning's flag stays, so that the next update is warm and may be captured in a graph.
+    if (!spec.shape && spec.is_optional && !keeps_agreed && spec.kind != StateKind::kWarning)
+      state.tensors_[i].reset();
     if (!state[{i}].defined()) state.room_[i].reset();
-    if (spec.kind != StateKind::kAgreed || !keeps_agreed) clear_slot(state, {i});
+    if (state[{i}].defined() && edit_that_merges(spec) && edits.takes(state[{i}])) {
+      edits.add(ops::SmallEdits::Kind::kZero, state[{i}]);
+    } else if (spec.kind != StateKind::kAgreed || !keeps_agreed) {
+      clear_slot(state, {i});
+    }
   }
+  edits.run();
   state.is_blank_ = !keeps_agreed;
 }
 

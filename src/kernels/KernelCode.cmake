@@ -10,9 +10,9 @@ function(devmetrics_simd_level level)
   set(target devmetrics_${level})
   add_library(${target} OBJECT
     cpu/block_ssim.cpp cpu/decisions.cpp cpu/feature_distance.cpp cpu/halve.cpp
-    cpu/label_counts.cpp cpu/pair_shares.cpp cpu/pairwise.cpp cpu/read.cpp cpu/row_fold.cpp
+    cpu/label_counts.cpp cpu/pair_shares.cpp cpu/pairwise.cpp cpu/read.cpp cpu/row_scan.cpp
     cpu/squared_error.cpp cpu/softmax.cpp cpu/ssim.cpp cpu/ssim_gradient.cpp cpu/summary.cpp
-    cpu/probabilities.cpp cpu/row_terms.cpp cpu/sides.cpp)
+    cpu/probabilities.cpp cpu/row_terms.cpp cpu/sides.cpp cpu/planes.cpp)
   target_include_directories(${target} PRIVATE ${kernel_headers})
   target_compile_definitions(${target} PRIVATE DEVMETRICS_LEVEL=${level})
   target_compile_options(${target} PRIVATE $<IF:$<BOOL:${DEVMETRICS_SANITIZE}>,-O1,-O3>
@@ -31,7 +31,7 @@ endif()
 set(cuda_filters cuda/kernels.cu cuda/ssim.cu cuda/ssim_gradient.cu cuda/taps.cu)
 set(cuda_streams cuda/decisions.cu cuda/fold_images.cu cuda/halve.cu cuda/pairwise.cu
   cuda/softmax.cu cuda/squared_error.cu cuda/label_counts.cu cuda/probabilities.cu
-  cuda/tile_sums.cu)
+  cuda/tile_sums.cu cuda/ranking.cu cuda/cell_edits.cu)
 set(cuda_sources ${cuda_filters} ${cuda_streams})
 list(TRANSFORM cuda_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 set(DEVMETRICS_CUDA_SOURCES ${cuda_sources} CACHE INTERNAL "Also built for the CPU, by the tests")

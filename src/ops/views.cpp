@@ -121,6 +121,19 @@ bool is_large_crop(const at::Tensor& maps) {
          maps.stride(-2) > maps.stride(-1) * maps.size(-1);
 }
 
+void for_each_even_part(const at::Tensor& y_pred, bool has_classes, const at::Tensor& y,
+                        c10::function_ref<void(const at::Tensor&, const at::Tensor&)> read) {
+  const bool is_alike = y.sizes() == y_pred.sizes();
+  if (!is_large_crop(y_pred) || (has_classes ? y_pred.dim() != 4 || (!is_alike && y.dim() != 3) : !is_alike))
+    return has_classes ? read(y_pred, y) : read(in_memory_order(y_pred, y), in_memory_order(y, y_pred));
+  const auto maps_of = [&](const at::Tensor& all) {
+    return !has_classes ? all.flatten(0, -3) : all.dim() == 4 ? all.transpose(1, 2) : all;
+  };
+  const at::Tensor predictions = maps_of(y_pred);
+  const at::Tensor targets = maps_of(y);
+  for (int64_t i = 0; i < targets.size(0); ++i) read(predictions[i], targets[i]);
+}
+
 at::Tensor in_memory_order(const at::Tensor& tensor, const at::Tensor& other) {
   const bool is_permuted = tensor.dim() > 1 && !tensor.is_contiguous() &&
                            tensor.sizes() == other.sizes() && tensor.strides() == other.strides() &&

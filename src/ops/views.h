@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ATen/core/Tensor.h>
+#include <c10/util/FunctionRef.h>
 
 #include <optional>
 
@@ -41,6 +42,11 @@ kernels::Summary summary_of(const at::Tensor& values);
 
 /// Whether the last two dimensions are a crop, with rows long enough to be read where they are.
 bool is_large_crop(const at::Tensor& maps);
+
+/// Calls `read(y_pred, y)` with parts of a pair on the host that a Series reads where they are: each
+/// map of a large crop, whose rows become the batch, or else the whole pair.
+void for_each_even_part(const at::Tensor& y_pred, bool has_classes, const at::Tensor& y,
+                        c10::function_ref<void(const at::Tensor&, const at::Tensor&)> read);
 
 /// For channels last, say: the tensor as a vector in the order of its memory, if `other` has the
 /// same layout. Otherwise it is the tensor itself.

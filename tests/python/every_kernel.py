@@ -47,6 +47,17 @@ for shape in [(300, 100), (3, 5, 700), (3, 2500), (3, 2501)]:
         (devmetrics.MutualInformation(), (scores.half(),)),
         (devmetrics.R2Score(), (scores, scores.square())),
         (devmetrics.MaximumAbsoluteError(), (scores, scores.square())),
+        (devmetrics.BrierScore(logits=True), (scores, y)),
+        (devmetrics.CalibrationError(), (scores, y)),
+        (devmetrics.ROC_AUC(bins=9), (scores, scores.flip(1) > 0.5)),
+        (devmetrics.F1Score(is_multilabel=True, threshold=0.5), (scores, scores.flip(1) > 0.5)),
+        (devmetrics.Average(), (scores,)),
+        (devmetrics.MeanPairwiseDistance(p=3), (scores, scores.square())),
+        (devmetrics.SI_SDR(), (scores, scores.square())),
+        (
+            devmetrics.NDCG(ties="average"),
+            (scores.flatten(1)[:9], scores.flatten(1).flip(1)[:9] > 0.5),
+        ),
         (devmetrics.CanberraMetric(), (scores, scores.square())),
         (devmetrics.MeanSquaredError(), (scores.half(), scores.square())),
     ]:

@@ -73,7 +73,7 @@ ENTRIES = [
         {**BYTE, "kernel_size": 5, "weights": (0.4, 0.6)},
         images(2, 11, 14),
         reference.ms_ssim,
-        launches=21,
+        launches=5,
     ),
     Entry("PSNR", BYTE, images(3, 6, 7), reference.psnr),
     Entry(
@@ -159,7 +159,7 @@ def tensor_entries():
     )
     yield from each("Perplexity", classified, **scores)
     yield from each("LogLoss", classified, {"logits": True}, **scores)
-    yield from each("BrierScore", classified, {"logits": True}, **scores, launches=50)
+    yield from each("BrierScore", classified, {"logits": True}, **scores)
     yield from each(
         "LogLoss BrierScore",
         probable_binary,
@@ -178,11 +178,9 @@ def tensor_entries():
         "other": {"top_k": 2},
         "takes_infinity": ("y_pred",),
     }
-    yield from each("HitRate", queries, **ranked, launches=58)
-    yield from each(
-        "MRR RetrievalMAP RetrievalPrecision RetrievalRecall", queries, **ranked, launches=66
-    )
-    yield from each("NDCG", queries, **ranked, launches=85)
+    yield from each("HitRate", queries, **ranked)
+    yield from each("MRR RetrievalMAP RetrievalPrecision RetrievalRecall", queries, **ranked)
+    yield from each("NDCG", queries, **ranked)
     yield from each(
         "MeanSquaredError", measured, {"sum_outputs": True}, {"sum_outputs": False}, label="-summed"
     )
@@ -227,8 +225,8 @@ def tensor_entries():
     yield from each("WeightedAbsolutePercentageError", measured)
     yield from each("PinballLoss", measured, {"quantile": 0.8}, {"quantile": 0.1})
     yield from each("TweedieDeviance", measured, {"power": 1.5}, {"power": 1})
-    yield from each("SNR SI_SDR", signals, other={"zero_mean": True}, launches=70)
-    yield from each("MeanPairwiseDistance", measured, {"p": 3}, {"p": 1}, launches=32)
+    yield from each("SNR SI_SDR", signals, other={"zero_mean": True}, launches=3)
+    yield from each("MeanPairwiseDistance", measured, {"p": 3}, {"p": 1})
     yield from each("CosineSimilarity", measured)
     yield from each(
         "MedianAbsoluteError MedianAbsolutePercentageError MedianRelativeAbsoluteError "

@@ -54,6 +54,19 @@ def test_quiet_and_nearly_perfect_signals_keep_their_digits(kind, peer):
     assert near(expected, 1e-8) == kind().update(1e-12 * y_pred, 1e-12 * y).compute()
 
 
+@pytest.mark.parametrize("zero_mean", [False, True])
+def test_long_signals_of_which_some_are_silent(zero_mean, device):
+    generator = torch.Generator().manual_seed(0)
+    y = torch.randn(3, 2, 20_011, generator=generator) + 0.3
+    y_pred = 0.8 * y + 0.1 * torch.randn(y.shape, generator=generator)
+    estimate, target = (x.double() - zero_mean * x.double().mean(-1, True) for x in (y_pred, y))
+    scaled = target * (estimate * target).sum(-1, True) / target.square().sum(-1, True)
+    each = 10 * (scaled.square().sum(-1) / (scaled - estimate).square().sum(-1)).log10()
+    y[0], y[1, 0] = 0, 0
+    metric = dm.SI_SDR(zero_mean=zero_mean).update(y_pred.to(device), y.to(device))
+    assert near((each[1, 1] + each[2].mean()) / 2, 1e-6) == metric.compute()
+
+
 def test_a_silent_estimate_is_not_left_out_of_the_mean():
     y = torch.randn(2, 100)
     y_pred = (y + 0.1 * torch.randn(2, 100)) * torch.tensor([[1], [0]])

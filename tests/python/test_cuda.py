@@ -66,6 +66,23 @@ def test_a_group_that_shares_a_read_takes_two_launches_at_most(names, data, acce
     assert 1 <= len(accelerator.work_of(lambda: group.update(*batch))) <= 2
 
 
+def test_the_launches_of_the_ssim_loss_and_of_five_scales(accelerator):
+    y_pred, y = on_gpu(image_pair((1, 2, 176, 180)))
+    metric = devmetrics.MS_SSIM().update(y_pred, y)
+    assert len(accelerator.work_of(lambda: metric.update(y_pred, y))) == 11
+    y_pred.requires_grad_()
+    assert len(accelerator.work_of(lambda: devmetrics.functional.ssim(y_pred, y))) == 2
+    loss, one = devmetrics.functional.ssim(y_pred, y), torch.ones(()).cuda()
+    assert len(accelerator.work_of(lambda: torch.autograd.grad(loss, y_pred, one))) == 2
+
+
+def test_a_reset_is_one_launch_and_a_merge_two(accelerator):
+    batch = on_gpu(classified(4))
+    metric, other = (devmetrics.F1Score().update(*batch) for _ in range(2))
+    assert len(accelerator.work_of(lambda: metric.merge(other))) == 2
+    assert len(accelerator.work_of(metric.reset)) == 1
+
+
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.uint8, torch.float64])
 @pytest.mark.parametrize(
     "options", [{}, {"kernel_size": 7, "border": "valid"}, {"kernel_size": (21, 3)}], ids=str

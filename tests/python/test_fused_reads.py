@@ -27,6 +27,12 @@ SCORES = {
     "ties": lambda: (drawn(90, 41) * 8).floor() / 8,
     "maps": lambda: drawn(2, 5, 23, 31),
     "channels last": lambda: drawn(2, 9, 11, 35).movedim(-1, 1),
+    "few, channels last": lambda: drawn(2, 9, 67, 19).movedim(-1, 1),
+    "bfloat16, channels last": lambda: drawn(2, 9, 37, 7).bfloat16().movedim(-1, 1),
+    "float16 maps": lambda: drawn(1, 23, 36, 32).half(),
+    "some of the channels": lambda: drawn(1, 9, 33, 12).movedim(-1, 1)[:, 2:8],
+    "maps of many classes": lambda: drawn(1, 90, 9, 35),
+    "a crop": lambda: drawn(2, 3, 70, 80)[..., 2:-2, 5:-4],
     "bfloat16": lambda: drawn(70, 50).bfloat16(),
     "float64": lambda: drawn(70, 50).double(),
 }
@@ -57,6 +63,53 @@ def test_class_scores_agree_with_the_tensor_ops(name, options, form_of_scores, i
     fused, by_ops = (getattr(dm, name)(**options, ignore_index=ignored) for _ in range(2))
     by_ops.update(scores, y, weights=torch.ones(len(y)))
     assert near(by_ops.compute(), 1e-11) == fused.update(scores.to(device), y.to(device)).compute()
+
+
+@pytest.mark.parametrize("form_of_scores", SCORES)
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ConfusionMatrix",
+        "Perplexity",
+        "Entropy",
+        "MutualInformation",
+        "KLDivergence",
+        "JSDivergence",
+    ],
+)
+def test_logits_in_any_layout_agree_with_the_formulas(name, form_of_scores, device):
+    logits = SCORES[form_of_scores]().mul_(8)
+    y = logits.flip(1) if "Divergence" in name else labels_for(logits, None)
+    batch = (logits,) if name in ("Entropy", "MutualInformation") else (logits, y)
+    metric = getattr(dm, name)().update(*(each.to(device) for each in batch))
+    assert near(formula_of(name)(*batch), 2e-6) == metric.compute()
+
+
+def test_a_log_loss_keeps_its_digits_at_both_ends():
+    y = torch.zeros(500)
+    assert dm.LogLoss().update(torch.full((500,), 2.0**-70), y).compute() == pytest.approx(
+        2.0**-70, rel=1e-12, abs=0
+    )
+    smallest = torch.full((500,), 2.0**-149)
+    assert near(149 * np.log(2), 1e-12) == dm.LogLoss().update(smallest, y + 1).compute()
+    assert dm.GeometricAverage().update(smallest).compute() == pytest.approx(
+        2.0**-149, rel=1e-12, abs=0
+    )
+
+
+@pytest.mark.parametrize("bad", [torch.nan, torch.inf])
+@pytest.mark.parametrize("name", ["BrierScore", "LogLoss"])
+@pytest.mark.parametrize("classes", [5, 40])
+def test_a_bad_logit_is_found_but_minus_infinity_rules_a_class_out(name, classes, bad, device):
+    logits = drawn(70, classes)
+    y = labels_for(logits[:, :4], None)
+    expected = formula_of(name)(logits[:, :4], y, logits=True)
+    logits[:, 4:] = -torch.inf
+    metric = getattr(dm, name)(logits=True)
+    assert near(expected, 1e-6) == metric.update(logits.to(device), y.to(device)).compute()
+    logits[66, -1] = bad
+    with pytest.raises(ValueError, match="y_pred"):
+        metric.update(logits.to(device), y.to(device)).compute()
 
 
 @pytest.mark.parametrize("name", ["CalibrationError", "LogLoss", "BrierScore", "ROC_AUC"])
@@ -125,8 +178,7 @@ def test_a_bad_weight_is_named():
     ("name", "options"),
     [
         ("CosineSimilarity", {}),
-        ("MeanPairwiseDistance", {"p": 1}),
-        ("MeanPairwiseDistance", {"p": 2}),
+        *(("MeanPairwiseDistance", {"p": p}) for p in (0.5, 1, 2, 3, 5.5, 40, np.inf)),
     ],
 )
 def test_terms_of_rows(name, options, shape, device):
@@ -135,12 +187,20 @@ def test_terms_of_rows(name, options, shape, device):
     assert near(formula_of(name)(*pair, **options), 1e-12) == metric.compute()
 
 
-@pytest.mark.parametrize("name", ["mIoU", "Accuracy", "MeanAbsoluteError", "MaximumAbsoluteError"])
+@pytest.mark.parametrize(
+    "name", ["mIoU", "Accuracy", "MeanAbsoluteError", "MaximumAbsoluteError", "R2Score"]
+)
 def test_a_crop_is_read_in_place(name):
     y_pred = drawn(2, 3, 80, 90)
-    y = drawn(2, 3, 80, 90, seed=1) if "Error" in name else labels_for(y_pred, None)
+    y = labels_for(y_pred, None) if name in ("mIoU", "Accuracy") else drawn(2, 3, 80, 90, seed=1)
     crops = [each[..., 3:-3, 5:-4] for each in (y_pred, y)]
     assert near(formula_of(name)(*crops), 1e-12) == getattr(dm, name)().update(*crops).compute()
+
+
+def test_interleaved_outputs_of_several_tiles():
+    pair = [drawn(2, 150, 160, 3, seed=seed).movedim(-1, 1) for seed in (0, 1)]
+    pair[1] += pair[0] * torch.arange(3.0).view(3, 1, 1)
+    assert near(formula_of("R2Score")(*pair), 1e-12) == dm.R2Score().update(*pair).compute()
 
 
 @pytest.mark.parametrize("count", [70_000, 70_001])

@@ -102,6 +102,36 @@ def test_ties_that_change_nothing_bring_no_warning(device):
     assert dm.MRR().update(*batch).compute() == 1
 
 
+@pytest.mark.filterwarnings("ignore:.*counts as 0")
+@pytest.mark.parametrize("ties", ["first", "last", "average"])
+@pytest.mark.parametrize("name", [*TREC_NAMES, "MRR"])
+@pytest.mark.parametrize(("items", "levels"), [(7, 3), (300, 50), (700, 10**6)])
+def test_the_kernels_rank_as_a_full_sort_does(name, ties, items, levels, device):
+    """A weight for each query takes a device's tensor ops, which sort."""
+    if ties == "average" and name in ("HitRate", "MRR", "RetrievalMAP"):
+        ties = "first"
+    scores, relevance, mask = judged(1, items, levels)
+    scores[:, 1::5] = -torch.inf
+    batch = scores[:6], relevance[:6] * 0.75
+    options = {"top_k": CUTS, "ties": ties, "ignore_zero_hits": False}
+    on_host = getattr(dm, name)(**options).update(*batch, mask=mask[:6]).compute()
+    for extras in {}, {"weights": torch.ones(6).to(device)}:
+        metric = getattr(dm, name)(**options)
+        metric.update(*(each.to(device) for each in batch), mask=mask[:6].to(device), **extras)
+        assert near(on_host, 1e-6) == metric.compute()
+
+
+@pytest.mark.parametrize(
+    ("score", "relevance"),
+    [(torch.nan, 1), (torch.inf, 0), (0, torch.nan), (0, -torch.inf), (0, 2e3)],
+)
+def test_a_bad_item_is_found_anywhere(score, relevance, device):
+    y_pred, y = torch.arange(900.0).view(3, 300), torch.ones(3, 300)
+    y_pred[2, 290], y[2, 290] = score, relevance
+    with pytest.raises(ValueError, match=r"NaN|overflows"):
+        dm.NDCG().update(y_pred.to(device), y.to(device)).compute()
+
+
 def test_queries_may_have_names():
     metric = dm.MRR().update(*np.array([[0.9, 0.1, 0.8], [0, 1, 1]]), ids=["cats", "cats", "dogs"])
     metric.update(*np.array([[0.9, 0.95], [0, 0]]), ids=["dogs", "cats"])

@@ -49,7 +49,7 @@ struct Differentiable : torch::autograd::Function<Differentiable<kWhich>> {
     TORCH_CHECK(pair.luma == ops::LumaKind::kNone, "devmetrics: a fused luma has no derivative");
     const std::array wanted{context->needs_input_grad(0), context->needs_input_grad(1)};
     const at::Tensor upstream =
-        kWhich == Primitive::kSsimMap ? outputs[0] : upstream_of_sums(outputs[0], pair.y);
+        kWhich == Primitive::kSsimMap || kWhich == Primitive::kSsimMean ? outputs[0] : upstream_of_sums(outputs[0], pair.y);
 
     std::array<at::Tensor, 2> gradients;
     if constexpr (kWhich == Primitive::kSquaredError) {
@@ -106,6 +106,7 @@ std::tuple<at::Tensor, at::Tensor> recorded_backward(const at::Tensor& upstream,
 
 TORCH_LIBRARY_IMPL(devmetrics, Autograd, m) {
   m.impl("_ssim_sums", recorded<Primitive::kSsimSums>);
+  m.impl("_ssim_mean", recorded<Primitive::kSsimMean>);
   m.impl("_ssim_map", recorded<Primitive::kSsimMap>);
   m.impl("_squared_error", recorded<Primitive::kSquaredError>);
   m.impl("_ssim_backward", recorded_backward);

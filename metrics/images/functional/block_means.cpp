@@ -16,8 +16,8 @@ struct BlockMeans : torch::autograd::Function<BlockMeans> {
                                                  const torch::autograd::variable_list& gradients) {
     const std::vector odd = context->saved_data["odd"].toIntVector();
     const at::Tensor quarter = gradients[0].div(4);
-    const at::Tensor wide = at::stack({quarter, quarter}, -1).flatten(-2);
-    const at::Tensor whole = at::stack({wide, wide}, -2).flatten(-3, -2);
+    const at::Tensor whole =
+        at::upsample_nearest2d(quarter, {2 * quarter.size(2), 2 * quarter.size(3)});
     return {odd[0] + odd[1] > 0 ? at::constant_pad_nd(whole, {0, odd[1], 0, odd[0]}) : whole, {}};
   }
 };

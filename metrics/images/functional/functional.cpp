@@ -93,6 +93,9 @@ at::Tensor ssim(const at::Tensor& y_pred, const at::Tensor& y, const metrics::SS
                 Reduction reduction, const at::Tensor& mask) {
   const ops::SsimSpec spec = ops::spec_of("ssim", ops::resolved("ssim", options));
   const Inputs inputs(options, spec, {y_pred, y, mask}, ops::check_ssim);
+  // The usual loss is one op, so that no small launches come before or after its kernels.
+  if (reduction == Reduction::kMean && !mask.defined() && spec.border != ops::Border::kBlocks)
+    return run<Primitive::kSsimMean>(spec, inputs.pair(), inputs.result_dtype());
   const at::Tensor sums = spec.border == ops::Border::kBlocks
                               ? ops::block_ssim_sums(spec, inputs.pair())
                               : run<Primitive::kSsimSums>(spec, inputs.pair()).sum(1);

@@ -15,7 +15,7 @@ using ops::ImagePair;
 using ops::SsimSpec;
 
 constexpr std::array kNames{"devmetrics::_ssim_sums", "devmetrics::_ssim_map",
-                            "devmetrics::_squared_error"};
+                            "devmetrics::_squared_error", "devmetrics::_ssim_mean"};
 constexpr size_t kFlags = 4;      // then the window's sizes
 constexpr size_t kConstants = 3;  // then its sigmas
 
@@ -34,6 +34,7 @@ ImagePair checked_pair(const SsimSpec& spec, bool has_window, const at::Tensor& 
 
 at::Tensor empty_result(Primitive which, const SsimSpec& spec, const ImagePair& pair,
                         at::ScalarType dtype) {
+  if (which == Primitive::kSsimMean) return pair.y.new_full({}, NAN, dtype);
   std::vector<c10::SymInt> shape = ops::map_shape(spec, pair);
   if (which != Primitive::kSsimMap) {
     shape.resize(which == Primitive::kSsimSums ? 2 : 1);
@@ -63,10 +64,16 @@ at::Tensor forward(const at::Tensor& y_pred, const at::Tensor& y,
   if (kWhich == Primitive::kSsimMap) {
     return ops::Ssim(spec).map(pair).to(dtype).contiguous();
   }
-  const at::Tensor sums = kWhich == Primitive::kSsimSums ? ops::Ssim(spec).channel_sums(pair)
-                                                         : ops::squared_error_sums(pair);
+  if constexpr (kWhich == Primitive::kSsimMean) {
+    TORCH_CHECK_VALUE(!pair.mask.defined() && (dtype == at::kFloat || dtype == at::kDouble),
+                      "devmetrics: this op takes no mask, and gives float32 or float64");
+    if (!y.is_cpu() && pair.can_fuse()) return ops::Ssim(spec).mean_on_device(pair, dtype);
+  }
+  const at::Tensor sums = kWhich == Primitive::kSquaredError ? ops::squared_error_sums(pair)
+                                                             : ops::Ssim(spec).channel_sums(pair);
   if (sums.is_cpu()) warn_of_range(pair, sums);
-  return sums.to(dtype);
+  if (kWhich != Primitive::kSsimMean) return sums.to(dtype);
+  return ops::scores_of(sums.sum(1), {.data_range = pair.data_range}).mean().to(dtype);
 }
 
 std::tuple<at::Tensor, at::Tensor> ssim_backward(const at::Tensor& upstream,
@@ -105,6 +112,7 @@ TORCH_LIBRARY_FRAGMENT(devmetrics, m) {
   for (const c10::DispatchKey key :
        {c10::DispatchKey::CompositeExplicitAutograd, c10::DispatchKey::Meta}) {
     m.impl("_ssim_sums", torch::dispatch(key, forward<Primitive::kSsimSums>));
+    m.impl("_ssim_mean", torch::dispatch(key, forward<Primitive::kSsimMean>));
     m.impl("_ssim_map", torch::dispatch(key, forward<Primitive::kSsimMap>));
     m.impl("_squared_error", torch::dispatch(key, forward<Primitive::kSquaredError>));
     m.impl("_ssim_backward", torch::dispatch(key, ssim_backward));
@@ -153,6 +161,7 @@ at::Tensor dispatch(const at::Tensor& y_pred, const at::Tensor& y,
 
 template ForwardSignature dispatch<Primitive::kSsimSums>;
 template ForwardSignature dispatch<Primitive::kSsimMap>;
+template ForwardSignature dispatch<Primitive::kSsimMean>;
 template ForwardSignature dispatch<Primitive::kSquaredError>;
 
 std::tuple<at::Tensor, at::Tensor> dispatch_ssim_backward(

@@ -22,6 +22,7 @@ enum class Primitive : uint8_t {
   kSsimSums,  ///< As Ssim::channel_sums.
   kSsimMap,
   kSquaredError,  ///< As squared_error_sums.
+  kSsimMean,      ///< The mean of the images' scores, with no mask.
 };
 
 using ForwardSignature = at::Tensor(const at::Tensor& y_pred, const at::Tensor& y,

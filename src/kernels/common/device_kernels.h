@@ -1,6 +1,9 @@
 #pragma once
 
+#include "kernels/common/cell_edits.h"
 #include "kernels/common/decisions.h"
+#include "kernels/common/ranking.h"
+#include "kernels/common/signals.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/image_score.h"
 #include "kernels/common/pairwise.h"
@@ -14,14 +17,35 @@
 
 namespace devmetrics::kernels {
 
-/// Adds up the tiles of each image, and writes those sums or else scores them into a state.
+/// Adds up the tiles of each image. It writes those sums, or the mean of the images' scores, or else
+/// it adds the scores to a state.
 struct ImageFold {
   const ImageSum* tiles = nullptr;
   int64_t images = 0;
   int64_t tiles_per_image = 0;
   ImageSum* sums = nullptr;
+  void* mean = nullptr;
+  bool is_mean_double = false;  ///< Otherwise it is a float.
   ImageScoring scoring{};
   ImageState state{};
+};
+
+/// Multiplies MS-SSIM's scales together. Each image gets a sum of one term, which is its score, or
+/// of none if a mask leaves some scale without a window.
+struct ScalesFold {
+  static constexpr int kMostScales = 8;
+
+  struct Scale {
+    const ImageSum* tiles;
+    int64_t tiles_per_image;
+    double weight;
+  };
+
+  int64_t images;
+  int64_t products;  ///< In an image: one for each channel, or one for them all.
+  ImageSum* sums;
+  int count;
+  Scale scales[kMostScales];
 };
 
 /// The kernels of one type of accelerator. Each launches on the current device, and returns
@@ -40,7 +64,7 @@ struct DeviceKernels {
   /// `workspace` holds four numbers for each output.
   Error (*ssim_gradient)(const SsimGradientProblem& problem, void* workspace, void* stream);
 
-  Error (*halve)(const HalveProblem& problem, void* stream);
+  Error (*halve)(const HalveProblems& problems, void* stream);
 
   int64_t (*squared_error_tiles_per_image)(const SquaredErrorProblem& problem);
   Error (*squared_error)(const SquaredErrorProblem& problem, ImageSum* tiles, void* stream);
@@ -70,6 +94,18 @@ struct DeviceKernels {
   Error (*sum_values)(const ValuesProblem& problem, int64_t tile_count, double* tiles,
                       void* stream);
   Error (*fold_sums)(const TileSumsFold& fold, void* stream);
+
+  Error (*fold_scales)(const ScalesFold& fold, void* stream);
+
+  /// It leaves a row of sums for each of any number of tiles.
+  Error (*score_rankings)(const RankingProblem& problem, int64_t tile_count, double* tiles,
+                          void* stream);
+
+  /// `tiles` is room for those of `pairwise`, and `rows` gets a row of sums for each sample.
+  Error (*score_signals)(const PairProblem& problem, const SignalScoring& scoring, PairSums* tiles,
+                         double* rows, void* stream);
+
+  Error (*edit_cells)(const CellEdits& edits, void* stream);
 };
 
 }  // namespace devmetrics::kernels

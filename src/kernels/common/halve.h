@@ -54,4 +54,10 @@ struct HalveProblem {
   }
 };
 
+/// One image, or two of the same shape and precision, for one launch.
+struct HalveProblems {
+  int count;
+  HalveProblem each[2];
+};
+
 }  // namespace devmetrics::kernels

@@ -28,7 +28,7 @@ struct ProbabilityProblem {
   int bins;
   double least_loss;
   double most_loss;
-  bool takes_logits = false;  ///< Only for a Brier score, and on the host.
+  bool takes_logits = false;  ///< Only for a Brier score.
 
   DEVMETRICS_INLINE bool has_scores() const {
     return labels.input == DecisionProblem::Input::kScores;

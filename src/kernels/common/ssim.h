@@ -117,6 +117,7 @@ struct SsimGradientProblem {
   View upstream;     ///< A T for each output.
   void* x_gradient;  ///< Each null, or where to write a dense T for each pixel.
   void* y_gradient;
+  double gain = 1;  ///< It multiplies `upstream`.
 };
 
 }  // namespace devmetrics::kernels

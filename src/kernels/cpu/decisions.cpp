@@ -1,3 +1,4 @@
+#include "kernels/cpu/label_check.h"
 #include "kernels/cpu/predictor.h"
 #include "kernels/cpu/tiles.h"
 
@@ -5,56 +6,65 @@ namespace devmetrics::kernels::cpu {
 namespace DEVMETRICS_LEVEL {
 namespace {
 
-/// What `decide` and `tally` do, without their branches, for a single count or a matrix that fits
-/// an int. False, having counted nothing, if a sample may be at fault.
-template <Counter kCounter, bool kThresholded>
-bool tally_block(const DecisionProblem& problem, const double* predictions, const double* targets,
-                 int count, int64_t& samples, int64_t* out) {
+/// What `decide` and `tally` do, without their branches, for a single count, for ranks, or for a
+/// matrix that fits an int. False, having counted nothing, if a sample may be at fault.
+template <Counter kCounter, DecisionProblem::Input kInput>
+bool tally_block(const DecisionProblem& problem, const Position& start, const double* predictions,
+                 const double* targets, int count, int64_t& samples, int64_t* out) {
+  using V = Vector<double>;
+  using enum DecisionProblem::Input;
   const auto classes = static_cast<double>(problem.classes);
+  const double threshold = problem.threshold;
+  const auto top_k = static_cast<double>(problem.top_k);
+  LabelCheck check(problem.classes, problem.ignored);
+  Prefetcher next_targets = Prefetcher::after(problem.y, start.in(problem.y), count, kLanes<double>);
+  Prefetcher next_predictions =
+      Prefetcher::after(problem.y_pred, start.in(problem.y_pred), count, kLanes<double>);
   int cells[kBlock];
-  int64_t kept = 0;
-  int64_t sound = 0;
-  int64_t hits = 0;
-  for (int i = 0; i < count; ++i) {
-    const double actual = targets[i];
-    const double given = predictions[i];
-    const double predicted = kThresholded ? (given > problem.threshold ? 1 : 0) : given;
-    const bool is_kept = actual != problem.ignored;
-    const bool is_class = is_whole_below(actual, classes);
-    const bool is_prediction = kThresholded ? given == given : is_whole_below(given, classes);
-    const bool is_sound = is_kept & is_class & is_prediction;
-    kept += is_kept;
-    sound += is_sound;
-    hits += is_kept & (predicted == actual);
-    if (kCounter == Counter::kMatrix)
-      cells[i] = static_cast<int>(is_sound ? (actual * classes) + predicted : 0);
-  }
-  if (sound != kept) return false;
-  samples += kept;
-  if (kCounter == Counter::kMatrix) {
-    // With two classes, each addition in turn would wait for the last one to the same cell.
-    for (int cell = 0; problem.classes == 2 && cell < 4; ++cell) {
-      int found = 0;
-      for (int i = 0; i < count; ++i) found += cells[i] == cell ? 1 : 0;
-      out[cell] += found;
+  Vector<int64_t> counted{};
+  check.for_each(targets, count, [&](int i, V actual, auto is_kept, auto read) DEVMETRICS_INLINE_LAMBDA {
+    next_targets.next();
+    if (kInput != kScores) next_predictions.next();
+    const V given = read(predictions);
+    const V predicted = kInput != kThresholded ? given : given > threshold ? V{} + 1 : V{};
+    check.see_targets(is_kept, actual);
+    check.doubt(is_kept, kInput == kLabels ? check.off_classes(given) : given == given ? V{} : given);
+    // What is not counted goes to the first cell, and is taken out again.
+    if constexpr (kCounter == Counter::kMatrix) {
+      LabelCheck::store_cells(cells + i, LabelCheck::truncated(is_kept ? (actual * classes) + predicted : V{}));
+    } else {
+      const auto counts = is_kept & (kCounter == Counter::kRanks ? given < top_k : predicted == actual);
+      counted = counts ? counted + 1 : counted;
+      if (kCounter == Counter::kRanks)
+        LabelCheck::store_cells(cells + i, LabelCheck::truncated(counts ? given : V{}));
     }
-    for (int i = 0; problem.classes != 2 && i < count; ++i) ++out[cells[i]];
-    hits = kept - count;  // the ignored went to the first cell
-  }
-  out[0] += hits;
+  });
+  if (!check.is_sound()) return false;
+  samples += check.kept();
+  out[0] += kCounter == Counter::kMatrix ? check.kept() : sum_of_lanes(counted);
+  if (kCounter == Counter::kCorrect) return true;
+  count_cells(cells, count, problem.cells(kCounter), out);
+  out[0] -= count;
   return true;
 }
 
+using BlockTally = decltype(&tally_block<Counter::kCorrect, DecisionProblem::Input::kScores>);
+
+template <Counter kCounter>
+BlockTally block_tally_of(DecisionProblem::Input input) {
+  using enum DecisionProblem::Input;
+  return input == kScores   ? tally_block<kCounter, kScores>
+         : input == kLabels ? tally_block<kCounter, kLabels>
+                            : tally_block<kCounter, kThresholded>;
+}
+
 /// Null where there is none.
-auto block_tally_for(const DecisionProblem& problem)
-    -> decltype(&tally_block<Counter::kCorrect, true>) {
-  const bool is_thresholded = problem.input == DecisionProblem::Input::kThresholded;
-  if (problem.counter == Counter::kCorrect)
-    return is_thresholded ? tally_block<Counter::kCorrect, true>
-                          : tally_block<Counter::kCorrect, false>;
+BlockTally block_tally_for(const DecisionProblem& problem) {
+  if (problem.counter == Counter::kCorrect) return block_tally_of<Counter::kCorrect>(problem.input);
+  if (problem.counter == Counter::kRanks)
+    return tally_block<Counter::kRanks, DecisionProblem::Input::kScores>;
   if (problem.counter != Counter::kMatrix || problem.classes >= (1 << 15)) return nullptr;
-  return is_thresholded ? tally_block<Counter::kMatrix, true>
-                        : tally_block<Counter::kMatrix, false>;
+  return block_tally_of<Counter::kMatrix>(problem.input);
 }
 
 /// Calls `use(start, predictions, targets, count)` for each block of samples in turn.
@@ -80,8 +90,8 @@ DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end,
   DecisionChunk chunk{};
   for_each_block<T>(
       problem, begin, end,
-      [&](const Position& /*start*/, const double* predictions, const double* targets, int count) {
-        if (tally != nullptr && tally(problem, predictions, targets, count, chunk.samples, out))
+      [&](const Position& start, const double* predictions, const double* targets, int count) {
+        if (tally != nullptr && tally(problem, start, predictions, targets, count, chunk.samples, out))
           return;
         const DecisionProblem own = problem;  // so that the counts cannot alias it
         for (int i = 0; i < count; ++i) {
@@ -103,11 +113,11 @@ DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end,
 
 /// Counts the hits of each part, for a block with no weights and no mask. False, having counted
 /// nothing, if a sample is ignored or may be at fault.
-bool share_hits(const DecisionProblem& problem, const double* predictions, const double* targets,
+bool share_hits(const DecisionProblem& problem, const Position& start, const double* predictions, const double* targets,
                 int count, const int64_t* parts, uint64_t part_count, double* out) {
   int64_t kept = 0;
   int64_t all_hits = 0;
-  if (!block_tally_for(problem)(problem, predictions, targets, count, kept, &all_hits) ||
+  if (!block_tally_for(problem)(problem, start, predictions, targets, count, kept, &all_hits) ||
       kept != count)
     return false;
   const bool is_thresholded = problem.input == DecisionProblem::Input::kThresholded;
@@ -146,7 +156,7 @@ int share(const DecisionProblem& problem, const Shares& shares, int64_t begin, i
         const DecisionProblem own = problem;
         const auto part_count = static_cast<uint64_t>(shares.part_count);
         if (own.counter == Counter::kCorrect && weights == nullptr && mask == nullptr &&
-            step == 1 && share_hits(own, predictions, targets, count, parts, part_count, out))
+            step == 1 && share_hits(own, start, predictions, targets, count, parts, part_count, out))
           return;
         const int64_t cells = own.cells(own.counter);
         int found = 0;

@@ -122,16 +122,20 @@ void run(const FeatureDistanceProblem& problem) {
               [&](auto tag, auto... range) { feature_distance_pixels<tag()>(problem, range...); });
 }
 
-RowPlace place_of(const RowFold& fold, const void* row, double value) {
+RowSummary run(const RowScan& scan, int64_t row, void* dense, int32_t* listed) {
+  RowSummary summary{};
+  at_level([&](auto tag) { summary = scan_row<tag()>(scan, row, dense, listed); });
+  return summary;
+}
+
+RowPlace place_of(const RowScan& scan, const void* row, double value) {
   RowPlace place{};
-  at_level([&](auto tag) { place = place_in_row<tag()>(fold, row, value); });
+  at_level([&](auto tag) { place = place_in_row<tag()>(scan, row, value); });
   return place;
 }
 
-RowSummary run(const RowFold& fold, int64_t row, void* dense, void* maxima) {
-  RowSummary summary{};
-  at_level([&](auto tag) { summary = fold_row<tag()>(fold, row, dense, maxima); });
-  return summary;
+void fold(const RowScan& scan, const void* row, int64_t groups, void* maxima) {
+  at_level([&](auto tag) { fold_row<tag()>(scan, row, groups, maxima); });
 }
 
 void run(const SsimGradientProblem& problem) {
@@ -345,7 +349,8 @@ std::vector<PairSums> run(const PairProblem& problem) {
 
 void run(const SoftmaxProblem& problem, double* sums) {
   const int64_t rows =
-      larger(problem.tile_rows(256), ceil_div(kStreamingGrain / 4, problem.classes));
+      round_up(larger(problem.tile_rows(256), ceil_div(kStreamingGrain / 2, problem.classes)),
+               problem.classes_adjoin() ? 1 : 256);  // whole blocks, where lanes are rows
   const int64_t tiles = ceil_div(problem.rows(), rows);
   const int64_t room = round_up(problem.width(), 16);  // whole cache lines
   std::vector<double> each(tiles * room);

@@ -8,7 +8,7 @@
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
 #include "kernels/common/probabilities.h"
-#include "kernels/common/row_fold.h"
+#include "kernels/common/row_scan.h"
 #include "kernels/common/row_terms.h"
 #include "kernels/common/shares.h"
 #include "kernels/common/softmax.h"
@@ -33,10 +33,14 @@ void run(const HalveProblem& problem);
 void run(const SoftmaxProblem& problem, double* sums);
 Summary run(const SummaryProblem& problem);
 
-/// On the calling thread. `dense` is room for the row, and `maxima` gets each group's maximum. It
-/// needs room for 16 more.
-RowSummary run(const RowFold& fold, int64_t row, void* dense, void* maxima);
-RowPlace place_of(const RowFold& fold, const void* row, double value);
+/// These three run on the calling thread. `dense` is room for the row, and `listed` for the list.
+RowSummary run(const RowScan& scan, int64_t row, void* dense, int32_t* listed);
+RowPlace place_of(const RowScan& scan, const void* row, double value);
+
+/// Deals a dense row into groups in turn, and finds each one's maximum. The k-th highest of those
+/// is a floor for the row's k highest values, so only the groups that reach it need a second look.
+/// `maxima` needs room for 16 more.
+void fold(const RowScan& scan, const void* row, int64_t groups, void* maxima);
 
 /// By series, and then by formula.
 std::vector<PairSums> run(const PairProblem& problem);

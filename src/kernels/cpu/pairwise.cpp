@@ -44,6 +44,16 @@ void see_run(Running& own, const T* x, const T* y, int64_t count, double paramet
   const double a_origin = own.a_origin;
   const double b_origin = own.b_origin;
   int64_t i = 0;
+  if constexpr (kFormula == PairFormula::kLogAbsolute && sizeof(T) == sizeof(float)) {
+    // One logarithm serves six differences of floats, whose product always fits a double.
+    constexpr int kFactors = 6;
+    for (; i + (kFactors * kLanes<double>) <= count; i += kFactors * kLanes<double>) {
+      Vector<double> product = broadcast(1.0);
+      for (int j = 0; j < kFactors * kLanes<double>; j += kLanes<double>)
+        product *= DoubleSum::load_half(y + i + j) - DoubleSum::load_half(x + i + j);
+      low.a += PlainMath::log(PlainMath::abs(product));
+    }
+  }
   for (; i + kStep <= count; i += kStep) {
     const DoubleSum::Halves xs = DoubleSum::load_widened(x + i);
     const DoubleSum::Halves ys = DoubleSum::load_widened(y + i);
@@ -172,7 +182,11 @@ void pairwise_tiles<DEVMETRICS_LEVEL::kLevel>(const PairProblem& problem, int64_
                                               int64_t end, PairSums* sums) {
   using DEVMETRICS_LEVEL::sum_tile;
   const int64_t per_series = ceil_div(problem.length(), kStreamingTile);
-  for (int64_t number = begin; number < end; ++number) {
+  // Series that are interleaved take turns at each tile, so that they share its cache lines.
+  const bool take_turns = problem.x.strides[1] < problem.x.strides[kViewRank - 1];
+  for (int64_t turn = begin; turn < end; ++turn) {
+    const int64_t number =
+        take_turns ? (turn % problem.series * per_series) + (turn / problem.series) : turn;
     const int64_t first = number % per_series * kStreamingTile;
     (problem.in_double ? sum_tile<double>
                        : sum_tile<float>)(problem, number / per_series, first,

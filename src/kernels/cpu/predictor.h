@@ -1,17 +1,11 @@
 #pragma once
 
 #include "kernels/common/decisions.h"
-#include "kernels/cpu/read.h"
+#include "kernels/cpu/planes.h"
 
 namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL {
 
 inline constexpr int kBlock = 1024;  // samples, or classes of one sample, at a time
-inline constexpr int kPlanes = 10;   // classes at a time, where they are far apart
-
-/// What `is_label` tells, in a form that the compiler vectorises.
-DEVMETRICS_INLINE bool is_whole_below(double value, double limit) {
-  return (value >= 0) & (value < limit) & ((value + 0x1p52) - 0x1p52 == value);
-}
 
 /// One sample's scores so far, or a vector of samples'. Classes are held as floats, like the
 /// scores.
@@ -41,7 +35,7 @@ template <class T>
 class Predictor {
  public:
   explicit Predictor(const DecisionProblem& problem)
-      : problem_(problem), along_classes_(problem.y_pred) {
+      : planes_(problem.y_pred, problem.classes, /*rereads=*/problem.top_k > 0), problem_(problem), along_classes_(problem.y_pred) {
     along_classes_.strides[kViewRank - 1] = problem.y_pred.strides[1];
   }
 
@@ -51,27 +45,25 @@ class Predictor {
     if (problem_.input != DecisionProblem::Input::kScores) {
       const T* values = read_run(scores, start.in(scores), count, scratch_);
       for (int i = 0; i < count; ++i) out[i] = values[i];
-    } else if (problem_.top_k > 0 && count >= kLanes<T> &&
-               (problem_.classes < 2 * kLanes<T> ||
-                scores.strides[1] > scores.strides[kViewRank - 1])) {
-      ranks_in_planes(start, count, targets, out);
-    } else if (problem_.top_k > 0 || count < kLanes<T> ||
-               (scores.strides[1] < scores.strides[kViewRank - 1] && problem_.classes >= kFew)) {
-      const int64_t first = start.in(scores);
-      const bool are_few = problem_.classes >= kFew && problem_.classes <= int64_t{4} * kFew;
-      if (problem_.top_k == 0 && are_few && best_of_few(first, count, out)) return;
-      for (int i = 0; i < count; ++i) {
-        const int64_t offset = first + (i * scores.strides[kViewRank - 1]);
-        out[i] = problem_.top_k > 0 ? rank_of(offset, targets[i]) : best_of(offset);
+    } else if (count >= kLanes<T> && (problem_.classes <= 2 * kLanes<float> ||
+                                      scores.strides[1] > scores.strides[kViewRank - 1])) {
+      const int block = planes_.block();
+      for (int first = 0; first < count; first += block) {
+        const int some = smaller(block, count - first);
+        planes_.read({start.image, 0, 0, 0, start.column + first}, some);
+        problem_.top_k > 0 ? ranks_in_planes(some, targets + first, out + first)
+                           : best_of_planes(some, out + first);
       }
     } else {
-      of_planes(start, count, out);
+      for (int i = 0; i < count; ++i) {
+        const int64_t offset = start.in(scores) + (i * scores.strides[kViewRank - 1]);
+        out[i] = problem_.top_k > 0 ? rank_of(offset, targets[i]) : best_of(offset);
+      }
     }
   }
 
  private:
   using V = Vector<T>;
-  static constexpr int kFew = smaller(kLanes<T>, 8);
   static constexpr T kLowest = -static_cast<T>(__builtin_inf());
 
   /// Calls `see(first class, scores, count)` for each run of one sample's scores.
@@ -82,29 +74,6 @@ class Predictor {
       const int count = static_cast<int>(smaller<int64_t>(kBlock, problem_.classes - first));
       see(first, read_run(along_classes_, offset + (first * stride), count, scratch_), count);
     }
-  }
-
-  /// `best_of` for samples whose scores are a few short vectors. False after a NaN.
-  bool best_of_few(int64_t offset, int count, double* out) {
-    using Few = Vector<T, kFew>;
-    const int classes = static_cast<int>(problem_.classes);
-    const int64_t pitch = problem_.y_pred.strides[kViewRank - 1];
-    Few nans{};
-    for (int i = 0; i < count; ++i) {
-      const T* scores = read_run(along_classes_, offset + (i * pitch), classes, scratch_);
-      // Negated, so that the first of equals is the largest.
-      const Few places = -lane_numbers<T, kFew>();
-      Leader<Few> leader{load<T, kFew>(scores), places, nans};
-      leader.see(leader.score, places);
-      for (int next = kFew; next < classes; next += kFew) {
-        const int first = smaller(next, classes - kFew);
-        leader.see(load<T, kFew>(scores + first), places - static_cast<T>(first));
-      }
-      nans = leader.nans;
-      const auto is_best = leader.score == largest_everywhere(leader.score);
-      out[i] = -largest_lane(is_best ? leader.index : kLowest - Few{});
-    }
-    return sum_of_lanes(nans) == 0;
   }
 
   /// Finds the group of four vectors that has the highest score, and then its place in those.
@@ -178,72 +147,42 @@ class Predictor {
   }
 
   /// `rank_of` where lanes are samples.
-  void ranks_in_planes(const Position& start, int count, const double* targets, double* out) {
-    T* __restrict const own = scratch_ + kBlock;
-    T* __restrict const wanted = own + kBlock;
-    T* __restrict const rivals = wanted + kBlock;
-    const View& view = problem_.y_pred;
-    const auto classes = static_cast<double>(problem_.classes);
-    for (int i = 0; i < count; ++i) {
-      wanted[i] = static_cast<T>(is_whole_below(targets[i], classes) ? targets[i] : 0);
-      own[i] = rivals[i] = 0;
-    }
-    const auto for_each_score = [&](auto see) DEVMETRICS_INLINE_LAMBDA {
-      for (int64_t plane = 0; plane < problem_.classes; ++plane) {
-        const T* scores =
-            read_run(view, start.in(view) + (plane * view.strides[1]), count, scratch_);
-        for (int i = 0; i < count; ++i) see(i, static_cast<T>(plane), scores[i]);
-      }
-    };
-    for_each_score([&](int i, T plane, T score)
-                       DEVMETRICS_INLINE_LAMBDA { own[i] = wanted[i] == plane ? score : own[i]; });
-    for_each_score([&](int i, T plane, T score) DEVMETRICS_INLINE_LAMBDA {
-      const bool beats = (score > own[i]) | ((score == own[i]) & (plane < wanted[i]));
-      rivals[i] += score != score ? score : beats ? 1 : 0;
-    });
-    for (int i = 0; i < count; ++i) out[i] = rivals[i];
-  }
-
-  /// Classes far apart, as in segmentation: lanes are samples.
-  void of_planes(const Position& start, int count, double* out) {
+  void ranks_in_planes(int count, const double* targets, double* out) {
+    struct Standing {
+      V wanted;
+      V own;
+      V rivals;
+    } standings[kBlock / kLanes<T>];
     const int vectors = static_cast<int>(ceil_div(count, kLanes<T>));
-    // The last vector may overlap the one before.
-    const auto start_of = [&](int i) { return smaller(i * kLanes<T>, count - kLanes<T>); };
-    Leader<V> leaders[kBlock / kLanes<T>];
-    for (int i = 0; i < vectors; ++i) leaders[i] = {broadcast(kLowest), V{}, V{}};
-    const View& view = problem_.y_pred;
-    const int64_t size = element_size(view.dtype);
-    const bool is_in_place =
-        is_dense(view, sizeof(T) == sizeof(float) ? Dtype::kFloat : Dtype::kDouble);
-    for (int64_t first = 0; first < problem_.classes; first += kPlanes) {
-      const int planes = static_cast<int>(smaller<int64_t>(kPlanes, problem_.classes - first));
-      const T* scores[kPlanes];
-      V classes[kPlanes];
-      const char* ahead[kPlanes];
-      for (int plane = 0; plane < planes; ++plane) {
-        scores[plane] = read_run(view, start.in(view) + ((first + plane) * view.strides[1]), count,
-                                 scratch_ + (plane * kBlock));
-        classes[plane] = broadcast(static_cast<T>(first + plane));
-        // Scores that are converted first are fetched a whole block ahead.
-        const int64_t next = start.in(view) + ((first + plane) * view.strides[1]) + count;
-        ahead[plane] = is_in_place ? reinterpret_cast<const char*>(scores[plane]) + (4 * kCacheLine)
-                                   : static_cast<const char*>(view.data) + (next * size);
-      }
-      for (int i = 0; i < vectors; ++i) {
-        Leader<V> leader = leaders[i];
-        for (int plane = 0; plane < planes; ++plane) {
-          __builtin_prefetch(ahead[plane] + (start_of(i) * size));
-          leader.see(load(scores[plane] + start_of(i)), classes[plane]);
-        }
-        leaders[i] = leader;
-      }
-    }
-    for (int i = 0; i < vectors; ++i)
-      store(scratch_ + start_of(i), leaders[i].index + leaders[i].nans);
+    store(scratch_ + ((vectors - 1) * kLanes<T>), V{});
+    for (int i = 0; i < count; ++i) scratch_[i] = static_cast<T>(targets[i]);
+    for (int i = 0; i < vectors; ++i) standings[i] = {load(scratch_ + (i * kLanes<T>)), V{}, V{}};
+    planes_.sweep(standings, [](Standing& at, V scores, V index) DEVMETRICS_INLINE_LAMBDA {
+      at.own = at.wanted == index ? scores : at.own;
+      at.rivals = scores != scores ? scores : at.rivals;
+    });
+    planes_.template sweep</*kFetches=*/false>(standings, [](Standing& at, V scores, V index) DEVMETRICS_INLINE_LAMBDA {
+      const V of_a_tie = index < at.wanted ? V{} + 1 : V{};
+      at.rivals += scores > at.own ? V{} + 1 : scores == at.own ? of_a_tie : V{};
+    });
+    for (int i = 0; i < vectors; ++i) store(scratch_ + (i * kLanes<T>), standings[i].rivals);
     for (int i = 0; i < count; ++i) out[i] = scratch_[i];
   }
 
-  alignas(kCacheLine) T scratch_[kPlanes * kBlock];
+  /// `best_of` where lanes are samples.
+  void best_of_planes(int count, double* out) {
+    const int vectors = static_cast<int>(ceil_div(count, kLanes<T>));
+    Leader<V> leaders[kBlock / kLanes<T>];
+    for (int i = 0; i < vectors; ++i) leaders[i] = {broadcast(kLowest), V{}, V{}};
+    planes_.sweep(leaders, [](Leader<V>& leader, V scores, V index)
+                                         DEVMETRICS_INLINE_LAMBDA { leader.see(scores, index); });
+    for (int i = 0; i < vectors; ++i)
+      store(scratch_ + (i * kLanes<T>), leaders[i].index + leaders[i].nans);
+    for (int i = 0; i < count; ++i) out[i] = scratch_[i];
+  }
+
+  alignas(kCacheLine) T scratch_[kBlock];
+  Planes<T> planes_;
   const DecisionProblem& problem_;
   View along_classes_;
 };

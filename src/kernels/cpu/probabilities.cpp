@@ -1,5 +1,6 @@
 #include "kernels/common/plain_math.h"
 #include "kernels/cpu/exp.h"
+#include "kernels/cpu/label_check.h"
 #include "kernels/cpu/predictor.h"
 #include "kernels/cpu/tiles.h"
 
@@ -40,20 +41,16 @@ void scan_rows(const DecisionProblem& problem, const Position& start, int count,
       const auto see = [&](V values, int i) DEVMETRICS_INLINE_LAMBDA {
         least = Lanewise::min(least, values);
         leader.see(values, broadcast(static_cast<T>(first + i)));
-        if constexpr (kSquares && sizeof(T) == sizeof(double)) squares.low += values * values;
-        if constexpr (kSquares && sizeof(T) == sizeof(float)) {
-          const auto [low, high] = DoubleSum::widen(values);
-          squares.low += low * low;
-          squares.high += high * high;
-        }
+        if constexpr (kSquares) squares.add_squares(values);
       };
       int i = 0;
       for (; i + kLanes<T> <= length; i += kLanes<T>) see(load(run + i), i);
       if (i == length) continue;
       // The last vector overlaps the one before, where a second look changes only the squares.
       const bool overlaps = !kSquares && i > 0;
-      V last = broadcast<T>(kSquares ? 0 : run[i]);
-      for (int lane = 0; !overlaps && lane < length - i; ++lane) last[lane] = run[i + lane];
+      const V last = lane_numbers<T>() < static_cast<T>(length - i)
+                         ? load_first(run + i, length - i)
+                         : broadcast<T>(kSquares ? 0 : run[i]);
       see(overlaps ? load(run + length - kLanes<T>) : last, overlaps ? length - kLanes<T> : i);
     }
     const T most = largest_lane(leader.score);
@@ -69,47 +66,49 @@ void scan_rows(const DecisionProblem& problem, const Position& start, int count,
 
 /// Lanes are samples.
 template <class T, bool kSquares>
-void scan_planes(const DecisionProblem& problem, int64_t classes, const Position& start, int count,
-                 const double* targets, Scanned& out) {
-  alignas(kCacheLine) T scratch[kSamplesAtOnce];
+void scan_planes(Planes<T>& planes, int count, const double* targets, Scanned& out) {
+  using V = Vector<T>;
+  struct Found {
+    Leader<V> leader;
+    V wanted;
+    V least;
+    V own;
+    DoubleSum squares;
+  };
+  // Not an array of them, which would be constructed as a whole.
+  alignas(kCacheLine) char room[kSamplesAtOnce / kLanes<T> * sizeof(Found)];
+  auto* const all = reinterpret_cast<Found*>(room);
   alignas(kCacheLine) T wanted[kSamplesAtOnce];
-  alignas(kCacheLine) T found[4][kSamplesAtOnce];
-  auto& [least, most, best, own] = found;
-  const View& view = problem.y_pred;
-  const T* scores = read_run(view, start.in(view), count, scratch);
-  if (classes == 1) {
-    for (int i = 0; i < count; ++i) out.least[i] = out.most[i] = out.own[i] = scores[i];
-    return;
+  const int length = static_cast<int>(round_up(count, kLanes<T>));
+  store(wanted + length - kLanes<T>, V{});
+  for (int i = 0; i < count; ++i) wanted[i] = static_cast<T>(targets[i]);
+  for (int i = 0; i < length; i += kLanes<T>) {
+    new (all + (i / kLanes<T>))
+        Found{{broadcast<T>(-__builtin_inff()), V{}, V{}}, load(wanted + i), V{} + 1, V{}, {}};
   }
-  for (int i = 0; i < count; ++i) {
-    least[i] = most[i] = own[i] = scores[i];
-    best[i] = 0;
-    wanted[i] = static_cast<T>(targets[i]);
-    if (kSquares) out.squares[i] = double{scores[i]} * scores[i];
-  }
-  for (int64_t plane = 1; plane < classes; ++plane) {
-    scores = read_run(view, start.in(view) + (plane * view.strides[1]), count, scratch);
-    const auto index = static_cast<T>(plane);
-    for (int i = 0; i < count; ++i) {
-      const T score = scores[i];
-      best[i] = score > most[i] ? index : best[i];
-      most[i] = ((score > most[i]) | (score != score)) ? score : most[i];
-      least[i] = smaller(least[i], score);
-      own[i] = wanted[i] == index ? score : own[i];
-      if (kSquares) out.squares[i] += double{score} * score;
-    }
-  }
-  for (int i = 0; i < count; ++i) {
-    out.least[i] = least[i];
-    out.most[i] = most[i];
-    out.best[i] = best[i];
-    out.own[i] = own[i];
+  planes.sweep(all, [](Found& found, V scores, V index) DEVMETRICS_INLINE_LAMBDA {
+    found.leader.see(scores, index);
+    found.least = Lanewise::min(found.least, scores);
+    found.own = found.wanted == index ? scores : found.own;
+    if constexpr (kSquares) found.squares.add_squares(scores);
+  });
+  for (int i = 0; i < length; i += kLanes<T>) {
+    const Found& found = all[i / kLanes<T>];
+    store_widened(out.least + i, found.least);
+    store_widened(out.most + i, found.leader.score + found.leader.nans);
+    store_widened(out.best + i, found.leader.index);
+    store_widened(out.own + i, found.own);
+    if (!kSquares) continue;
+    store(out.squares + i, found.squares.low);
+    if (kLanes<T> > kLanes<double>) store(out.squares + i + kLanes<double>, found.squares.high);
   }
 }
 
 /// After a scan of logits, gives what a Brier score needs of their softmax, or of their sigmoid.
-void take_softmax(const ProbabilityProblem& problem, bool by_rows, const Position& start, int count,
-                  Scanned& out) {
+/// `planes` is null if the classes lie together.
+template <class T>
+void take_softmax(const ProbabilityProblem& problem, Planes<T>* planes, const Position& start,
+                  int count, Scanned& out) {
   using V = Vector<double>;
   constexpr int kStep = kLanes<double>;
   alignas(kCacheLine) double scratch[kBlock + kStep];
@@ -120,7 +119,7 @@ void take_softmax(const ProbabilityProblem& problem, bool by_rows, const Positio
   along_classes.strides[kViewRank - 1] = view.strides[1];
   __builtin_memset(totals, 0, sizeof(totals));
   __builtin_memset(out.squares, 0, sizeof(out.squares));
-  for (int sample = 0; by_rows && sample < count; ++sample) {
+  for (int sample = 0; planes == nullptr && sample < count; ++sample) {
     V total{};
     V squares{};
     for (int64_t first = 0; first < classes; first += kBlock) {
@@ -137,12 +136,10 @@ void take_softmax(const ProbabilityProblem& problem, bool by_rows, const Positio
     totals[sample] = sum_of_lanes(total);
     out.squares[sample] = sum_of_lanes(squares);
   }
-  for (int64_t plane = 0; !by_rows && plane < classes; ++plane) {
-    const double* logits =
-        read_run(view, start.in(view) + (plane * view.strides[1]), count, scratch);
+  for (int64_t plane = 0; planes != nullptr && plane < classes; ++plane) {
+    const T* logits = (*planes)[plane];
     for (int i = 0; i < count; i += kStep) {
-      const V shares =
-          exp_of_negative<double>(load_first(logits + i, count - i) - load(out.most + i));
+      const V shares = exp_of_negative<double>(DoubleSum::load_half(logits + i) - load(out.most + i));
       store(totals + i, load(totals + i) + shares);
       store(out.squares + i, load(out.squares + i) + (shares * shares));
     }
@@ -158,6 +155,34 @@ void take_softmax(const ProbabilityProblem& problem, bool by_rows, const Positio
     store(out.least + i, own);  // so that NaN is still found
     store(out.most + i, own);
   }
+}
+
+/// The log loss with one logarithm for six floats, whose product always fits a double. Its error is
+/// about 1e-16 for each sample, so it gives NaN for a loss that is too small to bear that.
+double quick_log_loss(const ProbabilityProblem& problem, const double* own, const double* targets,
+                      int count) {
+  using V = Vector<double>;
+  constexpr int kFactors = 6;
+  const bool has_scores = problem.has_scores();
+  const double ignored = problem.labels.ignored;
+  const V least = broadcast(__builtin_exp(-problem.most_loss));
+  const V most = broadcast(__builtin_exp(-problem.least_loss));
+  if (least[0] > 0 && least[0] < 1e-45) return __builtin_nan("");
+  V total{};
+  for (int first = 0; first < count; first += kFactors * kLanes<double>) {
+    V product = V{} + 1;
+    for (int i = first; i < smaller(first + (kFactors * kLanes<double>), count);
+         i += kLanes<double>) {
+      const V target = load_first(targets + i, count - i);
+      const V given = load(own + i);
+      const V share = has_scores ? given : target > 0 ? given : 1 - given;
+      const V kept = target != ignored ? Lanewise::min(Lanewise::max(share, least), most) : V{} + 1;
+      product *= lane_numbers<double>() < static_cast<double>(count - i) ? kept : V{} + 1;
+    }
+    total -= PlainMath::log(product);
+  }
+  const double loss = sum_of_lanes(total);
+  return loss > 1e-3 * count ? loss : __builtin_nan("");
 }
 
 double total_loss(const ProbabilityProblem& given, const Scanned& found, const double* targets,
@@ -183,8 +208,8 @@ double total_loss(const ProbabilityProblem& given, const Scanned& found, const d
   return sum_of_lanes(total);
 }
 
-void add_to_bins(const ProbabilityProblem& given, const Scanned& found, const double* targets,
-                 int count, double* bins) {
+void add_to_bins(const ProbabilityProblem& given, const double* most, const double* best,
+                 const double* targets, int count, double* bins) {
   using Pair = Vector<double, 2>;
   const ProbabilityProblem problem = given;
   // A count and a sum of confidences for the misses and the hits of each bin, and then a spare
@@ -194,11 +219,11 @@ void add_to_bins(const ProbabilityProblem& given, const Scanned& found, const do
   int cells[kSamplesAtOnce];
   for (int i = 0; i < count; ++i) {
     const bool is_kept = targets[i] != problem.labels.ignored;
-    const int bin = problem.bin_of(is_kept ? found.most[i] : 0);
-    const int hit = problem.is_hit({0, 0, found.best[i], 0, 0}, targets[i]) ? 1 : 0;
+    const int bin = problem.bin_of(is_kept ? most[i] : 0);
+    const int hit = problem.is_hit({0, 0, best[i], 0, 0}, targets[i]) ? 1 : 0;
     cells[i] = is_kept ? (2 * bin) + hit : 2 * problem.bins;
   }
-  for (int i = 0; i < count; ++i) pairs[cells[i]] += Pair{1, found.most[i]};
+  for (int i = 0; i < count; ++i) pairs[cells[i]] += Pair{1, most[i]};
   for (int64_t bin = 0; bin < problem.bins; ++bin) {
     const Pair both = pairs[2 * bin] + pairs[(2 * bin) + 1];
     bins[bin] += both[0];
@@ -214,39 +239,53 @@ int sum_as(const ProbabilityProblem& problem, int64_t begin, int64_t end, double
   const bool by_rows = problem.has_scores() && labels.classes >= 2 * kLanes<float> &&
                        scores.strides[1] < scores.strides[kViewRank - 1];
   alignas(kCacheLine) double scratch[kSamplesAtOnce];
+  const bool sums_squares = problem.statistic == Statistic::kBrier && !problem.takes_logits;
+  const bool by_planes = problem.has_scores() && !by_rows;
+  Planes<T> planes(scores, labels.classes, /*rereads=*/problem.takes_logits);
+  const int64_t block = by_planes ? smaller(planes.block(), kSamplesAtOnce) : kSamplesAtOnce;
   Scanned found{};
+  // A binary sample's one score is also its least and its most.
+  const double* const least = problem.has_scores() ? found.least : found.own;
+  const double* const most = problem.has_scores() ? found.most : found.own;
   while (begin < end) {
     const Position start{begin / labels.columns, 0, 0, 0, begin % labels.columns};
-    const int count = static_cast<int>(
-        smaller<int64_t>(kSamplesAtOnce, smaller(end - begin, labels.columns - start.column)));
+    const int count =
+        static_cast<int>(smaller(block, smaller(end - begin, labels.columns - start.column)));
     begin += count;
     const double* targets = read_run(labels.y, start.in(labels.y), count, scratch);
-    if (!by_rows) {
-      (problem.statistic == Statistic::kBrier && !problem.takes_logits
-           ? scan_planes<T, true>
-           : scan_planes<T, false>)(labels, problem.has_scores() ? labels.classes : 1, start, count,
-                                    targets, found);
+    if (by_planes) {
+      planes.read(start, count);
+      (sums_squares ? scan_planes<T, true> : scan_planes<T, false>)(planes, count,
+                                                                    targets, found);
+    } else if (by_rows) {
+      (sums_squares ? scan_rows<T, true> : scan_rows<T, false>)(labels, start, count, targets,
+                                                                found);
     } else {
-      (problem.statistic == Statistic::kBrier && !problem.takes_logits
-           ? scan_rows<T, true>
-           : scan_rows<T, false>)(labels, start, count, targets, found);
+      widen_run(scores, start.in(scores), count, found.own);
     }
-    if (problem.takes_logits) take_softmax(problem, by_rows, start, count, found);
-    int64_t kept = 0;
-    int64_t sound = 0;
-    for (int i = 0; i < count; ++i) {
-      const bool is_kept = targets[i] != labels.ignored;
-      kept += is_kept;
-      sound += is_kept & is_whole_below(targets[i], static_cast<double>(labels.classes)) &
-               (found.least[i] >= 0) & (found.most[i] <= 1);
-    }
-    if (sound != kept) return 1;
-    out[ProbabilityProblem::kSamples] += static_cast<double>(kept);
+    if (problem.takes_logits)
+      take_softmax(problem, by_planes ? &planes : nullptr, start, count, found);
+    LabelCheck check(labels.classes, labels.ignored);
+    Prefetcher next_targets = Prefetcher::after(labels.y, start.in(labels.y), count, kLanes<double>);
+    Prefetcher next_scores = Prefetcher::after(scores, start.in(scores), count, kLanes<double>);
+    check.for_each(targets, count, [&](int /*i*/, auto some, auto is_kept, auto read) DEVMETRICS_INLINE_LAMBDA {
+      next_targets.next();
+      next_scores.next();
+      check.see_targets(is_kept, some);
+      check.doubt(is_kept, LabelCheck::off_unit_range(read(least)));
+      check.doubt(is_kept, LabelCheck::off_unit_range(read(most)));
+    });
+    if (!check.is_sound()) return 1;
+    out[ProbabilityProblem::kSamples] += static_cast<double>(check.kept());
     if (problem.statistic == Statistic::kCalibration) {
-      add_to_bins(problem, found, targets, count, out + ProbabilityProblem::kSums);
-    } else {
-      out[ProbabilityProblem::kSums] += total_loss(problem, found, targets, count);
+      add_to_bins(problem, most, found.best, targets, count, out + ProbabilityProblem::kSums);
+      continue;
     }
+    const double quick = problem.statistic == Statistic::kLogLoss && sizeof(T) == sizeof(float)
+                             ? quick_log_loss(problem, found.own, targets, count)
+                             : __builtin_nan("");
+    out[ProbabilityProblem::kSums] +=
+        quick == quick ? quick : total_loss(problem, found, targets, count);
   }
   return 0;
 }

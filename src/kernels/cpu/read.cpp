@@ -6,38 +6,6 @@ namespace {
 using Floats = Vector<float>;
 constexpr int kWidth = kLanes<float>;
 
-using DEVMETRICS_LEVEL::load_floats;  // or the overloads below would hide it
-
-enum class Half : uint16_t {};
-enum class BFloat16 : uint16_t {};
-
-DEVMETRICS_INLINE Vector<uint32_t> load_bits(const void* source) {
-  return __builtin_bit_cast(Vector<uint32_t>, load_integers<uint16_t>(source));
-}
-
-DEVMETRICS_INLINE Floats load_floats(const BFloat16* source) {
-  return __builtin_bit_cast(Floats, load_bits(source) << 16);
-}
-
-DEVMETRICS_INLINE Floats load_floats(const Half* source) {
-#if defined(DEVMETRICS_WIDE_LEVEL) && defined(__AVX512F__)
-  return _mm512_maskz_cvtph_ps(0xFFFF,
-                               _mm256_loadu_si256(reinterpret_cast<const __m256i*>(source)));
-#elif defined(DEVMETRICS_WIDE_LEVEL)
-  return _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(source)));
-#else
-  // The exponent moves from a bias of 15 to one of 127. Subnormal halves are counted in units of
-  // 2^-24 instead, which holds even where the CPU flushes subnormal floats.
-  const Vector<uint32_t> bits = load_bits(source);
-  const Vector<uint32_t> magnitude = bits & 0x7FFF;
-  const Vector<uint32_t> shifted = magnitude << 13;
-  const Floats subnormal = __builtin_convertvector(magnitude, Floats) * 0x1p-24F;
-  Vector<uint32_t> result = magnitude >= 0x7C00 ? shifted | 0x7F800000 : shifted + (112U << 23);
-  result = magnitude < 0x400 ? __builtin_bit_cast(Vector<uint32_t>, subnormal) : result;
-  return __builtin_bit_cast(Floats, result | ((bits & 0x8000) << 16));
-#endif
-}
-
 /// Lane i takes element i * Stride of the vectors so far and `next`, the Index-th. That vector
 /// starts at element Start.
 template <int Stride, int Index, int Start, int... Lane>

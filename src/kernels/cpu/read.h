@@ -36,6 +36,36 @@ DEVMETRICS_INLINE auto load_floats(const Stored* source) {
   }
 }
 
+enum class Half : uint16_t {};
+enum class BFloat16 : uint16_t {};
+
+DEVMETRICS_INLINE Vector<uint32_t> load_bits(const void* source) {
+  return __builtin_bit_cast(Vector<uint32_t>, load_integers<uint16_t>(source));
+}
+
+DEVMETRICS_INLINE Vector<float> load_floats(const BFloat16* source) {
+  return __builtin_bit_cast(Vector<float>, load_bits(source) << 16);
+}
+
+DEVMETRICS_INLINE Vector<float> load_floats(const Half* source) {
+#if defined(DEVMETRICS_WIDE_LEVEL) && defined(__AVX512F__)
+  return _mm512_maskz_cvtph_ps(0xFFFF,
+                               _mm256_loadu_si256(reinterpret_cast<const __m256i*>(source)));
+#elif defined(DEVMETRICS_WIDE_LEVEL)
+  return _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(source)));
+#else
+  // The exponent moves from a bias of 15 to one of 127. Subnormal halves are counted in units of
+  // 2^-24 instead, which holds even where the CPU flushes subnormal floats.
+  const Vector<uint32_t> bits = load_bits(source);
+  const Vector<uint32_t> magnitude = bits & 0x7FFF;
+  const Vector<uint32_t> shifted = magnitude << 13;
+  const Vector<float> subnormal = __builtin_convertvector(magnitude, Vector<float>) * 0x1p-24F;
+  Vector<uint32_t> result = magnitude >= 0x7C00 ? shifted | 0x7F800000 : shifted + (112U << 23);
+  result = magnitude < 0x400 ? __builtin_bit_cast(Vector<uint32_t>, subnormal) : result;
+  return __builtin_bit_cast(Vector<float>, result | ((bits & 0x8000) << 16));
+#endif
+}
+
 /// The converting half of read_run.
 template <class T>
 const T* widen_run(const View& view, int64_t offset, int64_t count, T* scratch);
@@ -53,6 +83,11 @@ DEVMETRICS_INLINE const T* read_run(const View& view, int64_t offset, int64_t co
 
 DEVMETRICS_INLINE bool is_dense(const View& view, Dtype dtype) {
   return view.dtype == dtype && view.strides[kViewRank - 1] == 1 && !view.luma.enabled;
+}
+
+/// What `is_label` tells, in a form that the compiler vectorises.
+DEVMETRICS_INLINE bool is_whole_below(double value, double limit) {
+  return (value >= 0) & (value < limit) & ((value + 0x1p52) - 0x1p52 == value);
 }
 
 /// A mask's run as ones and zeros.
@@ -82,6 +117,15 @@ struct Prefetcher {
       __builtin_prefetch(first + byte);
     __builtin_prefetch(first + last);
     return {first, step};
+  }
+
+  /// Of the run that follows `count` elements from `offset`, for a call of `next` at every `lanes`
+  /// of them. Without it, memory would idle while this run is worked on.
+  DEVMETRICS_INLINE static Prefetcher after(const View& view, int64_t offset, int count, int lanes) {
+    const int64_t size = element_size(view.dtype);
+    const int64_t pitch = view.strides[kViewRank - 1] * size;
+    return {static_cast<const char*>(view.data) + (offset * size) + (count * pitch),
+            view.strides[kViewRank - 1] == 1 ? lanes * size : 0};
   }
 
   DEVMETRICS_INLINE void next() {

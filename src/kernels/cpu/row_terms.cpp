@@ -22,16 +22,16 @@ void terms_of(const RowTermsProblem& problem, int64_t begin, int64_t end, double
       for (; i + kLanes<float> <= count; i += kLanes<float>) {
         const DoubleSum::Halves xs = DoubleSum::load_widened(x + i);
         const DoubleSum::Halves ys = DoubleSum::load_widened(y + i);
-        low.see(kTerm, xs.low, ys.low);
-        high.see(kTerm, xs.high, ys.high);
+        low.see(kTerm, xs.low, ys.low, problem.power);
+        high.see(kTerm, xs.high, ys.high, problem.power);
       }
-      for (; i < count; ++i) sums.see(kTerm, x[i], y[i]);
+      for (; i < count; ++i) sums.see(kTerm, x[i], y[i], problem.power);
     }
     if (problem.columns >= kLanes<float>) {
       low.add(high);
-      sums.add({sum_of_lanes(low.first), sum_of_lanes(low.xx), sum_of_lanes(low.yy)});
+      sums.add({sum_of_lanes(low.first), sum_of_lanes(low.xx), sum_of_lanes(low.yy), largest_lane(low.largest)});
     }
-    out[row] = sums.result(kTerm);
+    out[row] = sums.result(kTerm, problem.power);
   }
 }
 
@@ -45,6 +45,8 @@ void row_terms<DEVMETRICS_LEVEL::kLevel>(const RowTermsProblem& problem, int64_t
   using enum RowTermsProblem::Term;
   (problem.term == kCosine      ? terms_of<kCosine>
    : problem.term == kEuclidean ? terms_of<kEuclidean>
+   : problem.term == kChebyshev ? terms_of<kChebyshev>
+   : problem.term == kMinkowski ? terms_of<kMinkowski>
                                 : terms_of<kManhattan>)(problem, begin, end, out);
 }
 

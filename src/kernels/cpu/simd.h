@@ -59,9 +59,14 @@ DEVMETRICS_INLINE void store(T* destination, Vector<T> vector) {
 template <class T>
 DEVMETRICS_INLINE Vector<T> load_first(const T* source, int count) {
   if (count >= kLanes<T>) return load(source);
+#if defined(DEVMETRICS_WIDE_LEVEL) && defined(__AVX512F__)
+  return __builtin_bit_cast(
+      Vector<T>, _mm512_maskz_loadu_epi8((uint64_t{1} << (larger(count, 0) * sizeof(T))) - 1, source));
+#else
   Vector<T> vector{};
   for (int i = 0; i < count; ++i) vector[i] = source[i];
   return vector;
+#endif
 }
 
 template <class T>
@@ -298,12 +303,26 @@ struct DoubleSum {
     high += halves.high;
   }
 
+  DEVMETRICS_INLINE void add_squares(Vector<double> values) { low += values * values; }
+  DEVMETRICS_INLINE void add_squares(Vector<float> values) {
+    const Halves halves = widen(values);
+    low += halves.low * halves.low;
+    high += halves.high * halves.high;
+  }
+
   double total() const {
     double result = 0;
     for (int i = 0; i < kHalf; ++i) result += low[i] + high[i];
     return result;
   }
 };
+
+DEVMETRICS_INLINE void store_widened(double* out, Vector<double> values) { store(out, values); }
+DEVMETRICS_INLINE void store_widened(double* out, Vector<float> values) {
+  const auto [low, high] = DoubleSum::widen(values);
+  store(out, low);
+  store(out + DoubleSum::kHalf, high);
+}
 
 /// Uninitialised memory on a cache line's boundary. std::vector would bring shared inline code.
 template <class T>

@@ -31,6 +31,9 @@ class TileGradient {
   void run(const SsimTile& tile) {
     const SsimTile outputs = slopes_.start(tile);
     pixels_.start(outputs);
+    if constexpr (Count > 0) {
+      if (is_usual(problem_)) return run_usual(tile, outputs);
+    }
     filter_.run(outputs, pixels_, [&](int slice, int row, const Filtered* moments) {
       find_slopes(outputs, slice, row, moments);
     });
@@ -42,18 +45,113 @@ class TileGradient {
  private:
   using Filtered = Moments<Vector<T>>;
 
+  /// Takes the moments of the outputs to their slopes.
+  struct SlopeSink {
+    SsimConstants<Vector<T>> constants;
+    const SlopeSource<T>* slopes;
+    const T* of_columns;  ///< The upstream gradient, times each column's edge factor.
+    const Axis* height;
+    int64_t first_row;
+
+    DEVMETRICS_INLINE void take(int row, int column, const Filtered& moments) const {
+      const Vector<T> weight =
+          load(of_columns + column) * static_cast<T>(height->edge_factor(first_row + row));
+      slopes->put(0, row, column, SsimTerms<Vector<T>, Lanewise>(moments, constants).slopes(weight));
+    }
+    DEVMETRICS_INLINE void flush() const {}
+  };
+
+  /// Takes the slopes, filtered back, to the gradient of x or of y.
+  struct GradientSink {
+    const T* x;  ///< These three point to the tile's first pixel.
+    const T* y;
+    T* gradient;
+    int64_t x_pitch;
+    int64_t y_pitch;
+    int64_t pitch;
+    T sign_of_d;
+    T centre;
+    T scale;
+    const T* of_columns;
+    const Axis* height;
+    int64_t first_row;
+    int width;
+
+    DEVMETRICS_INLINE void take(int row, int column, const Filtered& slopes) const {
+      constexpr int kRowsAhead = 8;
+      const int left = width - column;
+      const auto [s, d] = PixelPair<Vector<T>>::of(load_first(x + (row * x_pitch) + column, left),
+                                                   load_first(y + (row * y_pitch) + column, left),
+                                                   centre, scale)
+                              .gradient(slopes);
+      const T of_row = height->is_mirror_edge(first_row + row) ? 0.5 : 1;
+      T* const out = gradient + (row * pitch) + column;
+      __builtin_prefetch(out + (kRowsAhead * pitch), 1);
+      store_first(out, (s + (sign_of_d * d)) * (load(of_columns + column) * of_row), left);
+    }
+    DEVMETRICS_INLINE void flush() const {}
+  };
+
+  /// A loss on dense images, with no mask, of which one input needs a gradient.
+  static bool is_usual(const SsimGradientProblem& problem) {
+    const SsimProblem& forward = problem.forward;
+    const int64_t* const strides = problem.upstream.strides;
+    return forward.depth.size == 1 && forward.depth.taps == 1 &&
+           forward.mask.data == nullptr && strides[3] == 0 && strides[4] == 0 &&
+           is_dense(forward.x, Dtype::kFloat) && is_dense(forward.y, Dtype::kFloat) &&
+           (problem.x_gradient == nullptr) != (problem.y_gradient == nullptr);
+  }
+
+  /// Neither the moments nor the filtered slopes leave the registers.
+  void run_usual(const SsimTile& tile, const SsimTile& outputs) {
+    const Position first = outputs.position(0, 0);
+    const T upstream = *read_run(problem_.upstream, first.in(problem_.upstream), 1, scratch(1));
+    column_factors(outputs.columns, upstream, /*inverted=*/false, scratch(0));
+    SlopeSink to_slopes{pixels_.constants(), &slopes_, scratch(0), &forward_.height, first.row};
+    filter_.plane().run(outputs.rows.size, outputs.columns.size, pixels_, to_slopes);
+
+    const Position start = tile.position(0, 0);
+    const bool is_of_x = problem_.x_gradient != nullptr;
+    column_factors(tile.columns, static_cast<T>(forward_.scale * problem_.gain), /*inverted=*/true, scratch(0));
+    GradientSink to_gradient{
+        .x = static_cast<const T*>(forward_.x.data) + start.in(forward_.x),
+        .y = static_cast<const T*>(forward_.y.data) + start.in(forward_.y),
+        .gradient = static_cast<T*>(is_of_x ? problem_.x_gradient : problem_.y_gradient) +
+                    backward_.index_of(start),
+        .x_pitch = forward_.x.strides[3],
+        .y_pitch = forward_.y.strides[3],
+        .pitch = forward_.width.size,
+        .sign_of_d = static_cast<T>(is_of_x ? 1 : -1),
+        .centre = pixels_.centre(),
+        .scale = static_cast<T>(forward_.scale),
+        .of_columns = scratch(0),
+        .height = &forward_.height,
+        .first_row = start.row,
+        .width = tile.columns.size};
+    slopes_.select(0);
+    filter_.plane().run(tile.rows.size, tile.columns.size, slopes_, to_gradient);
+  }
+
   T* scratch(int which) const { return scratch_.data() + (which * widest_); }
 
-  /// Each position's product of edge factors, times `gain`; or `gain` over that product.
+  static T edge_factor(const Axis& axis, int64_t at, bool inverted) {
+    return axis.edge_factor(at) == 1 ? 1 : inverted ? 0.5 : 2;
+  }
+
+  /// Each column's edge factor, times `gain`; or `gain` over that factor.
+  void column_factors(Extent columns, T gain, bool inverted, T* out) const {
+    const int last = columns.size - 1;
+    for (int i = 0; i <= last; i += kLanes<T>) store(out + i, broadcast(gain));
+    out[0] = gain * edge_factor(forward_.width, columns.first, inverted);
+    out[last] = gain * edge_factor(forward_.width, columns.first + last, inverted);
+  }
+
+  /// The same with the factors of the row and the slice too.
   void edge_factors(const Position& start, int width, T gain, bool inverted, T* out) const {
-    const auto factor = [&](const Axis& axis, int64_t at) -> T {
-      return axis.edge_factor(at) == 1 ? 1 : inverted ? 0.5 : 2;
-    };
-    const T of_row =
-        gain * factor(forward_.depth, start.slice) * factor(forward_.height, start.row);
-    for (int i = 0; i < width; i += kLanes<T>) store(out + i, broadcast(of_row));
-    out[0] = of_row * factor(forward_.width, start.column);
-    out[width - 1] = of_row * factor(forward_.width, start.column + width - 1);
+    column_factors({start.column, width},
+                   gain * edge_factor(forward_.depth, start.slice, inverted) *
+                       edge_factor(forward_.height, start.row, inverted),
+                   inverted, out);
   }
 
   void find_slopes(const SsimTile& outputs, int slice, int row, const Filtered* moments) {
@@ -80,7 +178,7 @@ class TileGradient {
   void write_gradients(const Position& start, int width, const Filtered* slopes) const {
     const T scale = static_cast<T>(forward_.scale);
     const T centre = pixels_.centre();
-    edge_factors(start, width, scale, /*inverted=*/true, scratch(0));
+    edge_factors(start, width, static_cast<T>(forward_.scale * problem_.gain), /*inverted=*/true, scratch(0));
     const T* x = read_run(forward_.x, start.in(forward_.x), width, scratch(1));
     const T* y = read_run(forward_.y, start.in(forward_.y), width, scratch(2));
     T* x_gradient = static_cast<T*>(problem_.x_gradient);

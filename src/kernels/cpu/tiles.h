@@ -7,7 +7,7 @@
 #include "kernels/common/halve.h"
 #include "kernels/common/pairwise.h"
 #include "kernels/common/probabilities.h"
-#include "kernels/common/row_fold.h"
+#include "kernels/common/row_scan.h"
 #include "kernels/common/row_terms.h"
 #include "kernels/common/shares.h"
 #include "kernels/common/softmax.h"
@@ -182,9 +182,11 @@ template <Level kAt>
 DEVMETRICS_API void feature_distance_pixels(const FeatureDistanceProblem& problem, int64_t begin,
                                             int64_t end);
 template <Level kAt>
-DEVMETRICS_API RowSummary fold_row(const RowFold& fold, int64_t row, void* dense, void* maxima);
+DEVMETRICS_API RowSummary scan_row(const RowScan& scan, int64_t row, void* dense, int32_t* listed);
 template <Level kAt>
-DEVMETRICS_API RowPlace place_in_row(const RowFold& fold, const void* row, double value);
+DEVMETRICS_API void fold_row(const RowScan& scan, const void* row, int64_t groups, void* maxima);
+template <Level kAt>
+DEVMETRICS_API RowPlace place_in_row(const RowScan& scan, const void* row, double value);
 template <Level kAt>
 DEVMETRICS_API Summary summarise_values(const SummaryProblem& problem, int64_t begin, int64_t end);
 template <Level kAt>

@@ -4,12 +4,15 @@
 namespace devmetrics::kernels::cuda {
 namespace {
 
-/// A block for each row of the output.
+/// A block for each row of each output.
 template <class T>
 __global__ void __launch_bounds__(kThreads, 4)
-    halve_kernel(const __grid_constant__ HalveProblem problem) {
-  const auto weight = static_cast<T>(problem.weight());
-  for (int64_t row = blockIdx.x; row < problem.rows(); row += gridDim.x) {
+    halve_kernel(const __grid_constant__ HalveProblems problems) {
+  const int64_t rows = problems.each[0].rows();
+  for (int64_t number = blockIdx.x; number < problems.count * rows; number += gridDim.x) {
+    const HalveProblem& problem = problems.each[number / rows];
+    const int64_t row = number % rows;
+    const auto weight = static_cast<T>(problem.weight());
     for (int64_t column = thread_index(); column < problem.width.outputs; column += kThreads) {
       T sum = 0;
       problem.for_each_source_row(row, [&](int64_t offset) {
@@ -26,9 +29,10 @@ __global__ void __launch_bounds__(kThreads, 4)
 
 }  // namespace
 
-Error halve(const HalveProblem& problem, void* stream) {
-  return problem.in_double ? launch<halve_kernel<double>>(problem.rows(), kThreads, stream, problem)
-                           : launch<halve_kernel<float>>(problem.rows(), kThreads, stream, problem);
+Error halve(const HalveProblems& problems, void* stream) {
+  const int64_t rows = problems.count * problems.each[0].rows();
+  return problems.each[0].in_double ? launch<halve_kernel<double>>(rows, kThreads, stream, problems)
+                                    : launch<halve_kernel<float>>(rows, kThreads, stream, problems);
 }
 
 }  // namespace devmetrics::kernels::cuda

@@ -36,6 +36,10 @@ const DeviceKernels& all_kernels() {
       .sum_row_terms = sum_row_terms,
       .sum_values = sum_values,
       .fold_sums = fold_sums,
+      .fold_scales = fold_scales,
+      .score_rankings = score_rankings,
+      .score_signals = score_signals,
+      .edit_cells = edit_cells,
   };
   return kAll;
 }

@@ -15,7 +15,7 @@ Error ssim(const SsimProblem& problem, ImageSum* tiles, void* stream);
 
 Error ssim_gradient(const SsimGradientProblem& problem, void* workspace, void* stream);
 
-Error halve(const HalveProblem& problem, void* stream);
+Error halve(const HalveProblems& problems, void* stream);
 
 int64_t squared_error_tiles_per_image(const SquaredErrorProblem& problem);
 Error squared_error(const SquaredErrorProblem& problem, ImageSum* tiles, void* stream);
@@ -38,5 +38,12 @@ Error sum_row_terms(const RowTermsProblem& problem, int64_t tile_count, double* 
                     void* stream);
 Error sum_values(const ValuesProblem& problem, int64_t tile_count, double* tiles, void* stream);
 Error fold_sums(const TileSumsFold& fold, void* stream);
+
+Error fold_scales(const ScalesFold& fold, void* stream);
+Error score_rankings(const RankingProblem& problem, int64_t tile_count, double* tiles,
+                     void* stream);
+Error score_signals(const PairProblem& problem, const SignalScoring& scoring, PairSums* tiles,
+                    double* rows, void* stream);
+Error edit_cells(const CellEdits& edits, void* stream);
 
 }  // namespace devmetrics::kernels::cuda

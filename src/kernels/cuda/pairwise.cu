@@ -145,7 +145,34 @@ __global__ void __launch_bounds__(kThreads, 4)
   }
 }
 
+/// A warp for each sample, which gets a row of sums of its own.
+__global__ void __launch_bounds__(kWarp, 4)
+    signals_kernel(const __grid_constant__ SignalScoring scoring, const PairSums* tiles,
+                   int64_t per_signal, double* rows) {
+  for (int64_t sample = blockIdx.x; sample < scoring.samples; sample += gridDim.x) {
+    double row[SignalScoring::kWidth]{};
+    scoring.add_sample(row, [&](int64_t signal) {
+      const PairSums* own = tiles + (((sample * scoring.signals) + signal) * per_signal);
+      PairSums sums;
+      for (int64_t tile = thread_index(); tile < per_signal; tile += kWarp) sums.add(own[tile]);
+      return group_total<kWarp>(sums);
+    });
+    if (thread_index() != 0) continue;
+#pragma unroll
+    for (int i = 0; i < SignalScoring::kWidth; ++i)
+      rows[(sample * SignalScoring::kWidth) + i] = row[i];
+  }
+}
+
 }  // namespace
+
+Error score_signals(const PairProblem& problem, const SignalScoring& scoring, PairSums* tiles,
+                    double* rows, void* stream) {
+  if (const Error error = sum_each_tile(problem, tiles, stream)) return error;
+  return launch<signals_kernel>(scoring.samples, kWarp, stream, scoring,
+                                static_cast<const PairSums*>(tiles),
+                                ceil_div(problem.length(), kTile), rows);
+}
 
 int64_t pairwise_tiles(const PairProblem& problem) {
   return problem.series * ceil_div(problem.length(), kTile) * problem.formula_count;

@@ -23,16 +23,66 @@ struct Scan {
   }
 };
 
+/// Sums of exp(logit - most) and of its square. They are NaN after NaN or +infinity.
+struct SoftmaxScan {
+  double most = -static_cast<double>(INFINITY);
+  double total = 0;
+  double squares = 0;
+
+  __device__ __forceinline__ static double share(double logit, double most) {
+    return logit == -static_cast<double>(INFINITY) ? 0 : exp(logit - most);
+  }
+
+  __device__ __forceinline__ void add(const SoftmaxScan& other) {
+    const double higher = larger(most, other.most);
+    const double own = share(most, higher);
+    const double theirs = share(other.most, higher);
+    *this = {higher, (own * total) + (theirs * other.total),
+             (own * own * squares) + (theirs * theirs * other.squares)};
+  }
+};
+
+/// What the first of a sample's `lanes` threads must know. `score_of(class)` reads a score.
+template <bool kLogits, class ScoreOf>
+__device__ __forceinline__ SampleProbabilities scan_sample(const ProbabilityProblem& problem,
+                                                           int lanes, int64_t own_class,
+                                                           ScoreOf score_of) {
+  const int64_t scores = problem.has_scores() ? problem.labels.classes : 1;
+  const int lane = thread_index() % lanes;
+  if constexpr (kLogits) {
+    SoftmaxScan scan;
+    for (int64_t i = lane; i < scores; i += lanes) scan.most = larger(scan.most, score_of(i));
+    for (int64_t i = lane; i < scores; i += lanes) {
+      const double share = SoftmaxScan::share(score_of(i), scan.most);
+      scan.total += share;
+      scan.squares += share * share;
+    }
+    scan = group_total<kThreads>(scan, lanes);
+    const double logit = score_of(own_class);
+    const double own = problem.has_scores() ? SoftmaxScan::share(logit, scan.most) / scan.total
+                                            : 1 / (1 + exp(-logit));
+    return {own, own, 0, scan.squares / (scan.total * scan.total), own};
+  } else {
+    Scan scan;
+    for (int64_t i = lane; i < scores; i += lanes) {
+      const double score = score_of(i);
+      scan.add({score, score, static_cast<double>(i), score * score});
+    }
+    scan = group_total<kThreads>(scan, lanes);
+    return {scan.least, scan.squares == scan.squares ? scan.most : NAN, scan.best, scan.squares,
+            score_of(own_class)};
+  }
+}
+
 /// `lanes` neighbouring threads share a sample.
-template <class Reader>
-__global__ void __launch_bounds__(kThreads, 4)
+template <class Reader, bool kLogits>
+__global__ void __launch_bounds__(kThreads, kLogits ? 2 : 4)
     probabilities_kernel(const __grid_constant__ ProbabilityProblem problem, int64_t tile_count,
                          int lanes, double* tiles) {
   __shared__ int64_t binned[3 * ProbabilityProblem::kMostBins];
   const DecisionProblem& labels = problem.labels;
   const bool has_bins = problem.statistic == ProbabilityProblem::Statistic::kCalibration;
   const int cells = has_bins ? 3 * problem.bins : 0;
-  const int64_t scores = problem.has_scores() ? labels.classes : 1;
   const int64_t total = labels.batch * labels.columns;
   const int64_t each = ceil_div(total, tile_count);
   for (int64_t tile = blockIdx.x; tile < tile_count; tile += gridDim.x) {
@@ -53,18 +103,11 @@ __global__ void __launch_bounds__(kThreads, 4)
           return Reader::template at<double>(
               labels.y_pred, at.in(labels.y_pred) + (index * labels.y_pred.strides[1]));
         };
-        Scan scan;
-        for (int64_t i = thread_index() % lanes; i < scores; i += lanes) {
-          const double score = score_of(i);
-          scan.add({score, score, static_cast<double>(i), score * score});
-        }
-        scan = group_total<kThreads>(scan, lanes);
         const auto target = ReadAny::channel<double>(labels.y, at.in(labels.y));
-        if (wanted >= end || thread_index() % lanes != 0 || target == labels.ignored) continue;
         const bool has_own = problem.has_scores() && labels.is_label(target);
-        const SampleProbabilities found{scan.least, scan.squares == scan.squares ? scan.most : NAN,
-                                        scan.best, scan.squares,
-                                        score_of(has_own ? static_cast<int64_t>(target) : 0)};
+        const SampleProbabilities found = scan_sample<kLogits>(
+            problem, lanes, has_own ? static_cast<int64_t>(target) : 0, score_of);
+        if (wanted >= end || thread_index() % lanes != 0 || target == labels.ignored) continue;
         const int faults = problem.faults_of(found, target);
         sums.add({{static_cast<double>(faults & 1), static_cast<double>(faults & 2),
                    static_cast<double>(faults & 4), 1,
@@ -95,11 +138,13 @@ Error sum_probabilities(const ProbabilityProblem& problem, int64_t tile_count, d
   const View& scores = problem.labels.y_pred;
   const bool by_warp = problem.has_scores() && problem.labels.classes >= kWarp &&
                        scores.strides[1] < scores.strides[kViewRank - 1];
-  const auto run = [&]<class Reader>(Reader) {
-    return launch<probabilities_kernel<Reader>>(tile_count, kThreads, stream, problem, tile_count,
-                                                by_warp ? kWarp : 1, tiles);
+  const auto run = [&]<class Reader, bool kLogits>() {
+    return launch<probabilities_kernel<Reader, kLogits>>(tile_count, kThreads, stream, problem,
+                                                         tile_count, by_warp ? kWarp : 1, tiles);
   };
-  return scores.dtype == Dtype::kFloat ? run(ReadAs<float>()) : run(ReadAny());
+  if (problem.takes_logits) return run.operator()<ReadAny, true>();
+  return scores.dtype == Dtype::kFloat ? run.operator()<ReadAs<float>, false>()
+                                       : run.operator()<ReadAny, false>();
 }
 
 }  // namespace devmetrics::kernels::cuda

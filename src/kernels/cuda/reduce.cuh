@@ -65,6 +65,18 @@ __device__ __forceinline__ Value group_total(Value value, int group = Threads) {
   return value;
 }
 
+/// The total of a block's values, for every thread. It ends with a barrier.
+template <int Threads, class Value>
+__device__ __forceinline__ Value block_total(Value value) {
+  __shared__ __align__(16) unsigned char bytes[sizeof(Value)];
+  value = group_total<Threads>(value);
+  if (thread_index() == 0) *reinterpret_cast<Value*>(bytes) = value;
+  __syncthreads();
+  value = *reinterpret_cast<const Value*>(bytes);
+  __syncthreads();
+  return value;
+}
+
 /// One thread's share of an ImageSum. Most GPUs are slow in double, so it keeps narrower types.
 template <class Sum, class Value>
 struct ThreadSum {

@@ -110,10 +110,10 @@ __global__ void __launch_bounds__(kThreads, 4)
       for (int64_t i = thread_index() % lanes; row < end && i < problem.columns; i += lanes) {
         const Position at{row, 0, 0, 0, i};
         sums.see(problem.term, Reader::template at<float>(problem.x, at.in(problem.x)),
-                 Reader::template at<float>(problem.y, at.in(problem.y)));
+                 Reader::template at<float>(problem.y, at.in(problem.y)), problem.power);
       }
       sums = group_total<kThreads>(sums, lanes);
-      if (row < end && thread_index() % lanes == 0) total.add({{1, sums.result(problem.term)}});
+      if (row < end && thread_index() % lanes == 0) total.add({{1, sums.result(problem.term, problem.power)}});
     }
     total = group_total<kThreads>(total);
     if (thread_index() != 0) continue;

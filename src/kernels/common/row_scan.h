@@ -4,27 +4,27 @@
 
 namespace devmetrics::kernels {
 
-/// One pass over a row that prepares a search for its highest values. The row is dealt into groups
-/// in turn. The k-th highest of the groups' maxima is a floor for the row's k highest values, and
-/// only the groups that reach it need a second look.
-struct RowFold {
+/// A row of a table, as the passes below read it.
+struct RowScan {
   View values;  ///< (row, ..., item)
   View mask;    ///< The same, or with no data.
   int64_t items;
-  int64_t groups;  ///< At most `items`.
   double absent;   ///< What stands for an item that is masked out.
-  double least;    ///< See RowSummary.
-  bool in_double;  ///< Otherwise the row and the maxima are floats.
+  double least;    ///< See RowSummary. With infinity, `positive` and `at_least` are not counted.
+  bool in_double;  ///< Otherwise the row is floats.
 };
 
 /// Counts of the items that are not masked out.
 struct RowSummary {
+  static constexpr int64_t kMostListed = 256;
+  static constexpr int64_t kRoomForList = kMostListed + 16;
+
   const void* values;  ///< The row, dense: the view's own memory, or else a copy.
   int64_t present;
   int64_t bad;  ///< NaN or +infinity.
   int64_t minus_infinite;
   int64_t positive;
-  int64_t at_least;  ///< `least` or more.
+  int64_t at_least;  ///< `least` or more. Up to kMostListed of them, their indices are listed.
 };
 
 /// How many values of a dense row are above some value, and how many equal it.
