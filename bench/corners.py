@@ -153,6 +153,12 @@ def peers() -> dict[str, Callable[[], dict[str, Work]]]:
             "devmetrics": partial(dm.PSNR().update, *pixels),
             "OpenCV": partial(opencv.PSNR, *pixels.view(2, -1, HD[-1]).numpy()),
         }
+    if hotcoco := optional_peer("hotcoco"):
+        maps = torch.randint(19, (2, 4, 512, 1024), dtype=torch.uint8)
+        rows["ConfusionMatrix of uint8 maps, 4×512×1024"] = {
+            "devmetrics": partial(dm.ConfusionMatrix(num_classes=19).update, *maps),
+            "hotcoco": partial(hotcoco.metrics.pixel_confusion, *maps.numpy(), 19),
+        }
     return {name: works.copy for name, works in rows.items()}
 
 

@@ -193,7 +193,7 @@ class Metric(torchmetrics.Metric):
             and value.is_floating_point()
             and value.device == self._device
         ):
-            return value.to(torch.get_default_dtype())
+            return value.to(dtype=torch.get_default_dtype())
         if isinstance(value, dict):
             return gathered({str(name): self._as_tensors(each) for name, each in value.items()})
         if isinstance(value, tuple | list):

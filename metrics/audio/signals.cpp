@@ -38,15 +38,15 @@ struct SignalViews {
   SignalViews(const at::Tensor& y_pred, const at::Tensor& y)
       : estimates(y_pred.reshape({1, -1, y.size(-1)})),
         targets(y.reshape({1, -1, y.size(-1)})),
-        problem{
-            .x = ops::view_of(estimates),
-            .y = ops::view_of(targets),
-            .batch = 1,
-            .series = targets.size(1),
-            .columns = targets.size(2),
-            .in_double = !ops::fits_float(y_pred.scalar_type()) || !ops::fits_float(y.scalar_type()),
-            .formula_count = 1,
-            .formulas = {kernels::PairFormula::kResidualMoments}} {}
+        problem{.x = ops::view_of(estimates),
+                .y = ops::view_of(targets),
+                .batch = 1,
+                .series = targets.size(1),
+                .columns = targets.size(2),
+                .in_double =
+                    !ops::fits_float(y_pred.scalar_type()) || !ops::fits_float(y.scalar_type()),
+                .formula_count = 1,
+                .formulas = {kernels::PairFormula::kResidualMoments}} {}
 
   at::Tensor estimates;
   at::Tensor targets;
@@ -200,8 +200,11 @@ void Signals::read(const Batch& batch, Delta& delta) const {
   std::vector<at::Tensor> of_estimates;
   for (const at::Tensor& estimate : batch.y_pred.split(1, 1))
     of_estimates.push_back(scores_of(estimate.expand_as(batch.y)));
-  cases_.add(best_assignment(at::stack(of_estimates, 1)) / batch.y.size(1), batch.ids, weights,
-             delta);
+  // A source that no estimate has a score for is left out, as it is without a permutation.
+  const at::Tensor scores = at::stack(of_estimates, 1);
+  const at::Tensor is_silent = scores.isnan().all(1, /*keepdim=*/true);
+  cases_.add(best_assignment(scores.masked_fill(is_silent, 0)) / is_silent.eq(0).sum({1, 2}),
+             batch.ids, weights, delta);
 }
 
 }  // namespace devmetrics::builtin

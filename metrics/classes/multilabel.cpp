@@ -25,21 +25,35 @@ void Decisions::read_multilabel_fused(const Batch& batch, const Weights& weights
   problem.ignored = masked.ignored;
   const int64_t positions = problem.batch * problem.columns;
   const bool may_ignore = !std::isnan(masked.ignored);
-  const bool needs_rows = may_ignore || std::ranges::any_of(deltas, [](const Delta& delta) {
-                            return delta.statistic<Decisions>().row_scores_.has_value();
-                          });
+  // Accuracy scores a sample only by whether it matches, which the kernel counts itself.
+  const auto any_scores_rows = [&](bool by_matches) {
+    return std::ranges::any_of(deltas, [&](const Delta& delta) {
+      const auto& own = delta.statistic<Decisions>();
+      return own.row_scores_ && (own.counter_ == Counter::kCorrect) == by_matches;
+    });
+  };
+  const bool needs_rows = any_scores_rows(false);
+  const at::Tensor matches =
+      may_ignore || any_scores_rows(true) ? at::zeros({2}, at::kLong) : at::Tensor();
   const at::Tensor rows =
       needs_rows ? at::zeros({kernels::LabelCounts::kRows, positions}, at::kDouble) : at::Tensor();
   const at::Tensor table = at::zeros({kernels::LabelCounts::kRows, shape.classes}, at::kLong);
   fail_on(kernels::cpu::run(
-      problem, kernels::LabelCounts{table.mutable_data_ptr<int64_t>(),
-                                    needs_rows ? rows.mutable_data_ptr<double>() : nullptr}));
-  const int64_t samples = may_ignore ? rows[3].count_nonzero().item<int64_t>() : positions;
+      problem,
+      kernels::LabelCounts{table.mutable_data_ptr<int64_t>(),
+                           needs_rows ? rows.mutable_data_ptr<double>() : nullptr,
+                           matches.defined() ? matches.mutable_data_ptr<int64_t>() : nullptr}));
+  const int64_t samples = may_ignore ? matches.const_data_ptr<int64_t>()[1] : positions;
   for (Delta& delta : deltas) {
     delta.add(kCounts, table);
     delta.count(State::kSamples, samples);
-    if (const auto& own = delta.statistic<Decisions>(); own.row_scores_)
+    const auto& own = delta.statistic<Decisions>();
+    if (!own.row_scores_) continue;
+    if (own.counter_ == Counter::kCorrect) {
+      delta.add(*own.row_scores_, matches.to(at::kDouble));
+    } else {
       own.add_row_scores(rows, {}, delta);
+    }
   }
 }
 

@@ -10,11 +10,10 @@ namespace {
 
 /// Counts the keys, and numbers them as they first come.
 struct KeyCounts {
-  int64_t add(int64_t key) {
+  void add(int64_t key) {
     const auto [entry, is_new] = places.emplace(key, std::ssize(sizes));
     if (is_new) sizes.push_back(0);
     ++sizes[entry->second];
-    return entry->second;
   }
 
   /// In order, so that a sum over them does not depend on the order of the samples.
@@ -68,11 +67,23 @@ Contingency LabelPairs::contingency(const State& state) const {
   const auto labels = state[labels_].accessor<int64_t, 2>();
   KeyCounts predicted;
   KeyCounts actual;
+  const int64_t samples = labels.size(0);
+  for (int64_t i = 0; i < samples; ++i) {
+    predicted.add(labels[i][0]);
+    actual.add(labels[i][1]);
+  }
+  // A table of all pairs of clusters is far quicker than a hash table, if it is small enough.
+  const int64_t width = std::ssize(actual.sizes);
+  const bool is_dense = width > 0 && std::ssize(predicted.sizes) <= samples / width;
   KeyCounts shared;
-  for (int64_t i = 0; i < labels.size(0); ++i)
-    shared.add((predicted.add(labels[i][0]) * labels.size(0)) + actual.add(labels[i][1]));
+  if (is_dense) shared.sizes.resize(predicted.sizes.size() * width);
+  for (int64_t i = 0; i < samples; ++i) {
+    const int64_t cell = (predicted.places[labels[i][0]] * width) + actual.places[labels[i][1]];
+    is_dense ? void(++shared.sizes[cell]) : shared.add(cell);
+  }
+  std::erase(shared.sizes, 0);
   return {std::move(predicted).sorted(), std::move(actual).sorted(), std::move(shared).sorted(),
-          static_cast<double>(labels.size(0))};
+          static_cast<double>(samples)};
 }
 
 }  // namespace devmetrics::builtin

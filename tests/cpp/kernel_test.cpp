@@ -56,6 +56,22 @@ TEST(Kernels, GiveGradientsThatMatchFloat64) {
   }
 }
 
+TEST(Kernels, GiveOneInputTheGradientThatItGetsBesideTheOther) {
+  for (const char* border : {"reflect", "valid", "zero"}) {
+    const at::Tensor y = random_tensor({2, 2, 211, 245}).to(at::kFloat).requires_grad_();
+    const at::Tensor y_pred =
+        y.detach().lerp(random_tensor(y.sizes(), 1).to(at::kFloat), 0.3).requires_grad_();
+    functional::ssim(y_pred, y, {.border = border}).backward();
+    for (const bool of_y : {false, true}) {
+      const at::Tensor alone = (of_y ? y : y_pred).detach().requires_grad_();
+      functional::ssim(of_y ? y_pred.detach() : alone, of_y ? alone : y.detach(),
+                       {.border = border})
+          .backward();
+      EXPECT_TRUE(alone.grad().allclose((of_y ? y : y_pred).grad(), 1e-4, 1e-10)) << border;
+    }
+  }
+}
+
 TEST(Kernels, MatchFloat64WithAWindowWiderThanATile) {
   const at::Tensor y = random_tensor({1, 1, 301, 340});
   const at::Tensor y_pred = y.lerp(random_tensor(y.sizes(), 1), 0.3);

@@ -1,3 +1,6 @@
+#include <ATen/ops/arange.h>
+#include <ATen/ops/zeros_like.h>
+
 #include <random>
 
 #include "devmetrics/devmetrics.h"
@@ -5,6 +8,67 @@
 #include "support.h"
 
 namespace devmetrics::testing {
+namespace {
+
+/// `exact` is (B, C, N) whole numbers below 40, and `scores` the same as it is to be read.
+void check_probabilities(const at::Tensor& exact, const at::Tensor& scores, const at::Tensor& y) {
+  const at::Tensor labels = y.to(scores.device());
+  const at::Tensor hot = at::zeros_like(exact).scatter(1, y.unsqueeze(1), 1);
+  const auto brier = [&](const at::Tensor& shares) {
+    return shares.sub(hot).square().sum(1).mean().item<double>() / (exact.size(1) == 2 ? 2 : 1);
+  };
+  EXPECT_NEAR(metrics::BrierScore({.logits = true}).update(scores, labels).compute(),
+              brier(exact.softmax(1)), 1e-12);
+
+  const at::Tensor shares = exact.add(0.5).div(64);  // exact in every dtype
+  const at::Tensor given =
+      scores.is_floating_point() ? scores.add(0.5).div(64) : shares.to(scores.device(), at::kFloat);
+  EXPECT_NEAR(metrics::BrierScore().update(given, labels).compute(), brier(shares), 1e-9);
+  EXPECT_NEAR(metrics::LogLoss().update(given, labels).compute(),
+              -shares.gather(1, y.unsqueeze(1)).log().mean().item<double>(), 1e-12);
+
+  // The chance that a positive scores above a negative, from how many of each have each score.
+  const auto count = [&](const at::Tensor& side) {
+    return exact.flatten().to(at::kLong).bincount(side.flatten(), 40);
+  };
+  const at::Tensor positives = count(hot);
+  const at::Tensor negatives = count(hot.eq(0).to(at::kDouble));
+  const at::Tensor beaten = negatives.cumsum(0).sub(negatives.div(2));
+  EXPECT_NEAR(metrics::ROC_AUC({.average = "micro", .bins = 64})
+                  .update(given, labels)
+                  .compute()
+                  .item<double>(),
+              positives.dot(beaten).div(positives.sum()).div(negatives.sum()).item<double>(),
+              1e-12);
+}
+
+/// Each sample of the pair is a query, and also a signal.
+void check_rows(const at::Tensor& exact, const at::Tensor& scores, uint64_t seed) {
+  const at::Tensor rows = exact.flatten(1);
+  const at::Tensor given = scores.flatten(1);
+  at::Tensor grades =
+      random_tensor(rows.sizes(), seed + 2).mul(12).sub(8).floor().clamp_min(0).to(at::kDouble);
+  grades.select(1, 0).fill_(1);
+  const at::Tensor y = grades.to(scores.device(), at::kFloat);
+
+  const auto discounted = [](const at::Tensor& ranked) {
+    const at::Tensor best = ranked.slice(1, 0, 10).exp2().sub(1);
+    return best.div(at::arange(2, best.size(1) + 2, at::kDouble).log2()).sum(1);
+  };
+  const at::Tensor order = rows.argsort(/*stable=*/true, 1, /*descending=*/true);
+  const at::Tensor ideal = std::get<0>(grades.sort(1, /*descending=*/true));
+  EXPECT_NEAR(metrics::NDCG({.ties = "first"}).update(given, y).compute().item<double>(),
+              discounted(grades.gather(1, order)).div(discounted(ideal)).mean().item<double>(),
+              1e-12);
+
+  const at::Tensor ratios = grades.square().sum(1).div(grades.sub(rows).square().sum(1));
+  EXPECT_NEAR(metrics::SNR().update(given, y).compute(), 10 * ratios.log10().mean().item<double>(),
+              1e-9);
+  EXPECT_NEAR(metrics::MeanPairwiseDistance({.p = 2.5}).update(given, y).compute(),
+              grades.sub(rows).norm(2.5, 1).mean().item<double>(), 1e-9);
+}
+
+}  // namespace
 
 void check_streaming_kernels(uint64_t seed, int64_t size, c10::Device device) {
   std::mt19937_64 random(seed);
@@ -54,6 +118,9 @@ void check_streaming_kernels(uint64_t seed, int64_t size, c10::Device device) {
               (relative(log_p, middle) + relative(log_q, middle)) / 2, 1e-6);
   EXPECT_NEAR(metrics::MutualInformation().update(scores).compute(),
               relative(log_p, marginal.log().view({-1, 1})), 2e-6);
+
+  check_probabilities(exact, scores, y);
+  check_rows(exact, scores, seed);
 
   const at::Tensor targets =
       exact.add(random_tensor(exact.sizes(), seed + 1).mul(8).floor()).add(1e5);

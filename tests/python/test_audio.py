@@ -67,6 +67,15 @@ def test_long_signals_of_which_some_are_silent(zero_mean, device):
     assert near((each[1, 1] + each[2].mean()) / 2, 1e-6) == metric.compute()
 
 
+def test_the_best_permutation_leaves_out_only_a_silent_source(device):
+    y = torch.randn(2, 3, 200, generator=torch.Generator().manual_seed(0))
+    y_pred = y + 0.1 * y.flip(-1)
+    y[0, 1] = 0
+    each = theirs.scale_invariant_signal_distortion_ratio(y_pred.double(), y.double())
+    metric = dm.SI_SDR(best_permutation=True).update(y_pred.roll(1, 1).to(device), y.to(device))
+    assert near((each[0, ::2].mean() + each[1].mean()) / 2, 1e-6) == metric.compute()
+
+
 def test_a_silent_estimate_is_not_left_out_of_the_mean():
     y = torch.randn(2, 100)
     y_pred = (y + 0.1 * torch.randn(2, 100)) * torch.tensor([[1], [0]])

@@ -143,7 +143,7 @@ def test_many_binary_scores(layout):
         assert near(expected, 1e-10) == metric.update(scores, y).compute()
 
 
-@pytest.mark.parametrize("shape", [(1100, 7), (5, 1100), (3, 4, 150)])
+@pytest.mark.parametrize("shape", [(1100, 7), (5, 1100), (3, 4, 150), (9001, 19), (2500, 40)])
 def test_multilabel_counts(shape, device):
     scores, y = drawn(*shape), (drawn(*shape, seed=1) < 0.3).long()
     scores[0] = y[0]

@@ -44,6 +44,9 @@ struct LabelCounts {
 
   int64_t* of_labels;
   double* of_positions;  ///< Null if they are not wanted.
+  /// Null, or two counts: the positions that are right in every label that they have, and all
+  /// those that have a label.
+  int64_t* matches = nullptr;
 };
 
 /// One multilabel metric's state, for a device.

@@ -213,29 +213,33 @@ int run(const DecisionProblem& problem, const LabelCounts& out) {
   const auto has_dense_rows = [&](const View& view) {
     return view.strides[1] == 1 && view.strides[kViewRank - 1] == problem.classes;
   };
-  if (out.of_positions == nullptr && problem.batch == 1 && problem.classes > 1 &&
-      problem.classes < 64 && positions >= 1024 && has_dense_rows(problem.y_pred) &&
-      has_dense_rows(problem.y))
+  if (out.of_positions == nullptr && out.matches == nullptr && problem.batch == 1 &&
+      problem.classes > 1 && problem.classes < 64 && positions >= 1024 &&
+      has_dense_rows(problem.y_pred) && has_dense_rows(problem.y))
     return count_joined_rows(problem, problem.classes < 16 ? 64 : 16, out.of_labels);
   const int64_t chunks = positions * problem.classes < kStreamingGrain
                              ? 1
                              : smaller<int64_t>(at::get_num_threads(), positions);
   const int64_t each = ceil_div(positions, chunks);
   const int64_t cells = LabelCounts::kRows * problem.classes;
-  const int64_t room = round_up(cells, 16) + 16;  // threads share no cache line
+  const int64_t room = round_up(cells + 2, 16) + 16;  // threads share no cache line
   std::vector<int64_t> tables((chunks - 1) * room);
   c10::SmallVector<int, 16> faults(chunks);
   in_parallel(chunks, 1, [&](auto tag, int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
-      faults[i] = count_positions<tag()>(
-          problem, i * each, smaller((i + 1) * each, positions),
-          {i == 0 ? out.of_labels : &tables[(i - 1) * room], out.of_positions});
+      LabelCounts own = out;
+      if (i > 0) own.of_labels = &tables[(i - 1) * room];
+      if (i > 0 && out.matches != nullptr) own.matches = own.of_labels + cells;
+      faults[i] = count_positions<tag()>(problem, smaller(i * each, positions),
+                                         smaller((i + 1) * each, positions), own);
     }
   });
   for (int64_t i = 1; i < chunks; ++i) {
     faults[0] |= faults[i];
     for (int64_t cell = 0; cell < cells; ++cell)
       out.of_labels[cell] += tables[((i - 1) * room) + cell];
+    for (int64_t j = 0; out.matches != nullptr && j < 2; ++j)
+      out.matches[j] += tables[((i - 1) * room) + cells + j];
   }
   return faults[0];
 }

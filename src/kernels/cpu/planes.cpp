@@ -35,11 +35,15 @@ DEVMETRICS_INLINE Row shuffle_fours(Row a, Row b) {
 }  // namespace
 
 void transpose_rows(const float* rows, int64_t pitch, int count, int classes, float* planes,
-                    int64_t length) {
+                    int64_t length, const char* ahead, int64_t step) {
+  const char* fetched = ahead;
   // The last vector of rows and the last four classes may overlap those before.
   for (int next_row = 0; next_row < count; next_row += kLanes<float>) {
     const int row = smaller(next_row, count - kLanes<float>);
+    fetched += step;
     for (int next = 0; next < classes; next += 4) {
+      for (int i = 0; i < 2 && ahead < fetched; ++i, ahead += kCacheLine)
+        __builtin_prefetch(ahead, 0, 2);
       const int first = smaller(next, classes - 4);
       const float* const in = rows + (row * pitch) + first;
       Row given[4];

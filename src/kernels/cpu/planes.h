@@ -5,9 +5,10 @@
 namespace devmetrics::kernels::cpu::DEVMETRICS_LEVEL {
 
 /// Turns `count` rows of `classes` floats, `pitch` apart, into a plane for each class, `length`
-/// apart. It needs at least a vector of rows, and four classes.
+/// apart. It needs at least a vector of rows, and four classes. For each vector of rows, it
+/// prefetches `step` more bytes from `ahead`.
 void transpose_rows(const float* rows, int64_t pitch, int count, int classes, float* planes,
-                    int64_t length);
+                    int64_t length, const char* ahead, int64_t step);
 
 /// A block of samples of a (batch, class, ..., column) view, as a dense run for each class, so that
 /// lanes can be samples whatever the layout. A run may be read in whole vectors.
@@ -18,6 +19,12 @@ template <class T>
 class Planes {
  public:
   static constexpr int kMostSamples = 1024;
+
+  /// Otherwise the classes are many and lie together, and lanes should be one sample's classes.
+  static bool suits(const View& view, int64_t classes) {
+    const bool transposes = sizeof(T) == sizeof(float) && view.strides[1] == 1;
+    return classes <= (transposes ? 80 : 16) || view.strides[1] > view.strides[kViewRank - 1];
+  }
 
   /// With `rereads`, dense planes are copied too. They often share a cache set, so that a second
   /// pass would not find them in L1.
@@ -40,7 +47,7 @@ class Planes {
     const int64_t size = element_size(view_.dtype);
     const int64_t step = view_.strides[kViewRank - 1];
     next_ = static_cast<const char*>(view_.data) + ((offset_ + (count * step)) * size);
-    next_by_class_ = (step == 1 ? view_.strides[1] : kLanes<T>) * size;
+    next_by_class_ = (step == 1 ? view_.strides[1] : kLanes<T>)*size;
     next_by_vector_ = kLanes<T> * step * size;
     if (!is_held_ || transpose()) return;
     for (int64_t plane = 0; plane < classes_; ++plane) copy(plane, values_ + (plane * length_));
@@ -67,13 +74,16 @@ class Planes {
     if (!is_held_ && is_in_place()) return sweep_in_place<kFetches, T>(all, see);
     const int64_t together = is_held_ ? classes_ : 1;
     for (int64_t first = 0; first < classes_; first += together)
-      sweep_runs<kFetches>((*this)[first], length_, first, together, all, see);
+      sweep_runs<kFetches>((*this)[first], length_, first, together,
+                           next_ + (first * next_by_class_), all, see);
   }
 
   /// Fetches a share of the next block, for a call at each vector of each run. The hardware does
   /// not foresee so many short runs.
   DEVMETRICS_INLINE void prefetch(int64_t plane, int vector) const {
-    __builtin_prefetch(next_ + (plane * next_by_class_) + (vector * next_by_vector_), 0, 2);
+    const char* const ahead = next_ + (plane * next_by_class_) + (vector * next_by_vector_);
+    __builtin_prefetch(ahead, 0, 2);
+    if (view_.dtype == Dtype::kInt64) __builtin_prefetch(ahead + kCacheLine, 0, 2);
   }
 
  private:
@@ -94,22 +104,28 @@ class Planes {
 
   template <bool kFetches, class Stored, class Found, class See>
   DEVMETRICS_INLINE void sweep_in_place(Found* all, See see) const {
-    constexpr int64_t kWays = 10;  // no more planes at a time than one set of L1 holds
-    for (int64_t first = 0; first < classes_; first += kWays) {
-      sweep_runs<kFetches>(static_cast<const Stored*>(view_.data) + offset_of(first),
-                           view_.strides[1], first, smaller(kWays, classes_ - first), all, see);
+    // Planes are often a power of two apart, and more of them at a time would evict each other.
+    constexpr int64_t kTogether = 4;
+    for (int64_t first = 0; first < classes_; first += kTogether) {
+      const Stored* const runs = static_cast<const Stored*>(view_.data) + offset_of(first);
+      const char* const next =
+          first + kTogether < classes_
+              ? reinterpret_cast<const char*>(runs + (kTogether * view_.strides[1]))
+              : next_;
+      sweep_runs<kFetches>(runs, view_.strides[1], first, smaller(kTogether, classes_ - first),
+                           next, all, see);
     }
   }
 
-  /// For `together` classes from `first` on, whose runs lie `pitch` apart.
+  /// For `together` classes from `first` on, whose runs lie `pitch` apart. It fetches from `next`.
   template <bool kFetches, class Stored, class Found, class See>
   DEVMETRICS_INLINE void sweep_runs(const Stored* runs, int64_t pitch, int64_t first,
-                                    int64_t together, Found* all, See see) const {
+                                    int64_t together, const char* next, Found* all, See see) const {
     const int64_t next_by_class = next_by_class_;
     for (int i = 0; i < length_ / kLanes<T>; ++i) {
       Found found = all[i];
       const Stored* scores = runs + (i * kLanes<T>);
-      const char* ahead = next_ + (first * next_by_class) + (i * next_by_vector_);
+      const char* ahead = next + (i * next_by_vector_);
       Vector<T> index = broadcast(static_cast<T>(first));
       for (int64_t plane = 0; plane < together; ++plane) {
         if (kFetches) __builtin_prefetch(ahead, 0, 2);
@@ -146,7 +162,12 @@ class Planes {
       for (int64_t plane = 1; count_ < length_ && plane <= classes_; ++plane)
         store(values_ + (plane * length_) - kLanes<T>, Vector<T>{});
       transpose_rows(read_run(flat, offset_, count_ * classes_, widened), pitch, count_,
-                     static_cast<int>(classes_), values_, length_);
+                     static_cast<int>(classes_), values_, length_, next_,
+                     pitch == classes_ ? next_by_vector_ / 2 : 0);
+      // That has fetched half of the next block, and leaves the rest for the work on this one.
+      next_by_class_ /= 2;
+      next_by_vector_ /= 2;
+      next_ += length_ / kLanes<T> * next_by_vector_;
       return true;
     }
     return false;

@@ -35,7 +35,9 @@ template <class T>
 class Predictor {
  public:
   explicit Predictor(const DecisionProblem& problem)
-      : planes_(problem.y_pred, problem.classes, /*rereads=*/problem.top_k > 0), problem_(problem), along_classes_(problem.y_pred) {
+      : planes_(problem.y_pred, problem.classes, /*rereads=*/problem.top_k > 0),
+        problem_(problem),
+        along_classes_(problem.y_pred) {
     along_classes_.strides[kViewRank - 1] = problem.y_pred.strides[1];
   }
 
@@ -45,8 +47,7 @@ class Predictor {
     if (problem_.input != DecisionProblem::Input::kScores) {
       const T* values = read_run(scores, start.in(scores), count, scratch_);
       for (int i = 0; i < count; ++i) out[i] = values[i];
-    } else if (count >= kLanes<T> && (problem_.classes <= 2 * kLanes<float> ||
-                                      scores.strides[1] > scores.strides[kViewRank - 1])) {
+    } else if (count >= kLanes<T> && Planes<T>::suits(scores, problem_.classes)) {
       const int block = planes_.block();
       for (int first = 0; first < count; first += block) {
         const int some = smaller(block, count - first);
@@ -161,10 +162,11 @@ class Predictor {
       at.own = at.wanted == index ? scores : at.own;
       at.rivals = scores != scores ? scores : at.rivals;
     });
-    planes_.template sweep</*kFetches=*/false>(standings, [](Standing& at, V scores, V index) DEVMETRICS_INLINE_LAMBDA {
-      const V of_a_tie = index < at.wanted ? V{} + 1 : V{};
-      at.rivals += scores > at.own ? V{} + 1 : scores == at.own ? of_a_tie : V{};
-    });
+    planes_.template sweep</*kFetches=*/false>(
+        standings, [](Standing& at, V scores, V index) DEVMETRICS_INLINE_LAMBDA {
+          const V of_a_tie = index < at.wanted ? V{} + 1 : V{};
+          at.rivals += scores > at.own ? V{} + 1 : scores == at.own ? of_a_tie : V{};
+        });
     for (int i = 0; i < vectors; ++i) store(scratch_ + (i * kLanes<T>), standings[i].rivals);
     for (int i = 0; i < count; ++i) out[i] = scratch_[i];
   }
@@ -175,7 +177,7 @@ class Predictor {
     Leader<V> leaders[kBlock / kLanes<T>];
     for (int i = 0; i < vectors; ++i) leaders[i] = {broadcast(kLowest), V{}, V{}};
     planes_.sweep(leaders, [](Leader<V>& leader, V scores, V index)
-                                         DEVMETRICS_INLINE_LAMBDA { leader.see(scores, index); });
+                               DEVMETRICS_INLINE_LAMBDA { leader.see(scores, index); });
     for (int i = 0; i < vectors; ++i)
       store(scratch_ + (i * kLanes<T>), leaders[i].index + leaders[i].nans);
     for (int i = 0; i < count; ++i) out[i] = scratch_[i];

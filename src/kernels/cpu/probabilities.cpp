@@ -139,7 +139,8 @@ void take_softmax(const ProbabilityProblem& problem, Planes<T>* planes, const Po
   for (int64_t plane = 0; planes != nullptr && plane < classes; ++plane) {
     const T* logits = (*planes)[plane];
     for (int i = 0; i < count; i += kStep) {
-      const V shares = exp_of_negative<double>(DoubleSum::load_half(logits + i) - load(out.most + i));
+      const V shares =
+          exp_of_negative<double>(DoubleSum::load_half(logits + i) - load(out.most + i));
       store(totals + i, load(totals + i) + shares);
       store(out.squares + i, load(out.squares + i) + (shares * shares));
     }
@@ -213,17 +214,21 @@ void add_to_bins(const ProbabilityProblem& given, const double* most, const doub
   using Pair = Vector<double, 2>;
   const ProbabilityProblem problem = given;
   // A count and a sum of confidences for the misses and the hits of each bin, and then a spare
-  // pair.
-  Pair pairs[(2 * ProbabilityProblem::kMostBins) + 1];
-  for (int i = 0; i <= 2 * problem.bins; ++i) pairs[i] = Pair{};
+  // pair. Most samples share a bin, so with few bins they take turns among four such tables.
+  constexpr int kRoom = (2 * ProbabilityProblem::kMostBins) + 1;
+  const int size = (2 * problem.bins) + 1;
+  const int tables = problem.bins <= 32 ? 4 : 1;
+  Pair pairs[kRoom];
+  for (int i = 0; i < tables * size; ++i) pairs[i] = Pair{};
   int cells[kSamplesAtOnce];
   for (int i = 0; i < count; ++i) {
     const bool is_kept = targets[i] != problem.labels.ignored;
     const int bin = problem.bin_of(is_kept ? most[i] : 0);
     const int hit = problem.is_hit({0, 0, best[i], 0, 0}, targets[i]) ? 1 : 0;
-    cells[i] = is_kept ? (2 * bin) + hit : 2 * problem.bins;
+    cells[i] = (is_kept ? (2 * bin) + hit : 2 * problem.bins) + ((i & (tables - 1)) * size);
   }
   for (int i = 0; i < count; ++i) pairs[cells[i]] += Pair{1, most[i]};
+  for (int i = (tables * size) - 1; i >= size; --i) pairs[i - size] += pairs[i];
   for (int64_t bin = 0; bin < problem.bins; ++bin) {
     const Pair both = pairs[2 * bin] + pairs[(2 * bin) + 1];
     bins[bin] += both[0];
@@ -236,8 +241,7 @@ template <class T>
 int sum_as(const ProbabilityProblem& problem, int64_t begin, int64_t end, double* out) {
   const DecisionProblem labels = problem.labels;
   const View& scores = labels.y_pred;
-  const bool by_rows = problem.has_scores() && labels.classes >= 2 * kLanes<float> &&
-                       scores.strides[1] < scores.strides[kViewRank - 1];
+  const bool by_rows = problem.has_scores() && !Planes<T>::suits(scores, labels.classes);
   alignas(kCacheLine) double scratch[kSamplesAtOnce];
   const bool sums_squares = problem.statistic == Statistic::kBrier && !problem.takes_logits;
   const bool by_planes = problem.has_scores() && !by_rows;
@@ -255,8 +259,7 @@ int sum_as(const ProbabilityProblem& problem, int64_t begin, int64_t end, double
     const double* targets = read_run(labels.y, start.in(labels.y), count, scratch);
     if (by_planes) {
       planes.read(start, count);
-      (sums_squares ? scan_planes<T, true> : scan_planes<T, false>)(planes, count,
-                                                                    targets, found);
+      (sums_squares ? scan_planes<T, true> : scan_planes<T, false>)(planes, count, targets, found);
     } else if (by_rows) {
       (sums_squares ? scan_rows<T, true> : scan_rows<T, false>)(labels, start, count, targets,
                                                                 found);
@@ -266,15 +269,17 @@ int sum_as(const ProbabilityProblem& problem, int64_t begin, int64_t end, double
     if (problem.takes_logits)
       take_softmax(problem, by_planes ? &planes : nullptr, start, count, found);
     LabelCheck check(labels.classes, labels.ignored);
-    Prefetcher next_targets = Prefetcher::after(labels.y, start.in(labels.y), count, kLanes<double>);
+    Prefetcher next_targets =
+        Prefetcher::after(labels.y, start.in(labels.y), count, kLanes<double>);
     Prefetcher next_scores = Prefetcher::after(scores, start.in(scores), count, kLanes<double>);
-    check.for_each(targets, count, [&](int /*i*/, auto some, auto is_kept, auto read) DEVMETRICS_INLINE_LAMBDA {
-      next_targets.next();
-      next_scores.next();
-      check.see_targets(is_kept, some);
-      check.doubt(is_kept, LabelCheck::off_unit_range(read(least)));
-      check.doubt(is_kept, LabelCheck::off_unit_range(read(most)));
-    });
+    check.for_each(targets, count,
+                   [&](int /*i*/, auto some, auto is_kept, auto read) DEVMETRICS_INLINE_LAMBDA {
+                     next_targets.next();
+                     next_scores.next();
+                     check.see_targets(is_kept, some);
+                     check.doubt(is_kept, LabelCheck::off_unit_range(read(least)));
+                     check.doubt(is_kept, LabelCheck::off_unit_range(read(most)));
+                   });
     if (!check.is_sound()) return 1;
     out[ProbabilityProblem::kSamples] += static_cast<double>(check.kept());
     if (problem.statistic == Statistic::kCalibration) {

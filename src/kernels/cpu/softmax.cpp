@@ -12,8 +12,9 @@ constexpr T kNever = -static_cast<T>(__builtin_inf());
 
 template <class T, SoftmaxStatistic kStatistic>
 DEVMETRICS_INLINE Vector<T> term_of(Vector<T> log_p, Vector<T> log_q) {
-  return softmax_term<T>(kStatistic, log_p, log_q,
-                         [](Vector<T> x) DEVMETRICS_INLINE_LAMBDA { return exp_of_negative<T>(x); });
+  return softmax_term<T>(kStatistic, log_p, log_q, [](Vector<T> x) DEVMETRICS_INLINE_LAMBDA {
+    return exp_of_negative<T>(x);
+  });
 }
 
 /// Where one row's numbers go: to the tile's sums, or to sums of its own.
@@ -105,7 +106,8 @@ class LongRows {
     row.offset = start.in(row.view);
     const int64_t size = element_size(row.view.dtype);
     const int64_t pitch = row.view.strides[1] * size;
-    const char* ahead = static_cast<const char*>(row.view.data) + (row.offset * size) + (kRun * pitch);
+    const char* ahead =
+        static_cast<const char*>(row.view.data) + (row.offset * size) + (kRun * pitch);
     T top = kNever<T>;
     DoubleSum total;
     for (int64_t first = 0; first < problem_.classes; first += kRun) {
@@ -152,8 +154,8 @@ class LongRows {
       const T* const xs = p_.run(first, count);
       const T* const ys = kCompares ? q_.run(first, count) : xs;
       const auto see = [&](V x, V y) DEVMETRICS_INLINE_LAMBDA {
-        total.add(term_of<T, kStatistic>((x - origins[0]) - log_sums[0],
-                                         (y - origins[1]) - log_sums[1]));
+        total.add(
+            term_of<T, kStatistic>((x - origins[0]) - log_sums[0], (y - origins[1]) - log_sums[1]));
       };
       int i = 0;
 #pragma GCC unroll 2
@@ -162,7 +164,8 @@ class LongRows {
       if (!problem_.sums_marginals) continue;
       alignas(kCacheLine) T shares[kRun];
       for (i = 0; i < count; i += kLanes<T>)
-        store(shares + i, exp_of_negative<T>((padded(xs + i, count - i) - origins[0]) - log_sums[0]));
+        store(shares + i,
+              exp_of_negative<T>((padded(xs + i, count - i) - origins[0]) - log_sums[0]));
       for (i = 0; i < count; ++i) marginals[first + i] += shares[i];
     }
     return sum_of_lanes(total.low + total.high);
@@ -178,15 +181,14 @@ template <class T, SoftmaxStatistic kStatistic>
 class RowBlocks {
  public:
   explicit RowBlocks(const SoftmaxProblem& problem)
-      : problem_(problem),
-        p_(problem.y_pred, problem.classes),
-        q_(problem.y, problem.classes) {}
+      : problem_(problem), p_(problem.y_pred, problem.classes), q_(problem.y, problem.classes) {}
 
   void add(int64_t begin, int64_t end, double* sums) {
     const int64_t block = smaller(kMost, p_.logits.block());
     for (; begin < end; begin += count_) {
       const Position start{begin / problem_.columns, 0, 0, 0, begin % problem_.columns};
-      count_ = static_cast<int>(smaller(block, smaller(end - begin, problem_.columns - start.column)));
+      count_ =
+          static_cast<int>(smaller(block, smaller(end - begin, problem_.columns - start.column)));
       vectors_ = static_cast<int>(ceil_div(count_, kLanes<T>));
       if (problem_.reads_labels()) widen_run(problem_.y, start.in(problem_.y), count_, labels_);
       normalise(start, p_);
@@ -210,7 +212,7 @@ class RowBlocks {
     Block(const View& view, int64_t classes) : logits(view, classes, /*rereads=*/true) {}
 
     Planes<T> logits;
-    alignas(kCacheLine) T largest[kMost];  // apart from `log_sum`, so that it costs no digits
+    alignas(kCacheLine) T largest[kMost];       // apart from `log_sum`, so that it costs no digits
     alignas(kCacheLine) double log_sum[kMost];  // NaN after NaN, +inf, or nothing but -inf
     alignas(kCacheLine) T rounded_log_sum[kMost];
 
@@ -333,7 +335,7 @@ class RowBlocks {
 
 template <class T, SoftmaxStatistic kStatistic>
 void sum_rows(const SoftmaxProblem& problem, int64_t begin, int64_t end, double* sums) {
-  if (problem.classes_adjoin() || problem.columns <= 2)
+  if (!Planes<T>::suits(problem.y_pred, problem.classes) || problem.columns <= 2)
     return LongRows<T, kStatistic>(problem).add(begin, end, sums);
   RowBlocks<T, kStatistic>(problem).add(begin, end, sums);
 }

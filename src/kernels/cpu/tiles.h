@@ -76,7 +76,7 @@ DEVMETRICS_INLINE SsimProblem with_channels_joined(SsimProblem problem) {
   return problem;
 }
 
-/// Strips narrow enough for the filtered rows to stay in L1, and for a volume's slices in L2.
+/// Strips narrow enough for the filtered rows, and for a volume's slices, to stay in the cache.
 struct SsimTiling {
   int64_t channels;
   Cut slices;
@@ -92,7 +92,8 @@ struct SsimTiling {
              : problem.only_sums()  ? 288
                                     : 96,
              4),
-        columns(problem.width.outputs() * problem.spacing, strip_width(problem), 16) {}
+        columns(problem.width.outputs() * problem.spacing,
+                has_wide_strips(problem) ? 384 : strip_width(problem), 16) {}
 
   /// Of the pixels. With the margin of outputs that it reaches, a tile is as wide as a strip.
   DEVMETRICS_INLINE explicit SsimTiling(const SsimGradientProblem& gradient)
@@ -100,6 +101,13 @@ struct SsimTiling {
         slices(gradient.forward.depth.size, gradient.forward.depth.taps > 1 ? 32 : 1),
         rows(gradient.forward.height.size, gradient.forward.depth.taps > 1 ? 32 : 96, 4),
         columns(gradient.forward.width.size, strip_width(gradient.forward) - 16, 16) {}
+
+  /// The usual windows are filtered so quickly that longer runs from memory gain more than a ring
+  /// in L2 loses.
+  DEVMETRICS_INLINE static bool has_wide_strips(const SsimProblem& problem) {
+    const int window = problem.square_window();
+    return problem.map == nullptr && !problem.in_double && (window == 7 || window == 11);
+  }
 
   DEVMETRICS_INLINE static int strip_width(const SsimProblem& problem) {
     return problem.depth.taps > 1 || problem.in_double ? 64 : 128;
