@@ -16,16 +16,43 @@ namespace {
 /// The pairs in which the negative's key is below the positive's plus `slack`. Both are sorted.
 uint64_t negatives_ahead(std::span<const uint64_t> negatives, std::span<const uint64_t> positives,
                          uint64_t slack) {
+  struct Merge {
+    size_t negative;
+    size_t positive;
+    size_t end;
+  };
   uint64_t pairs = 0;
-  size_t negative = 0;
-  size_t positive = 0;
-  while (negative < negatives.size() && positive < positives.size()) {
-    const uint64_t is_ahead = negatives[negative] < positives[positive] + slack ? 1 : 0;
-    pairs += negative & (is_ahead - 1);
-    negative += is_ahead;
-    positive += 1 - is_ahead;
+  const auto goes_on = [&](const Merge& at) {
+    return at.negative < negatives.size() && at.positive < at.end;
+  };
+  const auto step = [&](Merge& at) {
+    const uint64_t is_ahead = negatives[at.negative] < positives[at.positive] + slack ? 1 : 0;
+    pairs += at.negative & (is_ahead - 1);
+    at.negative += is_ahead;
+    at.positive += 1 - is_ahead;
+  };
+  // Each step waits for the one before, so three parts of the positives are merged side by side.
+  const auto part = [&](size_t which) {
+    const size_t first = positives.size() * which / 3;
+    const auto start = first < positives.size()
+                           ? std::ranges::lower_bound(negatives, positives[first])
+                           : negatives.end();
+    return Merge{static_cast<size_t>(start - negatives.begin()), first,
+                 positives.size() * (which + 1) / 3};
+  };
+  Merge a = part(0);
+  Merge b = part(1);
+  Merge c = part(2);
+  while (goes_on(a) && goes_on(b) && goes_on(c)) {
+    step(a);
+    step(b);
+    step(c);
   }
-  return pairs + (negative * (positives.size() - positive));
+  for (Merge rest : {a, b, c}) {
+    while (goes_on(rest)) step(rest);
+    pairs += rest.negative * (rest.end - rest.positive);
+  }
+  return pairs;
 }
 
 }  // namespace

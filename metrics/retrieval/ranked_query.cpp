@@ -25,7 +25,10 @@ kernels::RowSummary RankedQuery::Row::read(const kernels::RowScan& given, int64_
                                            int32_t* listed) {
   scan = given;
   scan.in_double = needs_doubles(scan.values, scan.items);
-  room.resize(std::max(room.size(), scan.items * sizeof(double)));
+  const bool is_in_place =
+      scan.values.dtype >= kernels::Dtype::kFloat && scan.mask.data == nullptr &&
+      scan.values.strides[kernels::kViewRank - 1] == 1 && scan.items <= INT32_MAX;
+  if (!is_in_place) room.resize(std::max(room.size(), scan.items * sizeof(double)));
   const kernels::RowSummary summary = kernels::cpu::run(scan, row, room.data(), listed);
   values = summary.values;
   return summary;
@@ -79,7 +82,8 @@ bool RankedQuery::place_relevant(const RankingSpec& spec) {
   const bool sorts = !spec.needs_only_first && spec.depth >= items / 8;
   if (sorts) std::ranges::sort(shortlist_, std::greater(), &Item::score);
   for (auto next = shortlist_.begin(); next != shortlist_.end(); ++next) {
-    if (!sorts) std::iter_swap(next, std::ranges::max_element(next, shortlist_.end(), {}, &Item::score));
+    if (!sorts)
+      std::iter_swap(next, std::ranges::max_element(next, shortlist_.end(), {}, &Item::score));
     const auto [above, equal] = kernels::cpu::place_of(scores_.scan, scores_.values, next->score);
     if (above >= spec.depth) break;
     if (equal > 1) return hits.clear(), false;
