@@ -23,8 +23,8 @@ void CaseRatios::read(const Batch& given, Delta& delta) const {
   const Batch batch = classes_second(given);
   const ops::LabelShape shape = agreed_shape(batch, delta);
   const Weights weights = weights_of(batch, {&delta, 1});
-  const bool has_kernel = batch.y.is_cpu() && can_fuse(batch) &&
-                          batch.y.numel() >= kLeastForKernel * batch.y.size(0);
+  const bool has_kernel =
+      batch.y.is_cpu() && can_fuse(batch) && batch.y.numel() >= kLeastForKernel * batch.y.size(0);
   const at::Tensor counts = (has_kernel ? count_by_kernel(batch, weights.kept, shape)
                                         : count_by_ops(batch, weights.kept, shape, delta))
                                 .to(ops::widest_float(delta.device()));

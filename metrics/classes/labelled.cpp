@@ -87,7 +87,8 @@ ops::LabelShape Labelled::agreed_shape(const Batch& batch, Delta& delta) const {
   const ops::LabelShape shape = ops::label_shape(spec_, batch.y_pred, batch.y);
   delta.agree(task_, static_cast<int64_t>(shape.task));
   if (shape.task != ops::Task::kBinary) delta.agree(classes_, shape.classes);
-  if (could_be_one_hot_ && !has_warned() && batch.y_pred.sizes() == batch.y.sizes()) doubt_labels(batch.y);
+  if (could_be_one_hot_ && !has_warned() && batch.y_pred.sizes() == batch.y.sizes())
+    doubt_labels(batch.y);
   return shape;
 }
 
@@ -124,7 +125,8 @@ bool Labelled::read_probabilities(const Batch& given, kernels::ProbabilityProble
   const Batch batch = classes_second(given);
   const ops::LabelShape shape = agreed_shape(batch, deltas);
   const auto aim_at = [&](const ops::Series& scores, const ops::Series& targets) {
-    problem.labels = ops::decision_problem(spec_, shape, scores, targets, kernels::Counter::kCorrect);
+    problem.labels =
+        ops::decision_problem(spec_, shape, scores, targets, kernels::Counter::kCorrect);
     if (!shape.has_scores) problem.labels.classes = 2;
   };
   SumsWriter::Columns columns{{State::kSamples, ProbabilityProblem::kSamples, kCount},
@@ -132,14 +134,16 @@ bool Labelled::read_probabilities(const Batch& given, kernels::ProbabilityProble
   SumsWriter writer;
   if (batch.y.is_cpu()) {
     bool is_sound = true;
-    ops::for_each_even_part(batch.y_pred, shape.has_scores, batch.y, [&](const at::Tensor& y_pred, const at::Tensor& y) {
-      const ops::Series scores(y_pred, shape.has_scores);
-      const ops::Series targets(y, /*has_series=*/false);
-      aim_at(scores, targets);
-      const auto [row, faults] = kernels::cpu::run(problem);
-      is_sound = is_sound && faults == 0;
-      writer.add(SumsWriter::kEveryMetric, columns, {row.begin(), row.end()});
-    });
+    ops::for_each_even_part(batch.y_pred, shape.has_scores, batch.y,
+                            [&](const at::Tensor& y_pred, const at::Tensor& y) {
+                              const ops::Series scores(y_pred, shape.has_scores);
+                              const ops::Series targets(y, /*has_series=*/false);
+                              aim_at(scores, targets);
+                              const auto [row, faults] = kernels::cpu::run(problem);
+                              is_sound = is_sound && faults == 0;
+                              writer.add(SumsWriter::kEveryMetric, columns,
+                                         {row.begin(), row.end()});
+                            });
     if (!is_sound) return false;
   } else {
     const ops::Series scores(ops::in_memory_order(batch.y_pred, batch.y), shape.has_scores);

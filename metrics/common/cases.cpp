@@ -56,7 +56,8 @@ void Cases::add(const at::Tensor& scores, const at::Tensor& ids, const Weights& 
 SumsWriter::Columns Cases::columns_for(int64_t total, Delta& delta) const {
   delta.shape(scores_, {});
   delta.shape(weights_, {});
-  return {{scores_, total, SumsWriter::Kind::kReal}, {weights_, total + 1, SumsWriter::Kind::kReal}};
+  return {{scores_, total, SumsWriter::Kind::kReal},
+          {weights_, total + 1, SumsWriter::Kind::kReal}};
 }
 
 at::Tensor Cases::counted_rows(const State& state) const {

@@ -55,12 +55,13 @@ SoftmaxRows rows_on_host(SoftmaxViews views, const at::Tensor& weights) {
 
 at::Tensor sums_on_host(const SoftmaxSpec& spec, const at::Tensor& y_pred, const at::Tensor& y) {
   at::Tensor total;
-  for_each_even_part(y_pred, /*has_classes=*/true, y, [&](const at::Tensor& logits, const at::Tensor& targets) {
-    const SoftmaxViews views(spec, logits, targets);
-    const at::Tensor sums = y_pred.new_empty({1, views.problem.width()}, at::kDouble);
-    kernels::cpu::run(views.problem, sums.mutable_data_ptr<double>());
-    total = total.defined() ? total.add_(sums) : sums;
-  });
+  for_each_even_part(
+      y_pred, /*has_classes=*/true, y, [&](const at::Tensor& logits, const at::Tensor& targets) {
+        const SoftmaxViews views(spec, logits, targets);
+        const at::Tensor sums = y_pred.new_empty({1, views.problem.width()}, at::kDouble);
+        kernels::cpu::run(views.problem, sums.mutable_data_ptr<double>());
+        total = total.defined() ? total.add_(sums) : sums;
+      });
   return total;
 }
 

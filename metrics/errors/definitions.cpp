@@ -54,7 +54,10 @@ std::shared_ptr<const Statistic> read_distances(Setup& setup) {
   const auto p = std::get<double>(setup.setting("p"));
   TORCH_CHECK_VALUE(p > 0, "MeanPairwiseDistance: p must be positive, but is ", p);
   const bool has_kernel = p <= kernels::RowTermsProblem::kMostPower || std::isinf(p);
-  const auto term = p == 1 ? kManhattan : p == 2 ? kEuclidean : std::isinf(p) ? kChebyshev : kMinkowski;
+  const auto term = p == 1          ? kManhattan
+                    : p == 2        ? kEuclidean
+                    : std::isinf(p) ? kChebyshev
+                                    : kMinkowski;
   return std::make_shared<Terms>(setup, distances, has_kernel ? std::optional(term) : std::nullopt);
 }
 

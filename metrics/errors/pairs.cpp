@@ -87,7 +87,8 @@ void Pairs::read_for_all(const Batch& batch, std::span<Delta> deltas) const {
 
 void Pairs::read_fused(const Batch& batch, int64_t series, std::span<Delta> deltas) const {
   // The planes of a crop are summed as series of their own, which needs no copy.
-  const bool by_planes = (series == 1 || batch.y.dim() == 4) && batch.y.is_cpu() && ops::is_large_crop(batch.y_pred) &&
+  const bool by_planes = (series == 1 || batch.y.dim() == 4) && batch.y.is_cpu() &&
+                         ops::is_large_crop(batch.y_pred) &&
                          batch.y_pred.sizes() == batch.y.sizes();
   const auto as_planes = [](const at::Tensor& maps) { return maps.flatten(0, -3).transpose(0, 1); };
   ops::PairViews views = by_planes

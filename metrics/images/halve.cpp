@@ -66,7 +66,8 @@ at::Tensor halve_aten(const ImagePair& pair, at::Tensor planes, OddSide odd_side
   }
   if (pair.can_fuse() && block == std::vector<int64_t>{2, 2}) {
     const ImagePair plain{{pair.op, 1}, planes, planes, {}};
-    return as_block_means(halve_fused(plain, {planes}, OddSide::kDrop, planes.scalar_type())[0], planes);
+    return as_block_means(halve_fused(plain, {planes}, OddSide::kDrop, planes.scalar_type())[0],
+                          planes);
   }
   const std::vector<int64_t> no_padding(block.size());  // Inductor wants one for each axis
   return planes.dim() == 5 ? at::avg_pool3d(planes, block, block, no_padding)

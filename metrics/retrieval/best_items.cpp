@@ -256,7 +256,8 @@ void BestItems::read_by_ops(const Batch& batch, const at::Tensor& mask, const We
   const at::Tensor has_items = queries.items.gt(0).expand_as(has_relevant);
   for (Delta& delta : deltas) {
     const auto& own = delta.statistic<BestItems>();
-    const at::Tensor scores = queries.scores(own.scoring_, own.top_k_).where(has_relevant.unsqueeze(1), 0);
+    const at::Tensor scores =
+        queries.scores(own.scoring_, own.top_k_).where(has_relevant.unsqueeze(1), 0);
     delta.screen(kBadValues, is_not_finite(scores));
     own.add(scores, has_items, has_relevant, weights, doubts, delta);
   }

@@ -66,7 +66,7 @@ Family family::retrieval() {
       of_rankings("NDCG",
                   "For each k, the mean of Σ gain / log₂(1 + rank) over a query's k highest "
                   "scores, over that of the best order.",
-                   RankingFormula::kNormalisedGain,
+                  RankingFormula::kNormalisedGain,
                   {.type = "NdcgOptions",
                    .top_k = 10,
                    .averages_ties = true,

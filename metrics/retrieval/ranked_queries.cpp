@@ -93,11 +93,10 @@ at::Tensor RankedQueries::at_every_cut_off(const kernels::RankingScoring& scorin
   if (scoring.formula == kReciprocalRank) return hits.mul(so_far.eq(1)).div(ranks).cumsum(1);
   const at::Tensor relevant = all.sign().sum(1, /*keepdim=*/true);
   if (scoring.formula == kRecall) return so_far.div(relevant);
-  return so_far.mul(hits).div(ranks).cumsum(1).div(scoring.divisor == kRetrieved
-                                                       ? so_far.clamp_min(1)
-                                                   : scoring.divisor == kRelevant
-                                                       ? relevant
-                                                       : relevant.minimum(ranks));
+  return so_far.mul(hits).div(ranks).cumsum(1).div(
+      scoring.divisor == kRetrieved  ? so_far.clamp_min(1)
+      : scoring.divisor == kRelevant ? relevant
+                                     : relevant.minimum(ranks));
 }
 
 at::Tensor RankedQueries::scores(const kernels::RankingScoring& scoring,

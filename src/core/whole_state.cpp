@@ -168,8 +168,7 @@ void WholeState::merge_aligned(State& state, const State& other, const DeviceArb
     for (size_t i = 0; i < values.size(); ++i) {
       if (!values[i].defined()) continue;
       if (const auto edit = edit_that_merges(state.spec({i}));
-          edit && edits.takes(values[i]) &&
-          edits.takes(state.shaped({i}, values[i].sizes()))) {
+          edit && edits.takes(values[i]) && edits.takes(state.shaped({i}, values[i].sizes()))) {
         edits.add(*edit, state[{i}], values[i]);
       } else if (state.spec({i}).kind != StateKind::kSum || !ops::is_compensated(values[i])) {
         state.add({i}, values[i]);

@@ -124,8 +124,10 @@ bool is_large_crop(const at::Tensor& maps) {
 void for_each_even_part(const at::Tensor& y_pred, bool has_classes, const at::Tensor& y,
                         c10::function_ref<void(const at::Tensor&, const at::Tensor&)> read) {
   const bool is_alike = y.sizes() == y_pred.sizes();
-  if (!is_large_crop(y_pred) || (has_classes ? y_pred.dim() != 4 || (!is_alike && y.dim() != 3) : !is_alike))
-    return has_classes ? read(y_pred, y) : read(in_memory_order(y_pred, y), in_memory_order(y, y_pred));
+  if (!is_large_crop(y_pred) ||
+      (has_classes ? y_pred.dim() != 4 || (!is_alike && y.dim() != 3) : !is_alike))
+    return has_classes ? read(y_pred, y)
+                       : read(in_memory_order(y_pred, y), in_memory_order(y, y_pred));
   const auto maps_of = [&](const at::Tensor& all) {
     return !has_classes ? all.flatten(0, -3) : all.dim() == 4 ? all.transpose(1, 2) : all;
   };

@@ -43,8 +43,8 @@ kernels::Summary summary_of(const at::Tensor& values);
 /// Whether the last two dimensions are a crop, with rows long enough to be read where they are.
 bool is_large_crop(const at::Tensor& maps);
 
-/// Calls `read(y_pred, y)` with parts of a pair on the host that a Series reads where they are: each
-/// map of a large crop, whose rows become the batch, or else the whole pair.
+/// Calls `read(y_pred, y)` with parts of a pair on the host that a Series reads where they are:
+/// each map of a large crop, whose rows become the batch, or else the whole pair.
 void for_each_even_part(const at::Tensor& y_pred, bool has_classes, const at::Tensor& y,
                         c10::function_ref<void(const at::Tensor&, const at::Tensor&)> read);
 

@@ -48,8 +48,9 @@ struct Differentiable : torch::autograd::Function<Differentiable<kWhich>> {
     const ops::ImagePair pair(decode(integers, reals), saved[0], saved[1], saved[2]);
     TORCH_CHECK(pair.luma == ops::LumaKind::kNone, "devmetrics: a fused luma has no derivative");
     const std::array wanted{context->needs_input_grad(0), context->needs_input_grad(1)};
-    const at::Tensor upstream =
-        kWhich == Primitive::kSsimMap || kWhich == Primitive::kSsimMean ? outputs[0] : upstream_of_sums(outputs[0], pair.y);
+    const at::Tensor upstream = kWhich == Primitive::kSsimMap || kWhich == Primitive::kSsimMean
+                                    ? outputs[0]
+                                    : upstream_of_sums(outputs[0], pair.y);
 
     std::array<at::Tensor, 2> gradients;
     if constexpr (kWhich == Primitive::kSquaredError) {

@@ -2,13 +2,13 @@
 
 #include "kernels/common/cell_edits.h"
 #include "kernels/common/decisions.h"
-#include "kernels/common/ranking.h"
-#include "kernels/common/signals.h"
 #include "kernels/common/halve.h"
 #include "kernels/common/image_score.h"
 #include "kernels/common/pairwise.h"
 #include "kernels/common/probabilities.h"
+#include "kernels/common/ranking.h"
 #include "kernels/common/row_terms.h"
+#include "kernels/common/signals.h"
 #include "kernels/common/softmax.h"
 #include "kernels/common/squared_error.h"
 #include "kernels/common/ssim.h"
@@ -17,8 +17,8 @@
 
 namespace devmetrics::kernels {
 
-/// Adds up the tiles of each image. It writes those sums, or the mean of the images' scores, or else
-/// it adds the scores to a state.
+/// Adds up the tiles of each image. It writes those sums, or the mean of the images' scores, or
+/// else it adds the scores to a state.
 struct ImageFold {
   const ImageSum* tiles = nullptr;
   int64_t images = 0;

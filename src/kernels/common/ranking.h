@@ -112,7 +112,8 @@ class CutOffScore {
 /// One metric's batch on a device. The views are (query, ..., item), and the mask may have no data.
 struct RankingProblem {
   static constexpr int kMostCutOffs = 32;
-  /// The kernel passes over a query once for each hit, so beyond this depth a sort is the safer way.
+  /// The kernel passes over a query once for each hit, so beyond this depth a sort is the safer
+  /// way.
   static constexpr int64_t kMostHits = 1024;
 
   /// The columns of a tile's row of sums. The first four count queries.

@@ -17,28 +17,34 @@ bool tally_block(const DecisionProblem& problem, const Position& start, const do
   const double threshold = problem.threshold;
   const auto top_k = static_cast<double>(problem.top_k);
   LabelCheck check(problem.classes, problem.ignored);
-  Prefetcher next_targets = Prefetcher::after(problem.y, start.in(problem.y), count, kLanes<double>);
+  Prefetcher next_targets =
+      Prefetcher::after(problem.y, start.in(problem.y), count, kLanes<double>);
   Prefetcher next_predictions =
       Prefetcher::after(problem.y_pred, start.in(problem.y_pred), count, kLanes<double>);
   int cells[kBlock];
   Vector<int64_t> counted{};
-  check.for_each(targets, count, [&](int i, V actual, auto is_kept, auto read) DEVMETRICS_INLINE_LAMBDA {
-    next_targets.next();
-    if (kInput != kScores) next_predictions.next();
-    const V given = read(predictions);
-    const V predicted = kInput != kThresholded ? given : given > threshold ? V{} + 1 : V{};
-    check.see_targets(is_kept, actual);
-    check.doubt(is_kept, kInput == kLabels ? check.off_classes(given) : given == given ? V{} : given);
-    // What is not counted goes to the first cell, and is taken out again.
-    if constexpr (kCounter == Counter::kMatrix) {
-      LabelCheck::store_cells(cells + i, LabelCheck::truncated(is_kept ? (actual * classes) + predicted : V{}));
-    } else {
-      const auto counts = is_kept & (kCounter == Counter::kRanks ? given < top_k : predicted == actual);
-      counted = counts ? counted + 1 : counted;
-      if (kCounter == Counter::kRanks)
-        LabelCheck::store_cells(cells + i, LabelCheck::truncated(counts ? given : V{}));
-    }
-  });
+  check.for_each(
+      targets, count, [&](int i, V actual, auto is_kept, auto read) DEVMETRICS_INLINE_LAMBDA {
+        next_targets.next();
+        if (kInput != kScores) next_predictions.next();
+        const V given = read(predictions);
+        const V predicted = kInput != kThresholded ? given : given > threshold ? V{} + 1 : V{};
+        check.see_targets(is_kept, actual);
+        check.doubt(is_kept, kInput == kLabels ? check.off_classes(given)
+                             : given == given  ? V{}
+                                               : given);
+        // What is not counted goes to the first cell, and is taken out again.
+        if constexpr (kCounter == Counter::kMatrix) {
+          LabelCheck::store_cells(
+              cells + i, LabelCheck::truncated(is_kept ? (actual * classes) + predicted : V{}));
+        } else {
+          const auto counts =
+              is_kept & (kCounter == Counter::kRanks ? given < top_k : predicted == actual);
+          counted = counts ? counted + 1 : counted;
+          if (kCounter == Counter::kRanks)
+            LabelCheck::store_cells(cells + i, LabelCheck::truncated(counts ? given : V{}));
+        }
+      });
   if (!check.is_sound()) return false;
   samples += check.kept();
   out[0] += kCounter == Counter::kMatrix ? check.kept() : sum_of_lanes(counted);
@@ -91,7 +97,8 @@ DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end,
   for_each_block<T>(
       problem, begin, end,
       [&](const Position& start, const double* predictions, const double* targets, int count) {
-        if (tally != nullptr && tally(problem, start, predictions, targets, count, chunk.samples, out))
+        if (tally != nullptr &&
+            tally(problem, start, predictions, targets, count, chunk.samples, out))
           return;
         const DecisionProblem own = problem;  // so that the counts cannot alias it
         for (int i = 0; i < count; ++i) {
@@ -113,8 +120,9 @@ DecisionChunk decide(const DecisionProblem& problem, int64_t begin, int64_t end,
 
 /// Counts the hits of each part, for a block with no weights and no mask. False, having counted
 /// nothing, if a sample is ignored or may be at fault.
-bool share_hits(const DecisionProblem& problem, const Position& start, const double* predictions, const double* targets,
-                int count, const int64_t* parts, uint64_t part_count, double* out) {
+bool share_hits(const DecisionProblem& problem, const Position& start, const double* predictions,
+                const double* targets, int count, const int64_t* parts, uint64_t part_count,
+                double* out) {
   int64_t kept = 0;
   int64_t all_hits = 0;
   if (!block_tally_for(problem)(problem, start, predictions, targets, count, kept, &all_hits) ||
@@ -156,7 +164,8 @@ int share(const DecisionProblem& problem, const Shares& shares, int64_t begin, i
         const DecisionProblem own = problem;
         const auto part_count = static_cast<uint64_t>(shares.part_count);
         if (own.counter == Counter::kCorrect && weights == nullptr && mask == nullptr &&
-            step == 1 && share_hits(own, start, predictions, targets, count, parts, part_count, out))
+            step == 1 &&
+            share_hits(own, start, predictions, targets, count, parts, part_count, out))
           return;
         const int64_t cells = own.cells(own.counter);
         int found = 0;

@@ -31,7 +31,8 @@ class LabelCheck {
       return some;
     };
     const V some = read(targets);
-    see(i, some, (some != ignored_) & (lane_numbers<double>() < static_cast<double>(count - i)), read);
+    see(i, some, (some != ignored_) & (lane_numbers<double>() < static_cast<double>(count - i)),
+        read);
   }
 
   /// Each of these is 0 where a value is sound, and otherwise something else, if only NaN.
@@ -63,7 +64,9 @@ class LabelCheck {
   DEVMETRICS_INLINE static void store_cells(int* out, Cells cells) {
     __builtin_memcpy(out, &cells, sizeof(cells));
   }
-  DEVMETRICS_INLINE static Cells truncated(V values) { return __builtin_convertvector(values, Cells); }
+  DEVMETRICS_INLINE static Cells truncated(V values) {
+    return __builtin_convertvector(values, Cells);
+  }
 
  private:
   using Bits = Vector<int64_t>;

@@ -87,8 +87,10 @@ class LineCounter {
       add(i, load_first(predictions + i, left), load_first(targets + i, left),
           (lane_numbers<T>() < static_cast<T>(left)) & 1);
     }
-    for (int kind = 0; along != nullptr && kind < kCounts; ++kind)
-      along[kind * step] += sum_of_lanes(sums[kind]);
+    if (along != nullptr) {
+#pragma GCC unroll 4  // or the sums would live in memory
+      for (int kind = 0; kind < kCounts; ++kind) along[kind * step] += sum_of_lanes(sums[kind]);
+    }
     int faults = 0;
     for (int j = sum_of_lanes(doubts) == 0 ? length : 0; j < length; ++j)
       faults |= problem_.decide(predictions[j], targets[j],
@@ -100,7 +102,8 @@ class LineCounter {
   using Count = std::conditional_t<sizeof(T) == sizeof(float), int32_t, int64_t>;
   using Mask = Vector<Count>;
 
-  alignas(kCacheLine) Count across_[kCounts][kLine];
+  // Rows a whole page apart would make each load wait for the store to the row before.
+  alignas(kCacheLine) Count across_[kCounts][kLine + 80];
   DecisionProblem problem_;
   T ignored_;
   T threshold_;
@@ -116,6 +119,7 @@ int count_along_labels(const DecisionProblem& problem, int64_t begin, int64_t en
   y_pred.strides[kViewRank - 1] = y_pred.strides[1];
   y.strides[kViewRank - 1] = y.strides[1];
   const bool wants_positions = out.of_positions != nullptr || out.matches != nullptr;
+  const bool is_large = (end - begin) * problem.classes > (1 << 18);  // for a core's own cache
   const int64_t positions = wants_positions ? end - begin : 0;
   const Buffer<int64_t> of_positions(kCounts * positions);
   __builtin_memset(of_positions.data(), 0, kCounts * positions * sizeof(int64_t));
@@ -133,6 +137,7 @@ int count_along_labels(const DecisionProblem& problem, int64_t begin, int64_t en
           read_run(y, offsets[1], length, scratch[1]), length,
           wants_positions ? of_positions.data() + (position - begin) : nullptr, positions,
           [&](int /*vector*/) DEVMETRICS_INLINE_LAMBDA {
+            if (!is_large) return;
             next_predictions.next();
             next_targets.next();  // twice, since targets are often int64
             next_targets.next();

@@ -64,10 +64,16 @@ class PixelSource {
       return;
     }
     const int64_t now = problem_.height.reflect(here);
-    const int64_t soon = problem_.height.reflect(here + kPrefetchRows);
+    // A volume's rows are short, and its next slice follows the last of them.
+    const bool is_volume = problem_.depth.taps > 1;
+    const int lead = is_volume ? 3 * kPrefetchRows : kPrefetchRows;
+    const int rows = tile_.rows.size + problem_.height.taps - 1;
+    const int wraps = is_volume && row + lead >= rows ? 1 : 0;
+    const int64_t soon = problem_.height.reflect(here + lead - (wraps * rows));
     const int columns = staging_.inside().size;
     const auto ahead = [&](const View& view, int64_t slice) DEVMETRICS_INLINE_LAMBDA {
-      return Prefetcher::of<T>(view, slice + (soon * view.strides[3]), columns, tile_.columns.size);
+      return Prefetcher::of<T>(view, slice + (wraps * view.strides[2]) + (soon * view.strides[3]),
+                               columns, tile_.columns.size);
     };
     ahead_[slot][0] = ahead(problem_.x, x_slice_);
     ahead_[slot][1] = ahead(problem_.y, y_slice_);

@@ -121,7 +121,8 @@ struct Prefetcher {
 
   /// Of the run that follows `count` elements from `offset`, for a call of `next` at every `lanes`
   /// of them. Without it, memory would idle while this run is worked on.
-  DEVMETRICS_INLINE static Prefetcher after(const View& view, int64_t offset, int count, int lanes) {
+  DEVMETRICS_INLINE static Prefetcher after(const View& view, int64_t offset, int count,
+                                            int lanes) {
     const int64_t size = element_size(view.dtype);
     const int64_t pitch = view.strides[kViewRank - 1] * size;
     return {static_cast<const char*>(view.data) + (offset * size) + (count * pitch),

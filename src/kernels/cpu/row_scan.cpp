@@ -26,7 +26,8 @@ DEVMETRICS_INLINE int list_lanes(Vector<T> values, T least, int64_t first, int32
     lanes = _mm512_cmp_pd_mask(values, broadcast(least), _CMP_GE_OQ);
   }
   const Vector<int32_t> indices = lane_numbers<int32_t>() + static_cast<int32_t>(first);
-  _mm512_storeu_si512(out, _mm512_maskz_compress_epi32(lanes, __builtin_bit_cast(__m512i, indices)));
+  _mm512_storeu_si512(out,
+                      _mm512_maskz_compress_epi32(lanes, __builtin_bit_cast(__m512i, indices)));
   return __builtin_popcount(lanes);
 #else
   const auto reaches = values >= least;
@@ -66,16 +67,18 @@ RowSummary scan_as(const RowScan& scan, int64_t row, T* dense, int32_t* listed) 
   Mask minus_infinite{};
   Mask positive{};
   int64_t at_least = 0;
-  for_each_vector(values, scan.items, [&](int64_t i, Vector<T> given, Mask inside) DEVMETRICS_INLINE_LAMBDA {
-    const Vector<T> each = inside ? given : broadcast<T>(__builtin_nanf(""));
-    __builtin_prefetch(values + i + 512);
-    finite = each < kInfinity ? finite + 1 : finite;
-    minus_infinite = each == -kInfinity ? minus_infinite + 1 : minus_infinite;
-    if constexpr (kLists) {
-      positive = each > 0 ? positive + 1 : positive;
-      at_least += list_lanes<T>(each, least, i, listed + smaller(at_least, RowSummary::kMostListed));
-    }
-  });
+  for_each_vector(
+      values, scan.items, [&](int64_t i, Vector<T> given, Mask inside) DEVMETRICS_INLINE_LAMBDA {
+        const Vector<T> each = inside ? given : broadcast<T>(__builtin_nanf(""));
+        __builtin_prefetch(values + i + 512);
+        finite = each < kInfinity ? finite + 1 : finite;
+        minus_infinite = each == -kInfinity ? minus_infinite + 1 : minus_infinite;
+        if constexpr (kLists) {
+          positive = each > 0 ? positive + 1 : positive;
+          at_least +=
+              list_lanes<T>(each, least, i, listed + smaller(at_least, RowSummary::kMostListed));
+        }
+      });
   const int64_t absent_nans = scan.absent == scan.absent ? 0 : absent;
   return {values,
           scan.items - absent,
@@ -120,8 +123,10 @@ RowSummary scan_row<DEVMETRICS_LEVEL::kLevel>(const RowScan& scan, int64_t row, 
   using DEVMETRICS_LEVEL::scan_as;
   const bool lists = scan.least < __builtin_inf();
   if (scan.in_double)
-    return (lists ? scan_as<double, true> : scan_as<double, false>)(scan, row, static_cast<double*>(dense), listed);
-  return (lists ? scan_as<float, true> : scan_as<float, false>)(scan, row, static_cast<float*>(dense), listed);
+    return (lists ? scan_as<double, true>
+                  : scan_as<double, false>)(scan, row, static_cast<double*>(dense), listed);
+  return (lists ? scan_as<float, true> : scan_as<float, false>)(scan, row,
+                                                                static_cast<float*>(dense), listed);
 }
 
 template <>
@@ -129,7 +134,8 @@ void fold_row<DEVMETRICS_LEVEL::kLevel>(const RowScan& scan, const void* row, in
                                         void* maxima) {
   using DEVMETRICS_LEVEL::fold_as;
   if (scan.in_double)
-    return fold_as(static_cast<const double*>(row), scan.items, groups, static_cast<double*>(maxima));
+    return fold_as(static_cast<const double*>(row), scan.items, groups,
+                   static_cast<double*>(maxima));
   fold_as(static_cast<const float*>(row), scan.items, groups, static_cast<float*>(maxima));
 }
 

@@ -29,7 +29,8 @@ void terms_of(const RowTermsProblem& problem, int64_t begin, int64_t end, double
     }
     if (problem.columns >= kLanes<float>) {
       low.add(high);
-      sums.add({sum_of_lanes(low.first), sum_of_lanes(low.xx), sum_of_lanes(low.yy), largest_lane(low.largest)});
+      sums.add({sum_of_lanes(low.first), sum_of_lanes(low.xx), sum_of_lanes(low.yy),
+                largest_lane(low.largest)});
     }
     out[row] = sums.result(kTerm, problem.power);
   }

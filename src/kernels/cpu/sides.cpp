@@ -77,10 +77,11 @@ class SideTaker {
     const View& view = problem_.labels.y;
     LabelCheck check = new_check();
     Prefetcher next = Prefetcher::after(view, at.in(view), count, kLanes<double>);
-    check.for_each(targets, count, [&](int /*i*/, V some, auto is_kept, auto /*read*/) DEVMETRICS_INLINE_LAMBDA {
-      next.next();
-      check.see_targets(is_kept, some);
-    });
+    check.for_each(targets, count,
+                   [&](int /*i*/, V some, auto is_kept, auto /*read*/) DEVMETRICS_INLINE_LAMBDA {
+                     next.next();
+                     check.see_targets(is_kept, some);
+                   });
     samples_ += check.kept();
     is_sound_ = is_sound_ && check.is_sound();
   }
@@ -95,15 +96,18 @@ class SideTaker {
     LabelCheck check = new_check();
     Prefetcher next = next_scores_;
     Vector<int64_t> counted{};
-    check.for_each(run.targets, run.count, [&](int i, V targets, auto is_kept, auto read) DEVMETRICS_INLINE_LAMBDA {
-      next.next();
-      const V share = kIsUnit ? read(run.scores) : (read(run.scores) - lowest) / span;
-      check.doubt(is_kept, LabelCheck::off_unit_range(share));
-      counted = is_kept ? counted + 1 : counted;
-      const V bin = is_kept ? Lanewise::min(broadcast(bins - 1), share * bins) : V{};
-      const V side = is_kept & (targets == positive) ? broadcast(bins) : V{};
-      LabelCheck::store_cells(cells + i, LabelCheck::truncated(bin) + LabelCheck::truncated(side));
-    });
+    check.for_each(run.targets, run.count,
+                   [&](int i, V targets, auto is_kept, auto read) DEVMETRICS_INLINE_LAMBDA {
+                     next.next();
+                     const V share =
+                         kIsUnit ? read(run.scores) : (read(run.scores) - lowest) / span;
+                     check.doubt(is_kept, LabelCheck::off_unit_range(share));
+                     counted = is_kept ? counted + 1 : counted;
+                     const V bin = is_kept ? Lanewise::min(broadcast(bins - 1), share * bins) : V{};
+                     const V side = is_kept & (targets == positive) ? broadcast(bins) : V{};
+                     LabelCheck::store_cells(
+                         cells + i, LabelCheck::truncated(bin) + LabelCheck::truncated(side));
+                   });
     kept = sum_of_lanes(counted);
     return check.is_sound();
   }
@@ -112,7 +116,8 @@ class SideTaker {
     int cells[kLongestRun];
     int64_t kept = 0;
     const bool is_unit = problem_.lowest == 0 && problem_.span == 1;
-    is_sound_ = is_sound_ && (is_unit ? find_cells<true>(run, cells, kept) : find_cells<false>(run, cells, kept));
+    is_sound_ = is_sound_ && (is_unit ? find_cells<true>(run, cells, kept)
+                                      : find_cells<false>(run, cells, kept));
     const bool is_ignored =
         problem_.is_multiclass && static_cast<double>(run.column) == problem_.labels.ignored;
     if (!is_sound_ || state_.counts == nullptr || is_ignored) return;
@@ -144,17 +149,19 @@ class SideTaker {
     const auto [column, first, scores, targets, count] = run;
     LabelCheck check = new_check();
     Prefetcher next = next_scores_;
-    check.for_each(targets, count, [&](int /*i*/, V /*targets*/, auto is_kept, auto read) DEVMETRICS_INLINE_LAMBDA {
-      next.next();
-      const V some = read(run.scores);
-      check.doubt(is_kept, some == some ? V{} : some);
-    });
+    check.for_each(targets, count,
+                   [&](int /*i*/, V /*targets*/, auto is_kept, auto read) DEVMETRICS_INLINE_LAMBDA {
+                     next.next();
+                     const V some = read(run.scores);
+                     check.doubt(is_kept, some == some ? V{} : some);
+                   });
     is_sound_ = is_sound_ && check.is_sound();
     if (!is_sound_ || state_.scores == nullptr) return;
     const double ignored = problem_.labels.ignored;
     const int64_t columns = problem_.columns;
     double* __restrict const kept_scores = state_.scores + (first * columns) + column;
-    for (int i = 0; i < count; ++i) kept_scores[i * columns] = targets[i] != ignored ? scores[i] : 0;
+    for (int i = 0; i < count; ++i)
+      kept_scores[i * columns] = targets[i] != ignored ? scores[i] : 0;
     if (problem_.is_multiclass && column != 0) return;
     const int64_t step = problem_.is_multiclass ? 1 : columns;
     int32_t* __restrict const kept_labels = state_.labels + (first * step) + column;

@@ -61,7 +61,8 @@ DEVMETRICS_INLINE Vector<T> load_first(const T* source, int count) {
   if (count >= kLanes<T>) return load(source);
 #if defined(DEVMETRICS_WIDE_LEVEL) && defined(__AVX512F__)
   return __builtin_bit_cast(
-      Vector<T>, _mm512_maskz_loadu_epi8((uint64_t{1} << (larger(count, 0) * sizeof(T))) - 1, source));
+      Vector<T>,
+      _mm512_maskz_loadu_epi8((uint64_t{1} << (larger(count, 0) * sizeof(T))) - 1, source));
 #else
   Vector<T> vector{};
   for (int i = 0; i < count; ++i) vector[i] = source[i];

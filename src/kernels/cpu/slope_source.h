@@ -35,7 +35,8 @@ class SlopeSource {
     return outputs_;
   }
 
-  DEVMETRICS_INLINE void put(int slice, int row, int column, const Moments<Vector<T>>& slopes) const {
+  DEVMETRICS_INLINE void put(int slice, int row, int column,
+                             const Moments<Vector<T>>& slopes) const {
     T* out = row_at(slice, row) + column;
     store(out, slopes.s);
     store(out + row_length_, slopes.d);

@@ -85,7 +85,8 @@ int64_t copy_mask(const View& mask, const SsimTile& tile, int pitch, uint8_t* ou
   const uint8_t* row = static_cast<const uint8_t*>(mask.data) + tile.position(0, 0).in(mask);
   __builtin_memset(out, 0, int64_t{pitch} * tile.rows.size);
   for (int i = 0; i < tile.rows.size; ++i, row += mask.strides[3]) {
-    for (int j = 0; j < width * step; j += kCacheLine) __builtin_prefetch(row + (8 * mask.strides[3]) + j);
+    for (int j = 0; j < width * step; j += kCacheLine)
+      __builtin_prefetch(row + (8 * mask.strides[3]) + j);
     uint8_t* __restrict const own = out + (int64_t{i} * pitch);
     for (int j = 0; j < width; ++j) own[j] = row[j * step] != 0 ? 1 : 0;
   }
@@ -128,7 +129,8 @@ void sum_masked_tiles(const SsimProblem& problem, int64_t begin, int64_t end, Im
     DoubleSum total;
     MaskedSink<float> sink{source.constants(), kept.data(), pitch, &total};
     filter.run(tile.rows.size, tile.columns.size, source, sink);
-    const Extremes<float> extremes = kept_extremes(problem, tile, kept.data(), pitch, scratch.data());
+    const Extremes<float> extremes =
+        kept_extremes(problem, tile, kept.data(), pitch, scratch.data());
     sums[number] = {total.total(), static_cast<double>(terms), extremes.min(), extremes.max()};
   }
 }
@@ -196,7 +198,8 @@ void ssim_tiles<DEVMETRICS_LEVEL::kLevel>(const SsimProblem& problem, int64_t be
   specialised(problem, [&]<class T, int Count>() {
     if constexpr (Count > 0) {
       if (problem.spacing == kRgb) return sum_tiles<T, Count, kRgb>(problem, begin, end, sums);
-      if (problem.mask.data != nullptr && problem.map == nullptr && problem.depth.size == 1 && problem.depth.taps == 1)
+      if (problem.mask.data != nullptr && problem.map == nullptr && problem.depth.size == 1 &&
+          problem.depth.taps == 1)
         return sum_masked_tiles<Count>(problem, begin, end, sums);
     }
     const bool is_plain = problem.only_sums() && problem.depth.taps == 1;

@@ -56,7 +56,8 @@ class TileGradient {
     DEVMETRICS_INLINE void take(int row, int column, const Filtered& moments) const {
       const Vector<T> weight =
           load(of_columns + column) * static_cast<T>(height->edge_factor(first_row + row));
-      slopes->put(0, row, column, SsimTerms<Vector<T>, Lanewise>(moments, constants).slopes(weight));
+      slopes->put(0, row, column,
+                  SsimTerms<Vector<T>, Lanewise>(moments, constants).slopes(weight));
     }
     DEVMETRICS_INLINE void flush() const {}
   };
@@ -80,10 +81,10 @@ class TileGradient {
     DEVMETRICS_INLINE void take(int row, int column, const Filtered& slopes) const {
       constexpr int kRowsAhead = 8;
       const int left = width - column;
-      const auto [s, d] = PixelPair<Vector<T>>::of(load_first(x + (row * x_pitch) + column, left),
-                                                   load_first(y + (row * y_pitch) + column, left),
-                                                   centre, scale)
-                              .gradient(slopes);
+      const auto [s, d] =
+          PixelPair<Vector<T>>::of(load_first(x + (row * x_pitch) + column, left),
+                                   load_first(y + (row * y_pitch) + column, left), centre, scale)
+              .gradient(slopes);
       const T of_row = height->is_mirror_edge(first_row + row) ? 0.5 : 1;
       T* const out = gradient + (row * pitch) + column;
       __builtin_prefetch(out + (kRowsAhead * pitch), 1);
@@ -96,9 +97,9 @@ class TileGradient {
   static bool is_usual(const SsimGradientProblem& problem) {
     const SsimProblem& forward = problem.forward;
     const int64_t* const strides = problem.upstream.strides;
-    return forward.depth.size == 1 && forward.depth.taps == 1 &&
-           forward.mask.data == nullptr && strides[3] == 0 && strides[4] == 0 &&
-           is_dense(forward.x, Dtype::kFloat) && is_dense(forward.y, Dtype::kFloat) &&
+    return forward.depth.size == 1 && forward.depth.taps == 1 && forward.mask.data == nullptr &&
+           strides[3] == 0 && strides[4] == 0 && is_dense(forward.x, Dtype::kFloat) &&
+           is_dense(forward.y, Dtype::kFloat) &&
            (problem.x_gradient == nullptr) != (problem.y_gradient == nullptr);
   }
 
@@ -112,7 +113,8 @@ class TileGradient {
 
     const Position start = tile.position(0, 0);
     const bool is_of_x = problem_.x_gradient != nullptr;
-    column_factors(tile.columns, static_cast<T>(forward_.scale * problem_.gain), /*inverted=*/true, scratch(0));
+    column_factors(tile.columns, static_cast<T>(forward_.scale * problem_.gain), /*inverted=*/true,
+                   scratch(0));
     GradientSink to_gradient{
         .x = static_cast<const T*>(forward_.x.data) + start.in(forward_.x),
         .y = static_cast<const T*>(forward_.y.data) + start.in(forward_.y),
@@ -178,7 +180,8 @@ class TileGradient {
   void write_gradients(const Position& start, int width, const Filtered* slopes) const {
     const T scale = static_cast<T>(forward_.scale);
     const T centre = pixels_.centre();
-    edge_factors(start, width, static_cast<T>(forward_.scale * problem_.gain), /*inverted=*/true, scratch(0));
+    edge_factors(start, width, static_cast<T>(forward_.scale * problem_.gain), /*inverted=*/true,
+                 scratch(0));
     const T* x = read_run(forward_.x, start.in(forward_.x), width, scratch(1));
     const T* y = read_run(forward_.y, start.in(forward_.y), width, scratch(2));
     T* x_gradient = static_cast<T*>(problem_.x_gradient);

@@ -88,7 +88,7 @@ struct SsimTiling {
       : channels(problem.channels),
         slices(problem.depth.outputs(), problem.depth.taps > 1 ? 128 : 1),
         rows(problem.height.outputs(),
-             problem.depth.taps > 1 ? 48
+             problem.depth.taps > 1 ? 32
              : problem.only_sums()  ? 288
                                     : 96,
              4),

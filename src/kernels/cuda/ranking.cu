@@ -1,5 +1,5 @@
-// Scores of ranked queries, with no sort. A block walks down a query's relevant items, and each pass
-// over the query both counts the items that rank above one of them and finds the next.
+// Scores of ranked queries, with no sort. A block walks down a query's relevant items, and each
+// pass over the query both counts the items that rank above one of them and finds the next.
 #include "kernels/cuda/read.cuh"
 #include "kernels/cuda/reduce.cuh"
 
@@ -87,9 +87,9 @@ class Query {
       if (item.score > hit.score) {
         found.counts.each[Standing::kAbove] += 1;
       } else if (item.score == hit.score) {
-        found.counts.add({{0, 1, one_if(item.outranks(hit)),
-                           one_if(item.relevance != hit.relevance), one_if(is_hit),
-                           is_hit && averages ? problem_.scoring.gain_of(item.relevance) : 0}});
+        found.counts.add(
+            {{0, 1, one_if(item.outranks(hit)), one_if(item.relevance != hit.relevance),
+              one_if(is_hit), is_hit && averages ? problem_.scoring.gain_of(item.relevance) : 0}});
       }
       if (is_hit && (averages ? item.score < hit.score : hit.outranks(item)))
         found.next_hit.add(item);
@@ -98,8 +98,8 @@ class Query {
 
   __device__ __forceinline__ Grade grade_of(double relevance) const {
     return pass<Grade>([&](Grade& found, const Item& item) {
-      found.add({item.relevance == relevance ? 1 : 0,
-                 item.relevance < relevance ? item.relevance : 0});
+      found.add(
+          {item.relevance == relevance ? 1 : 0, item.relevance < relevance ? item.relevance : 0});
     });
   }
 

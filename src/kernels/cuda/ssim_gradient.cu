@@ -120,7 +120,8 @@ __global__ void __launch_bounds__(Tile<T>::kThreads, kFilterBlocks<Count>)
     SlopeSource<T, Count> source{filter, own, static_cast<const Cell<T>*>(slopes)};
     const Column x(forward.x, own.start());
     const Column y(forward.y, own.start());
-    const EdgeFactors<T, Index> factors(forward, own, static_cast<T>(forward.scale * problem.gain), 0.5);
+    const EdgeFactors<T, Index> factors(forward, own, static_cast<T>(forward.scale * problem.gain),
+                                        0.5);
     const OutputColumn<T, Index> of_x(problem.x_gradient, filter.problem, own);
     const OutputColumn<T, Index> of_y(problem.y_gradient, filter.problem, own);
     for_each_output(

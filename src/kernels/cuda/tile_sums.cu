@@ -113,7 +113,8 @@ __global__ void __launch_bounds__(kThreads, 4)
                  Reader::template at<float>(problem.y, at.in(problem.y)), problem.power);
       }
       sums = group_total<kThreads>(sums, lanes);
-      if (row < end && thread_index() % lanes == 0) total.add({{1, sums.result(problem.term, problem.power)}});
+      if (row < end && thread_index() % lanes == 0)
+        total.add({{1, sums.result(problem.term, problem.power)}});
     }
     total = group_total<kThreads>(total);
     if (thread_index() != 0) continue;
