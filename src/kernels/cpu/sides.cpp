@@ -104,7 +104,7 @@ class SideTaker {
                      check.doubt(is_kept, LabelCheck::off_unit_range(share));
                      counted = is_kept ? counted + 1 : counted;
                      const V bin = is_kept ? Lanewise::min(broadcast(bins - 1), share * bins) : V{};
-                     const V side = is_kept & (targets == positive) ? broadcast(bins) : V{};
+                     const V side = (is_kept & (targets == positive)) ? broadcast(bins) : V{};
                      LabelCheck::store_cells(
                          cells + i, LabelCheck::truncated(bin) + LabelCheck::truncated(side));
                    });

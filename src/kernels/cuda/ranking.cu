@@ -73,7 +73,7 @@ class Query {
     return pass<Survey>([&](Survey& found, const Item& item) {
       const bool is_hit = is_relevant(item);
       const bool is_sound = item.score < INFINITY && 0 * item.relevance == 0;
-      found.counts.add({{1, one_if(item.score > -INFINITY), one_if(is_hit),
+      found.counts.add({{1, one_if(item.score > -static_cast<double>(INFINITY)), one_if(is_hit),
                          one_if(item.relevance > 0 && !is_hit), one_if(!is_sound)}});
       if (is_hit) found.best_hit.add(item);
       found.highest_relevance = larger(found.highest_relevance, item.relevance);
