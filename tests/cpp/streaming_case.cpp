@@ -61,9 +61,10 @@ void check_rows(const at::Tensor& exact, const at::Tensor& scores, uint64_t seed
               discounted(grades.gather(1, order)).div(discounted(ideal)).mean().item<double>(),
               1e-12);
 
-  const at::Tensor ratios = grades.square().sum(1).div(grades.sub(rows).square().sum(1));
-  EXPECT_NEAR(metrics::SNR().update(given, y).compute(), 10 * ratios.log10().mean().item<double>(),
-              1e-9);
+  const at::Tensor signals = grades.add(0.5);  // so that no estimate is perfect
+  const at::Tensor ratios = signals.square().sum(1).div(signals.sub(rows).square().sum(1));
+  EXPECT_NEAR(metrics::SNR().update(given, y.add(0.5)).compute(),
+              10 * ratios.log10().mean().item<double>(), 1e-9);
   EXPECT_NEAR(metrics::MeanPairwiseDistance({.p = 2.5}).update(given, y).compute(),
               grades.sub(rows).norm(2.5, 1).mean().item<double>(), 1e-9);
 }
