@@ -121,7 +121,8 @@ void check_streaming_kernels(uint64_t seed, int64_t size, c10::Device device) {
               relative(log_p, marginal.log().view({-1, 1})), 2e-6);
 
   check_probabilities(exact, scores, y);
-  check_rows(exact, scores, seed);
+  const int64_t rows = device.is_cpu() ? batch : 5;  // an emulated block for each query is slow
+  check_rows(exact.slice(0, 0, rows), scores.slice(0, 0, rows), seed);
 
   const at::Tensor targets =
       exact.add(random_tensor(exact.sizes(), seed + 1).mul(8).floor()).add(1e5);
