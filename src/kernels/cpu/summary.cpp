@@ -49,6 +49,35 @@ Summary summarise(const SummaryProblem& problem, int64_t begin, int64_t end) {
   return found;
 }
 
+/// `sum_columns` for one column with weights, where lanes are rows.
+void sum_weighted_column(ValuesProblem problem, int64_t begin, int64_t end, double* out) {
+  using V = Vector<double>;
+  constexpr int64_t kRun = 1024;
+  alignas(kCacheLine) double scratch[2][kRun];
+  problem.values.strides[kViewRank - 1] = problem.values.strides[0];
+  problem.weights.strides[kViewRank - 1] = problem.weights.strides[0];
+  V samples{};
+  V total_weight{};
+  V total{};
+  for (; begin < end; begin += kRun) {
+    const int count = static_cast<int>(smaller(kRun, end - begin));
+    const auto run = [&](const View& view, double* room) {
+      return read_run(view, begin * view.strides[0], count, room);
+    };
+    const double* const values = run(problem.values, scratch[0]);
+    const double* const weights = run(problem.weights, scratch[1]);
+    for (int i = 0; i < count; i += kLanes<double>) {
+      const V weight = load_first(weights + i, count - i);
+      samples += weight != 0 ? V{} + 1 : V{};
+      total_weight += weight >= 0 ? weight : V{} + __builtin_nan("");
+      total += weight != 0 ? weight * load_first(values + i, count - i) : V{};
+    }
+  }
+  out[ValuesProblem::kSamples] += sum_of_lanes(samples);
+  out[ValuesProblem::kWeight] += sum_of_lanes(total_weight);
+  out[ValuesProblem::kResults] += sum_of_lanes(total);
+}
+
 }  // namespace
 }  // namespace DEVMETRICS_LEVEL
 
@@ -63,6 +92,8 @@ template <>
 void sum_columns<DEVMETRICS_LEVEL::kLevel>(const ValuesProblem& problem, int64_t begin, int64_t end,
                                            double* out) {
   using namespace DEVMETRICS_LEVEL;  // NOLINT(google-build-using-namespace)
+  if (problem.columns == 1 && problem.weights.data != nullptr)
+    return sum_weighted_column(problem, begin, end, out);
   constexpr int64_t kRun = 1024;
   alignas(kCacheLine) double scratch[kRun];
   const View& values = problem.values;
